@@ -1,0 +1,1 @@
+"""Corpus → the count trie, and the operations that any trie needs: links, look-up, selection."""

@@ -1,0 +1,154 @@
+"""How kernels are compiled and cached, and the few machine operations that Numba lacks.
+
+Kernels take arrays and numbers, release the GIL and check no bounds. Python owns the threads.
+"""
+
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+import xxhash
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Record: TypeAlias = Any  # One element of a structured array.
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+CHECK_BOUNDS = bool(numba.config.BOUNDSCHECK)
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OWN_IMPORT = re.compile(rb"^from (nextgram[\w.]*) import", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call from Python, and keep the machine code on disk."""
+    folder = _cache_folder(function.__module__)
+    decorate = numba.njit(cache=bool(folder), forceinline=False, _nrt=True, **_OPTIONS)
+    # Numba reads this setting when a function is decorated; other users of Numba keep theirs.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+    try:
+        return cast("Function", decorate(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def inline(function: Function) -> Function:
+    """A small step that only kernels call; it is compiled into each of them.
+
+    It cannot make arrays. In return it counts no references, which would cost more than the step.
+    """
+    decorate = numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)
+    return cast("Function", decorate(function))
+
+
+def bound(function: Function, *example: object) -> Function:
+    """The kernel's machine code for arguments like `example`, without the type check per call."""
+    signature = tuple(numba.typeof(argument) for argument in example)
+    return cast("Function", cast("Any", function).compile(signature))
+
+
+@cache
+def _cache_folder(module: str) -> str:
+    """A folder named for the module's source and all that it imports from this package.
+
+    Numba alone watches one file, so it would keep stale code when a callee elsewhere changes.
+    """
+    root = _cache_root()
+    return root and os.path.join(root, _source_stamp(module) + "-checked" * CHECK_BOUNDS)
+
+
+@cache
+def _source_stamp(module: str) -> str:
+    source = Path(sys.modules[module].__file__ or "").read_bytes()
+    imported = (name.decode() for name in _OWN_IMPORT.findall(source))
+    stamps = "".join(_source_stamp(name) for name in imported if name != "nextgram")
+    return xxhash.xxh3_64_hexdigest(source + stamps.encode())
+
+
+@cache
+def _cache_root() -> str:
+    """The first writable place for compiled kernels; with none, each process compiles anew."""
+    user = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
+    for folder in (
+        numba.config.CACHE_DIR,
+        os.path.join(os.path.dirname(__file__), "__pycache__", "kernels"),
+        os.path.join(os.path.expanduser(user), "nextgram"),
+    ):
+        try:
+            os.makedirs(folder, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError:
+            continue
+        return str(folder)
+    return ""
+
+
+def _machine_operation(result: Any, emit: Callable[[Any, Any], Any]) -> Callable[[int], Any]:
+    def typer(_context: Any, value: Any) -> Any:
+        return result(types.int64), lambda _c, builder, _s, arguments: emit(builder, arguments[0])
+
+    return cast("Callable[[int], Any]", intrinsic(typer))
+
+
+def _emit_load(builder: Any, address: Any) -> Any:
+    word = ir.IntType(64)
+    return builder.load(builder.inttoptr(address, word.as_pointer()), align=1, typ=word)
+
+
+def _emit_store(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+    address, value = arguments
+    builder.store(value, builder.inttoptr(address, value.type.as_pointer()), align=1)
+
+
+def _emit_prefetch(builder: Any, address: Any) -> None:
+    pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+    signature = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+    function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    builder.call(function, [builder.inttoptr(address, pointer), number(0), number(3), number(1)])
+
+
+def _emit_float(builder: Any, bits: Any) -> Any:
+    return builder.bitcast(builder.trunc(bits, ir.IntType(32)), ir.FloatType())
+
+
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+"""A plain 64-bit integer. Numba would compile a callee anew for each literal or narrower type."""
+
+unsigned: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
+"""An index that Numba need not check for being negative."""
+
+load: Callable[[int], int] = _machine_operation(types.int64, _emit_load)
+"""The eight bytes at an address, aligned or not, as a little-endian integer."""
+
+store: Callable[[int, int], None] = intrinsic(
+    lambda _context, address, value: (types.void(types.int64, types.int64), _emit_store)
+)
+"""Write eight bytes at an address, aligned or not."""
+
+prefetch: Callable[[int], None] = _machine_operation(types.void, _emit_prefetch)
+"""Start fetching an address into the cache. Any address is safe."""
+
+as_float: Callable[[int], float] = _machine_operation(types.float32, _emit_float)
+"""The low 32 bits of an integer, read as a float."""
+
+
+@inline
+def address_of(array: Array) -> int:
+    return signed(array.ctypes.data)
+
+
+@inline
+def scramble(value: int) -> int:
+    """Spread every bit of `value` over a non-negative 63-bit result (SplitMix64's finaliser)."""
+    value = (value ^ (value >> 30 & 0x3FFFFFFFF)) * -0x40A7B892E31B1A47
+    value = (value ^ (value >> 27 & 0x1FFFFFFFFF)) * -0x6B2FB644ECCEEE15
+    return (value ^ (value >> 31 & 0x1FFFFFFFF)) & 0x7FFFFFFFFFFFFFFF

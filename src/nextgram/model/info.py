@@ -1,0 +1,54 @@
+"""A model's description, for people and for `--json`."""
+
+from dataclasses import dataclass
+
+from nextgram.model.contents import Contents
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    order: int
+    smoothing: str | None
+    tokenizer: str
+    lowercase: bool
+    split: str
+    boundaries: bool
+    vocabulary: int
+    """Its size, with the three markers."""
+    ngrams: list[int]
+    """How many of each length."""
+    documents: int
+    splits: dict[str, int]
+    """How many documents were split in each way; this is what `split="auto"` chose."""
+    sentences: int
+    tokens: int
+    discounts: list[list[float]]
+    fallback_orders: list[int]
+    """The orders whose Kneser-Ney discounts could not be estimated."""
+    pruned: bool
+    has_counts: bool
+    bytes: int
+
+    @classmethod
+    def of(cls, contents: Contents) -> "ModelInfo":
+        origin, table = contents.origin, contents.table
+        extras = sum(cells.nbytes for cells in contents.fingerprints) + len(
+            contents.vocabulary.text
+        )
+        return cls(
+            order=len(table.ngrams),
+            smoothing=origin.smoothing,
+            **contents.rules.settings,
+            boundaries=origin.boundaries,
+            vocabulary=len(contents.vocabulary),
+            ngrams=table.ngrams,
+            documents=sum(origin.documents.values()),
+            splits=origin.documents,
+            sentences=origin.sentences,
+            tokens=origin.tokens,
+            discounts=origin.discounts,
+            fallback_orders=origin.fallback_orders,
+            pruned=origin.pruned,
+            has_counts="1.counts" in table.shapes,
+            bytes=table.nbytes + extras,
+        )

@@ -1,0 +1,262 @@
+"""`Model`: what users hold. It checks arguments and turns text into ids; kernels do the rest."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, Unpack
+
+import numpy as np
+
+from nextgram import storage
+from nextgram.errors import InputError, InputTypeError, whole_number
+from nextgram.files import PathLike
+from nextgram.jit import Array, bound
+from nextgram.model import lookup, scoring
+from nextgram.model.contents import KIND, Contents
+from nextgram.model.info import ModelInfo
+from nextgram.model.ranking import Prediction, Ranker, Selection
+from nextgram.model.scoring import Score, Scores, TokenScore
+from nextgram.model.table import Table
+from nextgram.model.writing.chain import Chain
+from nextgram.model.writing.request import MAX_TEXTS, GenerateOptions, Request
+from nextgram.model.writing.writer import options_after, write
+from nextgram.text.batches import utf8
+from nextgram.text.characters import PADDING
+from nextgram.text.documents import Documents, from_strings
+from nextgram.text.prefixes import Prefixes
+from nextgram.text.tokenizers.whitespace import Whitespace
+from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK
+from nextgram.threads import thread_count
+
+_SHORT_TEXT = 1 << 14  # Below this many characters, the batch machinery costs more than it saves.
+_make = tuple.__new__  # Makes a named tuple in a third of the time.
+
+
+class Model:
+    """An n-gram language model, from `nextgram.train` or `nextgram.load`.
+
+    It never changes, so threads may share it, and it can be sent to other processes.
+    """
+
+    def __init__(self, contents: Contents) -> None:
+        self.table = Table(contents.table)
+        self.contents = contents.with_table(self.table.packed())
+        self.rules, self.vocabulary, self.order = (
+            contents.rules,
+            contents.vocabulary,
+            self.table.order,
+        )
+        self.boundaries = contents.origin.boundaries
+        self._file: tuple[str, tuple[int, ...]] | None = None
+        tokenizer = self.rules.tokenizer
+        as_given = isinstance(tokenizer, Whitespace) and not tokenizer.lowercase
+        self._takes_lines = as_given and self.rules.split in ("lines", "none")
+
+    # Writing
+
+    def generate(self, prompt: str = "", **options: Unpack[GenerateOptions]) -> str:
+        """The prompt, continued to the end of a sentence.
+
+        Each word is drawn in proportion to how often it followed the longest seen context.
+
+        seed: the same seed gives the same text.
+        temperature: below 1 is safer, above 1 is wilder, 0 always takes the likeliest word.
+        top_k, top_p: draw only from the k likeliest words, or the fewest that add up to p.
+        sentences: how many to write. words: exactly this many, across sentence ends.
+        min_words, max_words, max_chars: limits on the whole text, prompt included.
+        avoid: words to leave out, in any letter case.
+        novel: None prefers new text and warns if there is none; True raises; False does not check.
+        smoothed: draw from exactly what `probability` reports.
+        """
+        return write(self.chain, prompt, 1, Request.of(options))[0]
+
+    def generate_many(
+        self, count: int, prompt: str = "", **options: Unpack[GenerateOptions]
+    ) -> list[str]:
+        """`count` texts, far faster than `generate` in a loop."""
+        count = whole_number("count", count, 0, MAX_TEXTS)
+        return write(self.chain, prompt, count, Request.of(options)) if count else []
+
+    def choices(
+        self, text: str | Sequence[str] = "", **options: Unpack[GenerateOptions]
+    ) -> list[Prediction]:
+        """Every token that `generate` might draw next, `</s>` too, with its chance."""
+        return options_after(self.chain, self.history(text), Request.of(options))
+
+    # Predicting
+
+    def predict(self, text: str | Sequence[str] = "", k: int = 5) -> list[Prediction]:
+        """The k likeliest tokens after the last sentence of a text, or after a list of tokens."""
+        return self.rank(self.history(text), k)
+
+    def complete(self, text: str, k: int = 5) -> list[Prediction]:
+        """The k likeliest whole tokens for a half-typed last word."""
+        tokens, prefix = self.rules.half_typed(text)
+        among = Selection(
+            self._prefixes.order, self._prefixes.places, *self._prefixes.range(prefix)
+        )
+        return self.rank(self.history(tokens), k, among if prefix else None)
+
+    def probability(self, token: str, context: Sequence[str] = ()) -> float:
+        """The probability of a token after exactly these tokens; "<s>" marks a sentence's start."""
+        if isinstance(context, str):
+            raise InputTypeError(f'context must be a list of tokens, such as ["{context:.30}"]')
+        *history, word = self.ids([*context, token])
+        ids = np.array(history, np.int32), np.array([word], np.int32)
+        return float(10 ** lookup.score_words(self.table.levels, *ids)[0])
+
+    def ids(self, tokens: Iterable[str]) -> list[int]:
+        """The ids of ready tokens, in the model's letter case. Unknown ones get `<unk>`'s, 0."""
+        if self.rules.tokenizer.name == "sequences":
+            tokens = map(str, tokens)
+        vocabulary, fold = self.vocabulary, self.rules.tokenizer.fold
+        return [vocabulary.id(token) or vocabulary.id(fold(token)) for token in tokens]
+
+    def history(self, text: str | Sequence[str]) -> Array:
+        """The ids that the next token depends on: the open sentence of a text, from `<s>`."""
+        if isinstance(text, str):
+            if self._takes_lines and "\n" not in text and "\r" not in text:
+                ids = lookup.line_ids(utf8(text) + PADDING, *self._words)
+                return ids[not self.boundaries : -1]
+            text = self.rules.open_sentence(text)
+        elif not isinstance(text, Sequence) or isinstance(text, bytes):
+            raise InputTypeError(f"text must be a string or a list of tokens, not {text!r:.40}")
+        return np.array([BOS] * self.boundaries + self.ids(text[-self.order :]), np.int32)
+
+    def rank(self, history: Array, k: int, among: Selection | None = None) -> list[Prediction]:
+        """`predict` for a `history` of ids, optionally among some tokens only."""
+        tokens = self.vocabulary.tokens
+        best = self.ranker.top(history, whole_number("k", k, 1), among)
+        return [_make(Prediction, (tokens[id], probability)) for id, probability in best]
+
+    # Scoring
+
+    def score(self, text: str) -> Score:
+        """The log probability of a text: the sum over its sentences."""
+        if self._takes_lines and type(text) is str and "\n" not in text and "\r" not in text:
+            try:
+                return _make(Score, self._score_line(text.encode() + PADDING, *self._line_model))
+            except UnicodeEncodeError:
+                pass  # The general way names the cause.
+        if isinstance(text, str) and len(text) > _SHORT_TEXT:
+            return self.score_many([text]).total
+        ids = self._marked(self.rules.tokens(text))
+        return Score.of(
+            lookup.add_up(ids, lookup.score_tokens(self.table.levels, ids)[0], 0, self.boundaries)
+        )
+
+    def score_many(self, texts: Iterable[str], *, threads: int | None = None) -> Scores:
+        """A row for each text."""
+        if isinstance(texts, str):
+            raise InputTypeError("score_many takes a list of texts; for one text, use score")
+        blocks = self.score_documents(from_strings(texts, size=scoring.BATCH_SIZE), threads=threads)
+        return Scores(np.concatenate([np.zeros((0, 4)), *(block.rows for block in blocks)]))
+
+    def score_documents(
+        self, documents: Iterable[Documents], *, threads: int | None = None
+    ) -> Iterator[Scores]:
+        """`score_many` as a stream, in constant memory: rows come in order, many at a time."""
+        threads = thread_count(threads)
+        batches = self.rules.batches(documents, scoring.BATCH_SIZE)
+        stretches = scoring.stretches(
+            batches, self.rules.tokenizer, self.vocabulary, self.order, threads
+        )
+        return scoring.document_scores(self.table, self.boundaries, stretches, threads)
+
+    def explain(self, text: str) -> list[TokenScore]:
+        """The score of each token, `</s>` included, with its place in the text."""
+        sentences = self.rules.locate(text)
+        ids = self._marked([[token.text for token in sentence] for sentence in sentences])
+        log10s, lengths = lookup.score_tokens(self.table.levels, ids)
+        scored = (ids != BOS) & (self.boundaries | (ids != EOS))
+        ending = [MARKERS[EOS]] * self.boundaries
+        tokens = (
+            token
+            for one in sentences
+            for token in [*one, *((end, one[-1].end, one[-1].end) for end in ending)]
+        )
+        rows = zip(
+            tokens,
+            *(column[scored].tolist() for column in (log10s, lengths, ids == UNK)),
+            strict=True,
+        )
+        return [TokenScore(token, *values, start, end) for (token, start, end), *values in rows]  # type: ignore[call-arg]
+
+    def _marked(self, sentences: list[list[str]]) -> Array:
+        ids: list[int] = []
+        for tokens in sentences:
+            ids += (BOS, *self.vocabulary.ids(tokens), EOS)
+        return np.array(ids, np.int32)
+
+    # The model itself
+
+    @property
+    def info(self) -> ModelInfo:
+        return ModelInfo.of(self.contents)
+
+    def save(self, path: PathLike) -> None:
+        """Write the model to a file. The old file, if any, stays whole unless this succeeds."""
+        self.contents.save(path)
+
+    @classmethod
+    def open(cls, path: PathLike, verify: bool = True) -> "Model":
+        """Map a model file. Only a file that has been verified before may skip the checks."""
+        stamp = _stamp(path)
+        settings, arrays = storage.load(path, KIND, verify)
+        with storage.checking(path):
+            model = cls(Contents.from_file(settings, arrays))
+            if verify:
+                model.table.check(len(model.vocabulary))
+        model._file = os.path.abspath(path), stamp
+        return model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Other processes map the same file if it is still there, and otherwise get a copy."""
+        if self._file and self._file[1] == _stamp(self._file[0]):
+            return _reopen, self._file
+        return Model, (self.contents,)
+
+    def __repr__(self) -> str:
+        info = self.info
+        size = f"{info.vocabulary:,} {info.tokenizer} tokens, {sum(info.ngrams):,} n-grams"
+        return f"<Model of order {self.order}: {size}>"
+
+    # Built on first use
+
+    @cached_property
+    def chain(self) -> Chain:
+        return Chain(self.contents, self.table)
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        return Ranker(self.table)
+
+    @cached_property
+    def _prefixes(self) -> Prefixes:
+        return Prefixes(self.vocabulary)
+
+    @cached_property
+    def _words(self) -> tuple[Array, Array, Array]:
+        return self.vocabulary.slots, self.vocabulary.text, self.vocabulary.spans
+
+    @cached_property
+    def _line_model(self) -> tuple[Any, ...]:
+        return self.table.levels, *self._words, self.boundaries
+
+    @cached_property
+    def _score_line(self) -> Callable[..., tuple[float, int, int, float]]:
+        return bound(lookup.score_line, PADDING, *self._line_model)
+
+
+def _stamp(path: PathLike) -> tuple[int, ...]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _reopen(path: str, stamp: tuple[int, ...]) -> Model:
+    if _stamp(path) != stamp:
+        raise InputError(f"{path} has changed since this model was loaded from it; load it again")
+    return Model.open(path, verify=False)

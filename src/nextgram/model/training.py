@@ -1,0 +1,134 @@
+"""Text → Corpus → counts → table: the whole of training, in order."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
+
+import numpy as np
+
+from nextgram.counting.count import count_ngrams
+from nextgram.counting.trie import Level
+from nextgram.errors import InputError
+from nextgram.files import PathLike, check_output
+from nextgram.model.contents import Contents, Origin, sparse_habits
+from nextgram.model.fingerprints import Spellings, remember
+from nextgram.model.info import ModelInfo
+from nextgram.model.model import Model
+from nextgram.model.recipe import Recipe, TrainOptions
+from nextgram.model.smoothing.estimate import estimate
+from nextgram.model.table import Packed
+from nextgram.storage import Streamed
+from nextgram.text.corpus import Corpus, build_corpus
+from nextgram.text.shards import sequence_shards, text_shards
+from nextgram.text.sources import Sources
+from nextgram.work.workspace import Workspace, workspace
+
+_SCRATCH_BYTES = 14  # On disk at the fullest moment, for each token and order, in ordinary text.
+
+
+@dataclass(frozen=True)
+class Trained:
+    info: ModelInfo
+    skipped: list[str]
+    """What the sources had that was left out, and why."""
+
+
+def train(*sources: PathLike, **options: Unpack[TrainOptions]) -> Model:
+    """Train a model on files, folders, globs or URLs; on `text=`; or on `sequences=` of tokens.
+
+    order: the longest n-gram, from 1 to 32; 3 by default.
+    tokenizer: "words", "whitespace", "chars", "phonemes" or "hf:NAME".
+    split: "auto", "sentences", "lines" or "none".
+    smoothing: "kneser-ney", "witten-bell", "add-k" (with `k`), "stupid-backoff" or "mle".
+    boundaries: False counts no start and end markers.
+    prune: a count per order, such as [0, 0, 1]; n-grams seen no more often are dropped.
+    lowercase, min_count, max_vocabulary, vocabulary: which tokens are told apart.
+    encoding, column, keep_licence: how files are read.
+    threads, memory, temp_dir, progress: how the work is done. None of them changes the result.
+    """
+    with _training(sources, options) as (contents, work, _):
+        if contents.table.nbytes <= work.block_bytes:
+            return Model(contents)
+        # Too large for the budget, so the model lives in a file that goes when the model does.
+        os.makedirs(work.store.folder, exist_ok=True)
+        path = os.path.join(work.store.folder, "model")
+        contents.save(path)
+        return Model.open(path, verify=False)
+
+
+def train_to_file(output: PathLike, *sources: PathLike, **options: Unpack[TrainOptions]) -> Trained:
+    """`train(...).save(output)`, without ever holding the whole model in memory."""
+    with _training(sources, options, output) as (contents, work, skipped):
+        work.report("Saving", 0, None)
+        contents.save(output)
+        return Trained(ModelInfo.of(contents), skipped)
+
+
+@contextmanager
+def _training(
+    paths: Sequence[PathLike], options: TrainOptions, output: PathLike | None = None
+) -> Iterator[tuple[Contents, Workspace, list[str]]]:
+    """The contents are read from the workspace, so they can be used once, inside the block."""
+    recipe = Recipe.of(options)
+    get: Callable[..., Any] = options.get
+    sources, sequences = None, get("sequences")
+    if sequences is None:
+        sources = Sources(
+            paths, get("text"), get("encoding"), get("column"), get("keep_licence", False)
+        )
+    elif paths or get("text") is not None:
+        raise InputError("sequences= holds ready tokens, so it cannot go with files or text=")
+    if output is not None:
+        check_output(output, sources.files if sources else ())
+    with workspace(get("threads"), get("memory"), get("progress", False), get("temp_dir")) as work:
+        if sources is None:
+            shards = sequence_shards(sequences or (), recipe.rules.tokenizer.lowercase, work.store)
+        else:
+            shards = text_shards(sources, recipe.rules, work)
+        corpus = build_corpus(shards, work, recipe.limits, sources.size if sources else None)
+        yield from_corpus(corpus, recipe, work), work, sources.skipped if sources else []
+
+
+def from_corpus(corpus: Corpus, recipe: Recipe, work: Workspace) -> Contents:
+    """This uses up the corpus's ids."""
+    work.check_disk(_SCRATCH_BYTES * recipe.order * len(corpus.ids))
+    vocabulary = corpus.vocabulary
+    cells = remember(
+        corpus.ids, Spellings.of(vocabulary, recipe.rules.tokenizer.traits(vocabulary)), work
+    )
+    filters = (Streamed(cells.dtype, (len(cells),), (part.read() for part in cells.parts)),)
+    origin = Origin(documents=corpus.documents, sentences=corpus.sentences, tokens=corpus.tokens)
+    levels = count_ngrams(corpus, recipe.order, recipe.boundaries, work)
+    corpus.ids.discard()
+    text = Contents(
+        recipe.rules,
+        vocabulary,
+        Packed({}, {}),
+        origin,
+        filters,
+        sparse_habits(corpus.quote_habits),
+    )
+    return from_counts(levels, text, recipe, work)
+
+
+def from_counts(levels: list[Level], text: Contents, recipe: Recipe, work: Workspace) -> Contents:
+    """Smooth and prune raw counts into the table of `text`, which says what was counted."""
+    smoothed = estimate(levels, recipe.smoothing, recipe.boundaries, work, recipe.prune)
+    origin = replace(
+        text.origin,
+        smoothing=recipe.smoothing.method,
+        k=float(recipe.smoothing.k),
+        boundaries=recipe.boundaries,
+        discounts=[list(three) for three in smoothed.discounts],
+        fallback_orders=smoothed.fallback_orders,
+        pruned=bool(recipe.prune),
+    )
+    vocabulary, habits, size = text.vocabulary, text.quote_habits, len(smoothed.levels[0])
+    if size < len(vocabulary):
+        vocabulary = vocabulary.select(np.arange(size))
+        habits = None if habits is None else habits[habits[:, 0] < size]
+    return Contents(
+        text.rules, vocabulary, Packed.of(smoothed.levels), origin, text.fingerprints, habits
+    )

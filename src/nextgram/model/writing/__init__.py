@@ -1,0 +1,1 @@
+"""Generation: draw a token, walk a sentence, pair its quotes, and choose among the drafts."""

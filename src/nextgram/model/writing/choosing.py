@@ -1,0 +1,122 @@
+"""Drafting sentences until enough are good, and settling for less when none are."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from nextgram.errors import GenerationError
+from nextgram.jit import Array
+from nextgram.model.writing.chain import Chain, Drafts, Opening
+from nextgram.model.writing.request import Request
+from nextgram.model.writing.walking import LIMITS
+
+# A draft's grade. Being new counts for more than being tidy.
+_UNFIT, _TIDY, _NEW = -1, 1, 2
+_PATIENCE_TOKENS = 60_000  # How much is drafted in vain before settling for less.
+_REWINDS = 100
+_LARGEST_ROUND = 4096
+
+
+class Room(NamedTuple):
+    """The limits on one sentence."""
+
+    min_words: int = 0
+    max_words: int | None = None
+    max_chars: int | None = None
+    cut: bool = False
+    """It may stop at `max_words` in mid-sentence."""
+
+
+class Sentence(NamedTuple):
+    text: str
+    words: int
+
+
+@dataclass
+class _Effort:
+    bar: int = _NEW + _TIDY
+    rewinds: int = 0
+
+
+class Chooser:
+    """Lasts for one call of `generate`, and remembers what proved too much to ask."""
+
+    def __init__(self, chain: Chain, request: Request, bans: Array) -> None:
+        self.chain, self.request, self.bans = chain, request, bans
+        self.style = request.style(chain.table.has_counts, chain.normalised)
+        self.checks_copies = request.novel is not False and chain.knows_its_text
+        self.settled_for_copies = False
+        patience = _PATIENCE_TOKENS // chain.mean_tokens // (8 if self.style["listed"][0] else 1)
+        self._patience = 1 if request.greedy else max(patience, 8)
+        self._efforts: dict[object, _Effort] = {}
+
+    def take(self, opening: Opening, room: Room, count: int) -> list[Sentence] | None:
+        """`count` sentences, or None if the model has none that fits the room."""
+        kind = (opening, room.min_words, min(room.max_words or 99, 99), room.max_chars, room.cut)
+        effort = self._efforts.setdefault(kind, _Effort())
+        taken: list[Sentence] = []
+        tried = in_vain = 0
+        best, runner_up, hindered = _UNFIT, None, False
+        while len(taken) < count:
+            wanted = (count - len(taken)) * (tried + 2) // (len(taken) + 1)
+            tries = min(
+                wanted, _LARGEST_ROUND, max(self._patience, count) // (1 + effort.rewinds // 8) + 1
+            )
+            drafts, grades, tries = self._round(opening, room, effort.rewinds, tries)
+            good = np.flatnonzero(grades >= effort.bar)[: count - len(taken)].tolist()
+            words = drafts.words.tolist()
+            taken += [Sentence(drafts.texts[i], words[i]) for i in good]
+            self.settled_for_copies |= effort.bar < _NEW and bool(drafts.copied[good].any())
+            tried += tries
+            in_vain = 0 if good else in_vain + tries * (1 + effort.rewinds // 25)
+            hindered |= 2 * len(grades) < tries
+            if not good and grades.max(initial=_UNFIT) > best:
+                at = int(grades.argmax())
+                best, runner_up = int(grades[at]), Sentence(drafts.texts[at], words[at])
+            if in_vain < self._patience * (8 if room.max_chars and runner_up is None else 1):
+                continue
+            if hindered and not effort.rewinds and not self.request.greedy:
+                effort.rewinds = _REWINDS
+            elif runner_up is None:
+                return (taken * count)[:count] or None
+            else:
+                self._settle(best)
+                taken.append(runner_up)
+                effort.bar, best, runner_up = best, _UNFIT, None
+            in_vain = 0
+        return taken
+
+    def _settle(self, grade: int) -> None:
+        if grade < _NEW and self.request.novel:
+            raise GenerationError(
+                "found no novel text: every draft copied the training text; "
+                "use more text or a lower order, or allow copies"
+            )
+        self.settled_for_copies |= grade < _NEW
+
+    def _round(
+        self, opening: Opening, room: Room, rewinds: int, tries: int
+    ) -> tuple[Drafts, Array, int]:
+        chain = self.chain
+        limits = walk_limits(chain, room, rewinds)
+        ids, words, tries = chain.walks(opening.history, self.bans, self.style, limits, tries)
+        if not len(words):
+            return Drafts([], words, words, words, words), words, tries
+        drafts = chain.finish(ids, words, opening, self.checks_copies)
+        tidy = drafts.tidy
+        if chain.has_stops and not (self.request.smoothed or room.cut):
+            tidy = tidy & drafts.stopped
+        grades = np.where(drafts.copied, 0, _NEW) + tidy
+        if room.max_chars is not None:
+            grades[np.fromiter(map(len, drafts.texts), np.int64) > room.max_chars] = _UNFIT
+        return drafts, grades, tries
+
+
+def walk_limits(chain: Chain, room: Room, rewinds: int) -> Array:
+    """The `LIMITS` record for a room. Its cap on tokens ends a walk that goes round in circles."""
+    max_words = min(2**30 if room.max_words is None else room.max_words, room.max_chars or 2**30)
+    needed = max_words if room.cut else room.min_words
+    usual = 400 + 10 * min(chain.mean_tokens, 2000)
+    max_tokens = usual + needed * (40 if chain.spells_words else 4)
+    return np.array([(room.min_words, max_words, max_tokens, room.cut, rewinds)], LIMITS)

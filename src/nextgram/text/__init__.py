@@ -1,0 +1,1 @@
+"""From files to token ids: sources → Documents → Batch → Encoded → Corpus."""

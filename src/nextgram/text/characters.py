@@ -1,0 +1,70 @@
+"""Classes of characters, for kernels that read UTF-8."""
+
+import numpy as np
+
+from nextgram.jit import Array, inline, signed
+
+SPACE = 1
+ALPHANUMERIC = 2
+LOWER = 4
+UPPER = 8
+STOP = 16  # Can end a sentence.
+OPENER = 32
+CLOSER = 64
+UNSPACED = 128  # Of a script that is written without spaces between words.
+
+PADDING = bytes(8)  # Follows all text, so that a kernel can read eight bytes at any character.
+ASCII_SPACES = " \t\n\r\v\f\0"
+STOPS = ".!?…‼⁇⁈⁉؟۔।॥։።။។。！？｡．﹒﹖﹗"
+BRACKETS = ("()", "[]", "{}", "（）", "【】", "《》", "〈〉", "〔〕", "［］", "｛｝")
+QUOTES = ("«»", "‹›", "「」", "『』")
+UNSPACED_RANGES = (
+    (0x0E00, 0x0EFF),  # Thai, Lao
+    (0x1000, 0x109F),  # Myanmar
+    (0x1780, 0x17FF),  # Khmer
+    (0x2E80, 0x312F),  # CJK radicals and punctuation, kana, bopomofo
+    (0x31F0, 0x9FFF),  # Han
+    (0xF900, 0xFAFF),  # Han compatibility forms
+    (0xFE10, 0xFE6F),  # Vertical and small punctuation
+    (0xFF00, 0xFF9F),  # Full-width forms, half-width kana
+    (0x20000, 0x3FFFF),  # Rare Han
+)
+
+
+def _classify() -> Array:
+    characters = np.arange(0x10000, dtype=np.uint32).view("U1")
+    classes = np.zeros(len(characters), np.uint8)
+    classes[np.strings.isalnum(characters)] |= ALPHANUMERIC
+    classes[np.strings.islower(characters)] |= LOWER
+    classes[np.strings.isupper(characters)] |= UPPER
+    classes[np.strings.isspace(characters)] |= SPACE
+    for first, last in UNSPACED_RANGES:
+        classes[first : last + 1] |= UNSPACED
+    for flag, members in (
+        (SPACE, ASCII_SPACES),
+        (STOP, STOPS),
+        (OPENER, "".join(pair[0] for pair in BRACKETS + QUOTES) + "\"'“‘„¿¡_*"),
+        (CLOSER, "".join(pair[1] for pair in BRACKETS + QUOTES) + "\"'”’_*"),
+    ):
+        classes[[ord(character) for character in members]] |= flag
+    return classes
+
+
+CLASSES = _classify()
+
+
+@inline
+def read_character(text: Array, at: int) -> tuple[int, int]:
+    """The class of the character at a byte offset, and its length in bytes."""
+    lead = signed(text[at])
+    if lead < 0x80:
+        code, size = lead, 1
+    elif lead < 0xE0:
+        code, size = (lead & 0x1F) << 6 | text[at + 1] & 0x3F, 2
+    elif lead < 0xF0:
+        code, size = (lead & 0xF) << 12 | (text[at + 1] & 0x3F) << 6 | text[at + 2] & 0x3F, 3
+    else:
+        # Beyond the table: historic scripts count as "ª", emoji as "§" and rare Han as "一".
+        block = (lead & 0x7) << 6 | text[at + 1] & 0x3F
+        code, size = signed(0xAA if block < 0x1F else 0xA7 if block == 0x1F else 0x4E00), 4
+    return signed(CLASSES[code]), size

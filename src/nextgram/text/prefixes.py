@@ -1,0 +1,26 @@
+"""The tokens that begin with given characters, as one range of a sorted order."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from nextgram.jit import Array
+from nextgram.text.batches import utf8
+from nextgram.text.vocabulary import Vocabulary
+
+
+class Prefixes:
+    def __init__(self, spellings: Vocabulary) -> None:
+        """`spellings` is a vocabulary, or a copy of it with each token folded in some way."""
+        spelled = spellings.to_bytes().split(b"\0")[:-1]
+        self.order: Array = np.array(sorted(range(len(spelled)), key=spelled.__getitem__), np.int32)
+        """The ids in the order of their spelling."""
+        self.places: Array = np.empty_like(self.order)
+        self.places[self.order] = np.arange(len(spelled))
+        self._sorted = [spelled[id] for id in self.order.tolist()]
+
+    def range(self, prefix: str) -> tuple[int, int]:
+        """The part of `order` whose tokens begin with `prefix`."""
+        data = utf8(prefix)
+        low = bisect_left(self._sorted, data)
+        return low, bisect_left(self._sorted, data + b"\xff", low)

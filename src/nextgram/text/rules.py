@@ -1,0 +1,88 @@
+"""`TextRules`: how text becomes sentences of tokens. A model keeps the rules it was trained by."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+
+from nextgram.errors import InputTypeError, one_of
+from nextgram.jit import Array
+from nextgram.text.batches import Batch, make_batches, padded, utf8
+from nextgram.text.documents import BLOCK_SIZE, Documents
+from nextgram.text.layout import split_documents
+from nextgram.text.sentences import LAYOUTS
+from nextgram.text.tokenizers import Token, make_tokenizer
+
+
+class TextRules:
+    def __init__(
+        self,
+        tokenizer: str = "words",
+        lowercase: bool = False,
+        split: str = "auto",
+        definition: bytes = b"",
+    ) -> None:
+        one_of("split", split, tuple(LAYOUTS))
+        self.split = split
+        self.tokenizer = make_tokenizer(tokenizer, bool(lowercase), split, definition)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        tokenizer = self.tokenizer
+        return {"tokenizer": tokenizer.name, "lowercase": tokenizer.lowercase, "split": self.split}
+
+    @property
+    def arrays(self) -> dict[str, Array]:
+        """What a file stores beside `settings`."""
+        definition = self.tokenizer.definition()
+        return {"tokenizer": np.frombuffer(definition, np.uint8)} if definition else {}
+
+    @classmethod
+    def from_file(cls, settings: Mapping[str, Any], arrays: Mapping[str, Array]) -> "TextRules":
+        definition = arrays["tokenizer"].tobytes() if "tokenizer" in arrays else b""
+        return cls(settings["tokenizer"], settings["lowercase"], settings["split"], definition)
+
+    def batches(self, documents: Iterable[Documents], size: int = BLOCK_SIZE) -> Iterator[Batch]:
+        """The way in for bulk text; `tokenizer.encode` then takes each batch, on any thread."""
+        return make_batches(documents, LAYOUTS[self.split], size)
+
+    def sentences(self, text: str) -> list[str]:
+        """`text` cut into sentences that join up to it again. Some may be only white space."""
+        if not isinstance(text, str):
+            raise InputTypeError(f"text must be a string, not {type(text).__name__}")
+        data = utf8(text)
+        found = split_documents(
+            padded(data), np.array([len(data)]), np.array([LAYOUTS[self.split]])
+        )
+        if len(found) == 1:
+            return [text]
+        return [data[start:stop].decode() for start, stop in pairwise([0, *found[:, 0].tolist()])]
+
+    def tokens(self, text: str) -> list[list[str]]:
+        """The tokens of each sentence that has any."""
+        return list(filter(None, map(self.tokenizer.split, self.sentences(text))))
+
+    def locate(self, text: str) -> list[list[Token]]:
+        """`tokens`, each with its place in `text`."""
+        sentences = self.sentences(text)
+        located = (
+            [Token(token, at + start, at + end) for token, start, end in self.tokenizer.locate(one)]
+            for one, at in zip(sentences, accumulate(map(len, sentences), initial=0), strict=False)
+        )
+        return list(filter(None, located))
+
+    def open_sentence(self, text: str) -> list[str]:
+        """The tokens of the sentence that the next word would belong to.
+
+        That is the last one, or none if a stop and a space, or a line break, have ended it.
+        """
+        if isinstance(text, str) and text[-1:].isspace():
+            return self.tokenizer.split_beginning(self.sentences(text + "X")[-1][:-1])
+        return self.tokenizer.split_beginning(self.sentences(text)[-1])
+
+    def half_typed(self, text: str) -> tuple[list[str], str]:
+        """`open_sentence`, with the word being typed apart. After a space, that word is empty."""
+        if isinstance(text, str) and text[-1:].isspace():
+            return self.open_sentence(text), ""
+        return self.tokenizer.split_half_typed(self.sentences(text)[-1])

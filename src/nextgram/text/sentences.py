@@ -1,0 +1,160 @@
+"""Where sentences end, in one pass over UTF-8.
+
+Each decision looks only at the words around a stop. So time is linear, a quotation of several
+sentences is split like any other text, and a long file can be split a block at a time.
+"""
+
+import numpy as np
+
+from nextgram.jit import Array, address_of, inline, kernel, load, signed
+from nextgram.text.characters import (
+    ALPHANUMERIC,
+    CLOSER,
+    LOWER,
+    OPENER,
+    SPACE,
+    STOP,
+    UNSPACED,
+    UPPER,
+    read_character,
+)
+
+# What ends a sentence in a document. A blank line always does, except in WHOLE.
+WHOLE = 0  # Nothing.
+LINES = 1  # Line breaks.
+WRAPPED = 2  # Stops.
+PROSE = 3  # Both: a paragraph or a sentence on each line.
+UNDECIDED = -1
+LAYOUTS = {"auto": UNDECIDED, "sentences": WRAPPED, "lines": LINES, "none": WHOLE}
+SPLIT_NAMES = {WHOLE: "none", LINES: "lines", WRAPPED: "sentences", PROSE: "sentences"}
+
+LF, CR, DOT = 10, 13, 46
+
+TITLES = (
+    "Mr Mrs Ms Mx Dr Prof St Mt Rev Hon Capt Col Gen Lt Sgt Maj Gov Sen Rep Messrs Mme Mlle MM "
+    "Sr Sra Srta Dra Ud Uds Hr Fr Sig vs cf viz"
+)
+"""Never the last word of a sentence."""
+ABBREVIATIONS = (
+    "etc Jr Inc Ltd Co Corp Bros No Nos Vol vol Fig fig Eq p pp ch al approx Dept Ave Esq Jan Feb "
+    "Aug Sept Oct Nov Dec bzw ca usw Nr"
+)
+"""The last word of a sentence only when a typical first word follows, as are initials."""
+_FIRST_WORDS = "The A An He She It They We I You But And In This That There Then What When If"
+_SPEECH_VERBS = "said asked cried replied shouted called added began gasped yelled"
+
+
+def _keys(words: str) -> Array:
+    return np.array([int.from_bytes(word.encode(), "little") for word in words.split()])
+
+
+_TITLES, _ABBREVIATIONS = _keys(TITLES), _keys(ABBREVIATIONS)
+_FIRSTS, _VERBS = _keys(_FIRST_WORDS), _keys(_SPEECH_VERBS)
+
+
+@inline
+def is_line_break(text: Array, at: int) -> bool:
+    return bool(text[at] == LF or (text[at] == CR and text[at + 1] != LF))
+
+
+@kernel
+def skip(text: Array, at: int, stop: int, classes: int) -> int:
+    """Move past characters of any of these classes."""
+    while at < stop:
+        found, size = read_character(text, at)
+        if not found & classes:
+            break
+        at += size
+    return at
+
+
+@kernel
+def _is_listed(words: Array, text: Array, start: int, stop: int) -> bool:
+    if not 0 < stop - start < 8:
+        return False
+    key = load(address_of(text) + start) & ((1 << 8 * (stop - start)) - 1)
+    found = False
+    for word in words:
+        found |= word == key
+    return found
+
+
+@inline
+def _dot_is_part_of_word(text: Array, first: int, dot: int, following: int, stop: int) -> bool:
+    """Whether this dot marks a title, an initial, an abbreviation or a list's number."""
+    word = dot
+    while word > first and dot - word < 12 and text[word - 1] > 32 and text[word - 1] != DOT:
+        word -= 1
+    dotted = word > first and text[word - 1] == DOT and 0 < dot - word <= 2
+    word = skip(text, word, dot, signed(OPENER))
+    if _is_listed(_TITLES, text, word, dot):
+        return True
+    kind, size = read_character(text, word)
+    is_digit = 48 <= text[word] <= 57
+    if is_digit and word == first and dot - word <= 2:
+        return True
+    initial = word + size == dot and kind & UPPER != 0 and text[word] != ord("I")
+    if initial or (dotted and not is_digit) or _is_listed(_ABBREVIATIONS, text, word, dot):
+        end = skip(text, following, stop, signed(ALPHANUMERIC))
+        return text[end] == DOT or not _is_listed(_FIRSTS, text, following, end)
+    return False
+
+
+@inline
+def _sentence_end(text: Array, first: int, at: int, stop: int) -> int:
+    """Where the sentence that began at `first` ends if the stop at `at` ends it; otherwise -1."""
+    marks = skip(text, at, stop, signed(STOP))
+    end = skip(text, marks, stop, signed(CLOSER))
+    if read_character(text, at)[0] & UNSPACED:
+        return end
+    if text[end] == 0xE2 and text[end + 1] == 0x80 and text[end + 2] in (0x98, 0x9C):
+        end += 3  # German closes a quotation with the marks that open one in English.
+    following = skip(text, end, stop, signed(SPACE))
+    if following == end:
+        return end if end < stop and read_character(text, end)[0] & UNSPACED else -1
+    if text[following] == 0xC2 and text[following + 1] == 0xBB and text[following + 2] <= 32:
+        end = following + 2  # French leaves a space before its closing guillemet.
+    following = skip(text, following, stop, signed(SPACE | OPENER))
+    kind = read_character(text, following)[0]
+    if following >= stop or kind & STOP or text[following] in (ord(","), ord(";"), ord(":")):
+        return -1
+    # A small letter goes on with the sentence, unless this writer begins sentences with them.
+    if kind & LOWER and (end > at + 1 or not read_character(text, first)[0] & LOWER):
+        return -1
+    if text[at] == DOT:
+        return (
+            -1 if end == at + 1 and _dot_is_part_of_word(text, first, at, following, stop) else end
+        )
+    if end > marks:  # "Who?" Holmes asked.
+        verb = skip(text, following, stop, signed(ALPHANUMERIC)) + 1
+        if _is_listed(_VERBS, text, verb, skip(text, verb, stop, signed(ALPHANUMERIC))):
+            return -1
+    return end
+
+
+@kernel
+def next_end(text: Array, start: int, stop: int, layout: int) -> int:
+    """The offset at which the sentence that begins at `start` ends; `stop` at the latest."""
+    if layout == WHOLE:
+        return stop
+    if layout == LINES:
+        for at in range(start, stop):
+            if text[at] <= CR and is_line_break(text, at):
+                return at + 1
+        return stop
+    first = at = skip(text, start, stop, signed(SPACE))
+    while at < stop:
+        kind, size = read_character(text, at)
+        if kind & STOP:
+            end = _sentence_end(text, first, at, stop)
+            if end >= 0:
+                return end
+            size = skip(text, at, stop, signed(STOP)) - at
+        elif text[at] <= CR and is_line_break(text, at):
+            if layout == PROSE:
+                return at + 1
+            for blank in range(at + 1, skip(text, at, stop, signed(SPACE))):
+                if is_line_break(text, blank):
+                    return at + 1
+        at += size
+    return stop

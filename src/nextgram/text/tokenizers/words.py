@@ -1,0 +1,131 @@
+"""Words of any script, with punctuation apart."""
+
+import re
+import unicodedata
+from dataclasses import replace
+
+import numpy as np
+import regex
+
+from nextgram.jit import Array
+from nextgram.text import quotes
+from nextgram.text.batches import Batch, padded
+from nextgram.text.characters import BRACKETS, CLASSES, QUOTES, STOPS, UNSPACED, UNSPACED_RANGES
+from nextgram.text.encoded import Encoded, Runs, expand
+from nextgram.text.sentences import TITLES
+from nextgram.text.tokenizers.base import Token, Tokenizer, intern_chunks
+from nextgram.text.traits import (
+    CLOSES,
+    ENDS_SENTENCE,
+    JOINS,
+    JOINS_LEFT,
+    JOINS_RIGHT,
+    WORD,
+    letter_classes,
+)
+from nextgram.text.vocabulary import MARKERS, Vocabulary
+
+_UNSPACED = "".join(f"{chr(first)}-{chr(last)}" for first, last in UNSPACED_RANGES)
+_FIRST = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
+_RUN = rf"{_FIRST}[[\p{{L}}\p{{N}}\p{{M}}\u200c\u200d\xad]--[{_UNSPACED}]]*+"
+_TOKEN = regex.compile(
+    rf"""(?V1x)
+      [A-Za-z]++(?=[\s,;!?")]|$)                    # Most words: no other rule could add to it.
+    | [\n,;]
+    | (?:https?://|www\.)[!-~]*[A-Za-z0-9/=]        # An address,
+    | (?:{"|".join(TITLES.split())})\.              # a title,
+    | (?:[\p{{Lu}}\p{{Ll}}]\p{{Ll}}?\.){{2,8}}(?![\p{{L}}\p{{N}}])    # Ph.D., e.g.
+    | (?:(?<![\p{{L}}\p{{N}}])[\#@])?{_RUN}         # A word, which goes on across
+      (?: ['’‘\-‐‑_&@·]{_RUN}                       #   an apostrophe or a hyphen,
+        | (?<=\d)[.,:/–](?=\d){_RUN}                #   the marks within a number,
+        | \.(?=[a-z]{{2}}){_RUN}                    #   and the dots of example.org;
+      )*+
+      (?:(?<=s)(?<!['‘‚]\w+)['’](?![\w"”]))?        #   the boys' books.
+    | \.{{2,}} | -{{2,}} | —+ | _{{2,}}
+    | (?![\s\p{{Cc}}\p{{Cf}}_])\X                   # Any other character. _Emphasis_ is dropped.
+    """
+)
+_FOLDS = {
+    **dict.fromkeys("“”„‟", '"'),
+    **dict.fromkeys("‘’‚‛", "'"),
+    **dict.fromkeys("‐‑‒–", "-"),
+    **dict.fromkeys("—―", "--"),
+    "…": "...",
+    "\xad": "",
+}
+_FOLDED = re.compile(f"[{''.join(_FOLDS)}]")
+
+_OPENERS = "".join(pair[0] for pair in BRACKETS + QUOTES) + "¿¡$£€¥#"
+_CLOSERS = "".join(pair[1] for pair in BRACKETS + QUOTES)
+
+
+class Words(Tokenizer):
+    name = "words"
+    pairs = (*BRACKETS, *QUOTES, '""', "''", "¿?", "¡!")
+
+    def locate(self, sentence: str) -> list[Token]:
+        matches = _TOKEN.finditer(sentence)
+        return [Token(self.fold(match[0]), *match.span()) for match in matches if match[0] != "\n"]
+
+    def split(self, sentence: str) -> list[str]:
+        return self.fold(" ".join(_TOKEN.findall(sentence))).split()
+
+    def split_half_typed(self, beginning: str) -> tuple[list[str], str]:
+        *tokens, last = self.split(beginning + "x")  # So that "won'" and "well-" stay one token.
+        return tokens, last[:-1]
+
+    def encode(self, batch: Batch) -> Encoded:
+        sentences = intern_chunks(batch.text, batch.ends)
+        # One search over all the distinct chunks, a line each; the same kernel then numbers them.
+        lines = quotes.mark_openings(sentences.vocabulary.to_bytes(separator=10).decode())
+        text = padded(" ".join(_TOKEN.findall(lines)).encode())
+        chunks = intern_chunks(text, np.flatnonzero(text == 10))
+        raw = chunks.vocabulary
+        folded = Vocabulary.from_bytes(self.fold(raw.to_bytes().decode()).encode())
+        encoded = Encoded.of(expand(sentences, Runs(folded, chunks.ids, chunks.lengths)))
+        directions = _QUOTE_DIRECTIONS[_QUOTE_FORMS.find(raw)]
+        if not directions.any():
+            return encoded
+        return replace(encoded, quote_habits=quotes.count_habits(encoded.ids, directions))
+
+    def traits(self, vocabulary: Vocabulary) -> Array:
+        classes = letter_classes(vocabulary.text, vocabulary.spans)
+        traits = np.where(classes & UNSPACED, WORD | JOINS, WORD).astype(np.uint8)
+        for id in np.flatnonzero(classes == 0).tolist():
+            traits[id] = _punctuation_traits(vocabulary[id])
+        return traits
+
+    def traits_in_order(self, vocabulary: Vocabulary, ids: Array) -> Array:
+        """Quotes of a kind open and close in turn."""
+        traits = super().traits_in_order(vocabulary, ids)
+        for quote in quotes.STRAIGHT:
+            if quote in vocabulary:
+                at = np.flatnonzero(ids == vocabulary.id(quote))
+                ends_a_speech = len(at) % 2 and at[0] > 0 and at[-1] == len(ids) - 2
+                traits[at] = np.where(
+                    (np.arange(len(at)) + ends_a_speech) % 2, JOINS_LEFT, JOINS_RIGHT
+                )
+        return traits
+
+    def fold(self, text: str) -> str:
+        if not text.isascii():
+            text = _FOLDED.sub(lambda match: _FOLDS[match[0]], unicodedata.normalize("NFC", text))
+        return text.lower() if self.lowercase else text
+
+
+def _punctuation_traits(token: str) -> int:
+    first = token[:1]
+    traits = JOINS if token and CLASSES[min(ord(first), 0xFFFF)] & UNSPACED else 0
+    if first in STOPS:
+        return traits | JOINS_LEFT | ENDS_SENTENCE
+    if first in _CLOSERS:
+        return traits | JOINS_LEFT | CLOSES
+    if first in _OPENERS:
+        return traits | JOINS_RIGHT
+    if first in ",;:%°،؛":
+        return JOINS_LEFT
+    return JOINS if first == "/" or token.startswith("--") else traits
+
+
+_QUOTE_FORMS = Vocabulary.of([MARKERS[0], *quotes.OPENING, *"\"'“”‘’"])
+_QUOTE_DIRECTIONS = np.array([0, 1, 1, 2, 2, 2, 2, 2, 2], np.int8)

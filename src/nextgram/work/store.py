@@ -1,0 +1,64 @@
+"""Holds tasks' results: in memory up to a limit, and in a temporary folder beyond it."""
+
+import os
+import secrets
+import threading
+import weakref
+from typing import Any
+
+import numpy as np
+
+from nextgram.errors import file_errors
+from nextgram.jit import Array
+from nextgram.work.strand import Part
+
+_SLAB_BYTES = 32 << 20
+
+
+class Store:
+    def __init__(self, limit: int, folder: str) -> None:
+        """`folder` is made when the first part does not fit in `limit` bytes."""
+        self.limit, self.folder = limit, folder
+        self._lock = threading.Lock()
+        self._slabs: weakref.WeakValueDictionary[int, Array] = weakref.WeakValueDictionary()
+        self._room: dict[str, Array] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Store, (0, self.folder)  # Another process can only share files with this one.
+
+    @property
+    def spilled(self) -> bool:
+        return os.path.isdir(self.folder)
+
+    def put(self, array: Array, group: str = "") -> Part:
+        """Keep a copy of a flat array. Parts that are discarded together share a `group`."""
+        place = self._reserve(array.nbytes, group)
+        if place is not None:
+            kept = place.view(array.dtype)
+            kept[:] = array
+            return Part.of(kept)
+        path = os.path.join(self.folder, secrets.token_hex(8))
+        with file_errors("write temporary files in", os.path.dirname(self.folder)):
+            os.makedirs(self.folder, mode=0o700, exist_ok=True)
+            with open(path, "wb") as file:
+                file.write(np.ascontiguousarray(array).data)
+        return Part(path, array.dtype, 0, len(array))
+
+    def seal(self) -> None:
+        """End a stage: its slabs are now held only by the parts in them."""
+        self._room.clear()
+
+    def _reserve(self, size: int, group: str) -> Array | None:
+        """Room in a slab. Slabs get huge pages, which cost far less to touch than small ones."""
+        with self._lock:
+            room = self._room.get(group)
+            if room is None or len(room) < size:
+                free = self.limit - sum(map(len, self._slabs.values()))
+                # A small job never needs a second part, so the first gets a slab of its own size.
+                wanted = size if room is None else max(size, min(_SLAB_BYTES, self.limit // 16))
+                if wanted > free or not self.limit:
+                    return None
+                room = np.empty(wanted, np.uint8)
+                self._slabs[id(room)] = room
+            self._room[group] = room[-(-size // 64) * 64 :]
+            return room[:size]

@@ -1,0 +1,136 @@
+"""Long arrays made of the parts that tasks return, each in memory or in a file."""
+
+import os
+import threading
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from nextgram.jit import Array
+
+Span: TypeAlias = tuple[int, int]
+SPAN_LENGTH = 1 << 18  # Elements per task: its arrays stay in the processor's cache.
+
+
+def index_type(largest: int) -> np.dtype[Any]:
+    """The narrower of the two integer types that kernels use, if it can hold `largest`."""
+    return np.dtype(np.int32 if largest < 2**31 else np.int64)
+
+
+def cut(length: int, size: int = SPAN_LENGTH) -> list[Span]:
+    """Cover `range(length)` with spans of `size`."""
+    return [(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """Elements `start` to `stop` of an array or of a file's raw numbers, plus `shift`."""
+
+    source: Array | str
+    dtype: np.dtype[Any]
+    start: int
+    stop: int
+    shift: int = 0
+
+    @classmethod
+    def of(cls, array: Array) -> "Part":
+        return cls(array, array.dtype, 0, len(array))
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+    def slice(self, start: int, stop: int) -> "Part":
+        return Part(self.source, self.dtype, self.start + start, self.start + stop, self.shift)
+
+    def shifted(self, shift: int) -> "Part":
+        return replace(self, shift=self.shift + shift)
+
+    def read(self) -> Array:
+        """The stored elements, before `shift`."""
+        if isinstance(self.source, str):
+            offset = self.start * self.dtype.itemsize
+            return np.fromfile(self.source, self.dtype, len(self), offset=offset)
+        return self.source[self.start : self.stop]
+
+    def read_into(self, out: Array) -> None:
+        if isinstance(self.source, str) and out.dtype == self.dtype:
+            with open(self.source, "rb") as file:
+                file.seek(self.start * self.dtype.itemsize)
+                if file.readinto(out.data) != out.nbytes:
+                    raise OSError(f"the temporary file {self.source} was cut short")
+        else:
+            out[:] = self.read()
+        if self.shift:
+            out += self.shift
+
+
+class Strand:
+    """Parts end to end. Nothing changes a part once it is made, so any task may be run twice."""
+
+    def __init__(self, parts: list[Part], dtype: DTypeLike) -> None:
+        self.parts = [part for part in parts if len(part)]
+        self.dtype = np.dtype(dtype)
+        self.bounds = [0]
+        for part in self.parts:
+            self.bounds.append(self.bounds[-1] + len(part))
+
+    @classmethod
+    def of(cls, array: Array) -> "Strand":
+        return cls([Part.of(array)], array.dtype)
+
+    def __len__(self) -> int:
+        return self.bounds[-1]
+
+    def __getitem__(self, index: int) -> Any:
+        return self.read(index, index + 1)[0].item()
+
+    def spans(self) -> list[Span]:
+        return list(pairwise(self.bounds))
+
+    def read(self, start: int = 0, stop: int | None = None, padding: int = 0) -> Array:
+        """A range, not to be written to, with `padding` readable elements beyond its end."""
+        stop = len(self) if stop is None else stop
+        parts = list(self._parts_within(start, stop))
+        if len(parts) == 1 and not (padding or parts[0].shift or parts[0].dtype != self.dtype):
+            return parts[0].read()
+        out, at = np.empty(stop - start + padding, self.dtype), 0
+        for part in parts:
+            part.read_into(out[at : at + len(part)])
+            at += len(part)
+        return out[: stop - start]
+
+    def _parts_within(self, start: int, stop: int) -> Iterator[Part]:
+        for index in range(bisect_right(self.bounds, start) - 1, len(self.parts)):
+            first, last = self.bounds[index], self.bounds[index + 1]
+            if first >= stop:
+                return
+            yield self.parts[index].slice(max(start, first) - first, min(stop, last) - first)
+
+    def discard(self) -> None:
+        """Give back the memory and the files, once no later stage reads this strand."""
+        for path in {part.source for part in self.parts if isinstance(part.source, str)}:
+            os.unlink(path)
+        self.parts = []
+
+
+class Block:
+    """A range of a strand that many tasks read at random. Each process loads it once."""
+
+    def __init__(self, strand: Strand, start: int, stop: int) -> None:
+        self.strand, self.start, self.stop = strand, start, stop
+        self._lock = threading.Lock()
+        self._array: Array | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Block, (self.strand, self.start, self.stop)
+
+    def read(self) -> Array:
+        with self._lock:
+            if self._array is None:
+                self._array = self.strand.read(self.start, self.stop, padding=2)
+            return self._array

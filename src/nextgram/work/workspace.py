@@ -1,0 +1,125 @@
+"""The threads, memory and temporary folder that one job may use."""
+
+import os
+import re
+import secrets
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Protocol
+
+from nextgram.errors import FileError, InputError
+from nextgram.files import PathLike
+from nextgram.progress import Report, reporting, silent
+from nextgram.threads import Item, Result, in_order, thread_count
+from nextgram.work.store import Store
+
+MIN_MEMORY = 64 << 20
+_BYTES_PER_THREAD = 64 << 20
+_SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(?:([KMGT])i?)?B?\s*", re.IGNORECASE)
+
+
+class Runner(Protocol):
+    def __call__(self, function: Callable[[Any], Any], items: Sequence[Any], /) -> Iterable[Any]:
+        """Apply `function` to every item, somewhere, and give the results in order."""
+
+
+@dataclass
+class Workspace:
+    """The budget is spent in three shares: waiting parts, the shared block, and tasks' scratch."""
+
+    store: Store
+    memory: int
+    workers: int
+    report: Report = silent
+    runner: Runner | None = field(default=None, repr=False)
+
+    @property
+    def block_bytes(self) -> int:
+        return self.memory // 2
+
+    @property
+    def task_bytes(self) -> int:
+        return self.memory // 2 // self.workers
+
+    def map(
+        self, stage: str, function: Callable[[Item], Result], items: Sequence[Item]
+    ) -> list[Result]:
+        """Run one stage. `function` must be picklable and leave what it reads unchanged."""
+        results: list[Result] = []
+        self.report(stage, 0, len(items))
+        run = self.runner or partial(in_order, threads=self.workers)
+        for result in run(function, items):
+            results.append(result)
+            self.report(stage, len(results), len(items))
+        self.store.seal()
+        return results
+
+    def check_disk(self, needed: int) -> None:
+        """Refuse now if what will not fit in memory will not fit on the disk either."""
+        parent = os.path.dirname(self.store.folder)
+        spill, free = needed - self.store.limit, shutil.disk_usage(parent).free
+        if spill > free:
+            raise FileError(
+                f"training needs about {spill / 1e9:.1f} GB of temporary files, but {parent} has "
+                f"{free / 1e9:.1f} GB free; choose another folder with --temp-dir"
+            )
+
+
+@contextmanager
+def workspace(
+    threads: int | None = None,
+    memory: int | str | None = None,
+    progress: bool | Report = False,
+    temp_dir: PathLike | None = None,
+) -> Iterator[Workspace]:
+    """A workspace whose temporary files go away however the job ends."""
+    budget = available_memory() * 3 // 4 if memory is None else parse_size("memory", memory)
+    if memory is not None and budget < MIN_MEMORY:
+        raise InputError(f"memory must be at least {MIN_MEMORY >> 20}M, not {memory}")
+    budget = max(budget, MIN_MEMORY)
+    workers = max(1, min(thread_count(threads), budget // _BYTES_PER_THREAD))
+    parent = os.path.abspath(tempfile.gettempdir() if temp_dir is None else temp_dir)
+    if not os.path.isdir(parent):
+        raise FileError(f"the temporary folder {parent} does not exist")
+    folder = os.path.join(parent, f"nextgram-{secrets.token_hex(8)}")
+    try:
+        with reporting(progress) as report:
+            yield Workspace(Store(budget // 3, folder), budget, workers, report)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def parse_size(name: str, size: int | str) -> int:
+    """Bytes in a size such as 512M or 1.5GB. The units are powers of 1,024."""
+    match = _SIZE.fullmatch(str(size))
+    if not match:
+        raise InputError(f"{name} must be a size such as 512M or 4G, not {size!r}")
+    return int(float(match[1]) * 1024 ** " KMGT".index((match[2] or " ").upper()))
+
+
+def available_memory() -> int:
+    """What the machine has free, or what a container's limit leaves if that is less."""
+    import psutil
+
+    limits = [psutil.virtual_memory().available]
+    for path in _control_group_limits():
+        try:
+            with open(path, encoding="ascii") as file:
+                limits.append(int(file.read()) - psutil.Process().memory_info().rss)
+        except (OSError, ValueError):  # No such group, or its limit is "max".
+            continue
+    return int(min(limits))
+
+
+def _control_group_limits() -> Iterator[str]:
+    """Files that may cap this process: Docker's are at the root, SLURM's and systemd's deeper."""
+    yield "/sys/fs/cgroup/memory/memory.limit_in_bytes"
+    if os.path.exists("/proc/self/cgroup"):
+        with open("/proc/self/cgroup", encoding="utf-8") as file:
+            steps = file.read().rpartition("::")[2].strip().split("/")
+        for depth in range(len(steps)):
+            yield f"/sys/fs/cgroup{'/'.join(steps[: depth + 1])}/memory.max"
