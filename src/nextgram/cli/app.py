@@ -1,0 +1,52 @@
+"""The list of commands."""
+
+import importlib
+from typing import Annotated
+
+import typer
+
+import nextgram
+from nextgram.cli.groups import with_groups
+
+COMMANDS = {
+    "Build": "train info tokenize",
+    "Write": "generate predict",
+    "Judge": "score",
+    "Explore": "",
+}
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    """The application; with only the command that `arguments` name, since each costs time."""
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="rich",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_root)
+    panels = {name: panel for panel, names in COMMANDS.items() for name in names.split()}
+    for name in arguments[:1] if arguments and arguments[0] in panels else panels:
+        function = getattr(importlib.import_module(f"nextgram.cli.commands.{name}"), name)
+        app.command(name, rich_help_panel=panels[name])(with_groups(function))
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"nextgram {nextgram.__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Write, predict, score, proofread and explore with n-grams of your own text.
+
+    \b
+    nextgram generate --sample --count 5
+    nextgram train books/ -o books.ngram --order 4
+    nextgram predict books.ngram "hope you have a good"
+    """

@@ -1,0 +1,39 @@
+from typing import Annotated
+
+import typer
+
+from nextgram.cli import output
+from nextgram.cli.options import TextOptions, TextPaths, note_skipped
+
+
+def tokenize(
+    paths: TextPaths,
+    options: TextOptions,
+    json: Annotated[
+        bool, typer.Option("--json", help="Print a JSON list for each sentence.")
+    ] = False,
+) -> None:
+    """Print text as training sees it: a sentence on each line, with spaces between its tokens.
+
+    A space that is itself a token is shown as ▁.
+
+    \b
+    nextgram tokenize sherlock.txt --lowercase > sherlock.tok
+    echo "I'm here, too!" | nextgram tokenize -
+    """
+    from nextgram.text.listing import token_lists
+    from nextgram.text.rules import TextRules
+
+    rules = TextRules(options.tokenizer or "words", options.lowercase, options.split or "auto")
+    sources = options.sources(paths)
+    for sentences in token_lists(sources, rules, str if json else _visible):
+        if json:
+            for tokens in sentences:
+                output.say_json(tokens)
+        elif sentences:
+            print("\n".join(map(" ".join, sentences)))
+    note_skipped(sources.skipped)
+
+
+def _visible(token: str) -> str:
+    return output.one_line(token).replace(" ", "▁")

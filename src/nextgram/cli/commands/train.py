@@ -1,0 +1,38 @@
+import os
+import sys
+import time
+
+import nextgram
+from nextgram.cli import output as out
+from nextgram.cli.options import Json, ModelOptions, Output, TextPaths, note_skipped
+
+
+def train(paths: TextPaths, output: Output, options: ModelOptions, json: Json = False) -> None:
+    """Train a model on text and save it.
+
+    \b
+    nextgram train books/ -o books.ngram
+    nextgram train corpus.txt -o corpus.ngram --order 5 --tokenizer whitespace --split lines
+    """
+    began = time.perf_counter()
+    trained = nextgram.train_to_file(
+        output, *paths, progress=sys.stderr.isatty(), **options.given()
+    )
+    info, seconds = trained.info, time.perf_counter() - began
+    if json:
+        out.say_json(
+            {"output": output, **out.as_data(info), "skipped": trained.skipped, "seconds": seconds}
+        )
+        return
+    note_skipped(trained.skipped)
+    several = len(info.splits) > 1
+    splits = ", ".join(f"{how} ({n:,})" if several else how for how, n in info.splits.items())
+    out.note(
+        f"Read {out.counted(info.documents, 'document')}, split by {splits}: "
+        f"{out.counted(info.sentences, 'sentence')}, {out.counted(info.tokens, 'token')}, "
+        f"{info.vocabulary - 3:,} distinct."
+    )
+    out.note(
+        f"Wrote {output}: order {info.order}, {out.counted(sum(info.ngrams), 'n-gram')}, "
+        f"{out.file_size(os.path.getsize(output))}, in {seconds:.1f} s."
+    )

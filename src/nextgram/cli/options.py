@@ -1,0 +1,165 @@
+"""Options that several commands share, and how a command comes by its model."""
+
+import sys
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import nextgram
+from nextgram.cli import output
+from nextgram.errors import InputError
+
+if TYPE_CHECKING:
+    from nextgram.model.model import Model
+    from nextgram.text.sources import Sources
+
+
+def _text(*names: str, **details: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="Reading text", **details)
+
+
+def _training(*names: str, **details: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="Training", **details)
+
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Seed = Annotated[int | None, typer.Option(help="The same seed gives the same result.")]
+Output = Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
+ModelPath = Annotated[
+    str, typer.Argument(metavar="MODEL", help="A model, an ARPA file, or text to train on.")
+]
+TextPaths = Annotated[
+    list[str],
+    typer.Argument(metavar="TEXT...", help="Files, folders, globs or URLs; - is standard input."),
+]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How files become documents."""
+
+    encoding: Annotated[
+        str | None, _text(help="Such as latin-1 or utf-16.", show_default="UTF-8")
+    ] = None
+    column: Annotated[str | None, _text(help="The column of a table that holds the text.")] = None
+    keep_licence: Annotated[
+        bool, _text("--keep-licence", help="Keep Project Gutenberg's header and footer.")
+    ] = False
+
+    def sources(self, paths: list[str]) -> "Sources":
+        from nextgram.text.sources import Sources
+
+        return Sources(paths, None, self.encoding, self.column, self.keep_licence)
+
+    def given(self) -> dict[str, Any]:
+        """The options that the user set, as the library's keywords."""
+        return {
+            name: value
+            for name, value in asdict(self).items()
+            if value != getattr(type(self), name)
+        }
+
+
+@dataclass(frozen=True)
+class TextOptions(ReadOptions):
+    """How files become tokens."""
+
+    tokenizer: Annotated[
+        str | None,
+        _text(help="words, whitespace, chars, phonemes or hf:NAME.", show_default="words"),
+    ] = None
+    split: Annotated[
+        str | None, _text(help="auto, sentences, lines or none.", show_default="auto")
+    ] = None
+    lowercase: Annotated[bool, _text("--lowercase", help="Ignore letter case.")] = False
+
+
+@dataclass(frozen=True)
+class ModelOptions(TextOptions):
+    """How text becomes a model."""
+
+    order: Annotated[
+        int | None,
+        _training("--order", "-n", help="The longest n-gram, 1 to 32.", show_default="3"),
+    ] = None
+    smoothing: Annotated[
+        str | None,
+        _training(
+            help="kneser-ney, witten-bell, add-k, stupid-backoff or mle.", show_default="kneser-ney"
+        ),
+    ] = None
+    add_k: Annotated[
+        float | None, _training(metavar="K", help="The k of add-k.", show_default="1")
+    ] = None
+    no_boundaries: Annotated[
+        bool, _training("--no-boundaries", help="Count no start and end markers.")
+    ] = False
+    prune: Annotated[
+        str | None,
+        _training(metavar="COUNTS", help="Drop n-grams seen no more often, by order: 0,0,1."),
+    ] = None
+    min_count: Annotated[int | None, _training(help="Rarer tokens become <unk>.")] = None
+    max_vocabulary: Annotated[int | None, _training(help="Keep only this many tokens.")] = None
+    vocabulary: Annotated[
+        str | None, _training(metavar="FILE", help="Keep only the words listed here.")
+    ] = None
+    threads: Annotated[int | None, _training(help="How many to use.", show_default="all cores")] = (
+        None
+    )
+    memory: Annotated[
+        str | None,
+        _training(
+            metavar="SIZE", help="Spill to disk beyond this: 512M, 8G.", show_default="what is free"
+        ),
+    ] = None
+    temp_dir: Annotated[str | None, _training(metavar="FOLDER", help="Where to spill.")] = None
+
+    def given(self) -> dict[str, Any]:
+        options = super().given()
+        if options.pop("no_boundaries", False):
+            options["boundaries"] = False
+        if "add_k" in options:
+            options |= {"smoothing": self.smoothing or "add-k", "k": options.pop("add_k")}
+        if self.prune is not None:
+            options["prune"] = whole_numbers("--prune", self.prune)
+        if self.vocabulary is not None:
+            options["vocabulary"] = read_text(self.vocabulary, self.encoding).split()
+        return options
+
+    def model(self, *paths: str, reads_more: bool = False) -> "Model":
+        """Load a saved model, or train one now. With `reads_more`, other text will be read too."""
+        from nextgram.model.loading import is_model
+
+        options = self.given()
+        if len(paths) > 1 or not is_model(paths[0]):
+            return nextgram.train(*paths, progress=sys.stderr.isatty(), **options)
+        unused = options.keys() - {"threads", *(vars(ReadOptions()) if reads_more else ())}
+        if unused:
+            flag = "--" + min(unused).replace("_", "-")
+            raise InputError(
+                f"{paths[0]} is already trained, so {flag} cannot apply; train it again"
+            )
+        return nextgram.load(paths[0])
+
+
+def whole_numbers(flag: str, listed: str) -> list[int]:
+    try:
+        return [int(number) for number in listed.replace(",", " ").split()]
+    except ValueError:
+        raise InputError(
+            f"{flag} takes whole numbers with commas between, not {listed!r}"
+        ) from None
+
+
+def read_text(path: str, encoding: str | None = None) -> str:
+    """A whole small file, such as a word list."""
+    blocks = ReadOptions(encoding, keep_licence=True).sources([path])
+    return "".join("\n".join(block.texts) + "\n" * (not block.continues) for block in blocks)
+
+
+def note_skipped(skipped: list[str]) -> None:
+    for reason in skipped[:10]:
+        output.note(f"Skipped {output.one_line(reason)}")
+    if len(skipped) > 10:
+        output.note(f"Skipped {len(skipped) - 10:,} more")
