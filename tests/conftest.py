@@ -1,0 +1,65 @@
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import nextgram
+from nextgram import cli
+
+# Seeded and quick. The first example may have to compile a kernel, so there is no deadline.
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def tales():
+    """A trigram model of the sample text."""
+    return nextgram.train(text=nextgram.sample_text())
+
+
+@pytest.fixture
+def tales_file(tmp_path):
+    path = tmp_path / "tales.txt"
+    path.write_text(nextgram.sample_text(), "utf-8")
+    return path
+
+
+@dataclass
+class Finished:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(capsys):
+    """Run a command in this process."""
+
+    def run_command(*arguments):
+        capsys.readouterr()
+        code = cli.run([str(argument) for argument in arguments])
+        return Finished(code, *capsys.readouterr())
+
+    return run_command
+
+
+@pytest.fixture
+def spawn():
+    """Run a command as a process of its own."""
+
+    def spawn_command(*arguments, stdin="", **options):
+        command = [sys.executable, "-m", "nextgram", *map(str, arguments)]
+        done = subprocess.run(
+            command, input=stdin, capture_output=True, encoding="utf-8", **options
+        )
+        return Finished(done.returncode, done.stdout, done.stderr)
+
+    return spawn_command

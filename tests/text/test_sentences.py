@@ -1,0 +1,76 @@
+import textwrap
+
+import pytest
+
+import nextgram
+from nextgram.text.documents import from_strings
+from nextgram.text.lines import each_line
+from nextgram.text.listing import token_lists
+from nextgram.text.rules import TextRules
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Кот спит. |Пёс лает.",
+        "雨が降る。|風が吹く。",
+        "tea is ready\n|soup is cold",
+        "Han heter Bo, det vet vi. |Hon ler.",
+        "She has a Ph.D. in botany. |He cooks.",
+        '"Stop. |Who is there?" said Mr. J. Lee. |"Me!" I cried. |It was I. |Fine.',
+        "He lives in the U.S. |The rest is No. 5 on p. 3.5 or so.",
+        "the cat sat. |the dog ran. |ok",
+        "Well... perhaps. |„Geh.“ |Er ging.",
+        "It was a dark\nand stormy night. |Rain\nfell.",
+        "A HEADING\n\n|1. First comes this.",
+        "red\r|green\r\n|blue",
+    ],
+)
+def test_sentences(marked):
+    expected = [sentence.strip() for sentence in marked.split("|")]
+    assert nextgram.split_sentences(marked.replace("|", "")) == expected
+
+
+def test_auto_gives_the_same_sentences_however_prose_is_laid_out():
+    paragraphs = [" ".join(one.split()) for one in nextgram.sample_text().split("\n\n")]
+    expected = TextRules().tokens("\n\n".join(paragraphs))
+    assert TextRules().tokens("\n".join(paragraphs)) == expected
+    for width in (40, 72, 120):
+        wrapped = "\n\n".join(textwrap.fill(one, width) for one in paragraphs)
+        for ending in ("\n", "\r\n", "\r"):
+            assert TextRules().tokens(wrapped.replace("\n", ending)) == expected
+
+
+def test_auto_takes_unpunctuated_items_by_line():
+    items = [
+        " ".join(filter(str.isalpha, one)) for one in TextRules().tokens(nextgram.sample_text())
+    ]
+    info = nextgram.train(text="\n".join(items)).info
+    assert (info.splits, info.sentences) == ({"lines": 1}, len(items))
+
+
+@pytest.mark.parametrize(
+    ("text", "tokenizer"),
+    [
+        (nextgram.sample_text() * 60, "words"),
+        ("no stops here at all " * 50_000, "whitespace"),
+        ("ab cd " * 150_000, "chars"),
+        ("雨風" * 200_000, "words"),
+    ],
+    ids=["prose", "one line", "characters", "unspaced"],
+)
+def test_where_a_long_document_is_cut_does_not_matter(text, tokenizer):
+    rules = TextRules(tokenizer)
+    streamed = token_lists(from_strings(text, size=100_003), rules)
+    assert [one for batch in streamed for one in batch] == rules.tokens(text)
+
+
+def test_a_line_longer_than_a_batch_trains_as_one_sentence():
+    info = nextgram.train(text="ab cd ef " * 1_000_000, tokenizer="whitespace").info
+    assert (info.sentences, info.tokens, info.ngrams) == (1, 3_000_000, [6, 5, 5])
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 9])
+def test_each_line_wherever_the_blocks_end(size):
+    blocks = each_line(from_strings("a\r\n\nb c\rd\n", size=size))
+    assert [text for block in blocks for text in block.texts] == ["a", "", "b c", "d"]
