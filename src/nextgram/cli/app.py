@@ -1,6 +1,6 @@
 """The list of commands."""
 
-import importlib
+import importlib.util
 from typing import Annotated
 
 import typer
@@ -9,10 +9,10 @@ import nextgram
 from nextgram.cli.groups import with_groups
 
 COMMANDS = {
-    "Build": "train info tokenize",
-    "Write": "generate predict",
-    "Judge": "score",
-    "Explore": "",
+    "Build": "train info convert merge tokenize",
+    "Write": "generate predict fill chat type oracle",
+    "Judge": "score compare check grammar",
+    "Explore": "count index find trends sentiment graph serve",
 }
 
 
@@ -27,6 +27,8 @@ def build_app(arguments: list[str]) -> typer.Typer:
     app.callback()(_root)
     panels = {name: panel for panel, names in COMMANDS.items() for name in names.split()}
     for name in arguments[:1] if arguments and arguments[0] in panels else panels:
+        if not importlib.util.find_spec(f"nextgram.cli.commands.{name}"):
+            continue
         function = getattr(importlib.import_module(f"nextgram.cli.commands.{name}"), name)
         app.command(name, rich_help_panel=panels[name])(with_groups(function))
     return app
