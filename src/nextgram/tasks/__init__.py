@@ -1,0 +1,1 @@
+"""Things to do with a model: chat, predictive text, filling blanks, guessing keys, proofreading."""
