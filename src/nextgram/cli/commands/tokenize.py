@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from nextgram.cli import output
-from nextgram.cli.options import TextOptions, TextPaths, note_skipped
+from nextgram.cli.options import TextOptions, TextPaths
 
 
 def tokenize(
@@ -25,14 +25,12 @@ def tokenize(
     from nextgram.text.rules import TextRules
 
     rules = TextRules(options.tokenizer or "words", options.lowercase, options.split or "auto")
-    sources = options.sources(paths)
-    for sentences in token_lists(sources, rules, str if json else _visible):
+    for sentences in token_lists(options.sources(paths), rules, str if json else _visible):
         if json:
             for tokens in sentences:
                 output.say_json(tokens)
         elif sentences:
             print("\n".join(map(" ".join, sentences)))
-    note_skipped(sources.skipped)
 
 
 def _visible(token: str) -> str:
