@@ -148,8 +148,13 @@ def document_scores(
     table: Table, boundaries: bool, source: Iterable[Stretch], threads: int
 ) -> Iterator[Scores]:
     """A row per document, in order, each as soon as its document has ended."""
+    return join_documents(in_order(partial(score_stretch, table, boundaries), source, threads))
+
+
+def join_documents(results: Iterable[tuple[bool, Array]]) -> Iterator[Scores]:
+    """Add up the rows, from `score_stretch`, of documents that span several stretches."""
     held = np.zeros((0, 4))
-    for resumes, rows in in_order(partial(_score_stretch, table, boundaries), source, threads):
+    for resumes, rows in results:
         if resumes:
             rows[0] += held[-1]
             held = held[:-1]
@@ -160,7 +165,8 @@ def document_scores(
         yield Scores(held)
 
 
-def _score_stretch(table: Table, boundaries: bool, stretch: Stretch) -> tuple[bool, Array]:
+def score_stretch(table: Table, boundaries: bool, stretch: Stretch) -> tuple[bool, Array]:
+    """Whether the first document began in an earlier stretch, and a row for each document."""
     batch, ids, rows, first = stretch
     totals = np.zeros((len(batch.layouts), 4))
     if len(rows):
