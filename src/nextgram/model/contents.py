@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -32,12 +34,21 @@ class Origin:
     """How many were split in each way."""
     sentences: int = 0
     tokens: int = 0
+    vocabulary_limit: str | None = None
+    """Why tokens became `<unk>`: "list" for a fixed vocabulary, "frequency" for being rare."""
+    weights: list[float] = field(default_factory=list)
+    """For a mixture, the share of each model in it."""
+    start_log10: float = 0.0
+    """What ARPA says for the unigram `<s>`, which the table holds as impossible."""
 
     def check(self) -> None:
         expect(self.smoothing is None or self.smoothing in METHODS, "its smoothing is unknown")
         numbers = [self.sentences, self.tokens, *self.documents.values()]
         expect(all(type(n) is int and 0 <= n < 2**63 for n in numbers), "its totals are not counts")
         expect(type(self.boundaries) is bool, "it does not say whether it has boundaries")
+        reals = [self.k, self.start_log10, *self.weights, *chain(*self.discounts)]
+        expect(all(map(isfinite, reals)) and self.k > 0, "its settings are not numbers")
+        expect(all(type(n) is int for n in self.fallback_orders), "its orders are not numbers")
 
 
 @dataclass(frozen=True)
@@ -65,7 +76,7 @@ class Contents:
     @classmethod
     def from_file(cls, settings: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Contents":
         """Call it under `storage.checking`, and check the table too."""
-        origin = Origin(**{name: settings[name] for name in asdict(Origin())})
+        origin = Origin(**{name: settings[name] for name in settings.keys() & asdict(Origin())})
         origin.check()
         vocabulary = Vocabulary.from_file(arrays["vocabulary"])
         filters = tuple(array for name, array in arrays.items() if name.startswith("fingerprints."))

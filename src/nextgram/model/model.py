@@ -15,6 +15,7 @@ from nextgram.model import lookup, scoring
 from nextgram.model.contents import KIND, Contents
 from nextgram.model.info import ModelInfo
 from nextgram.model.ranking import Prediction, Ranker, Selection
+from nextgram.model.saving import save_contents
 from nextgram.model.scoring import Score, Scores, TokenScore
 from nextgram.model.table import Table
 from nextgram.model.writing.chain import Chain
@@ -64,7 +65,8 @@ class Model:
         top_k, top_p: draw only from the k likeliest words, or the fewest that add up to p.
         sentences: how many to write. words: exactly this many, across sentence ends.
         min_words, max_words, max_chars: limits on the whole text, prompt included.
-        avoid: words to leave out, in any letter case.
+        include: words or phrases to build the first sentence around, in any letter case.
+        avoid: words or phrases to leave out, in any letter case.
         novel: None prefers new text and warns if there is none; True raises; False does not check.
         smoothed: draw from exactly what `probability` reports.
         """
@@ -195,8 +197,11 @@ class Model:
         return ModelInfo.of(self.contents)
 
     def save(self, path: PathLike) -> None:
-        """Write the model to a file. The old file, if any, stays whole unless this succeeds."""
-        self.contents.save(path)
+        """Write a model file, or ARPA if the name ends in .arpa, .arpa.gz or the like.
+
+        The old file, if any, stays whole unless this succeeds.
+        """
+        save_contents(self.contents, path)
 
     @classmethod
     def open(cls, path: PathLike, verify: bool = True) -> "Model":

@@ -167,10 +167,15 @@ def join_documents(results: Iterable[tuple[bool, Array]]) -> Iterator[Scores]:
 
 def score_stretch(table: Table, boundaries: bool, stretch: Stretch) -> tuple[bool, Array]:
     """Whether the first document began in an earlier stretch, and a row for each document."""
+    return stretch_rows(boundaries, stretch, score_tokens(table.levels, stretch.ids)[0])
+
+
+def stretch_rows(boundaries: bool, stretch: Stretch, log10s: Array) -> tuple[bool, Array]:
+    """`score_stretch`, given the score at each position of `stretch.ids`."""
     batch, ids, rows, first = stretch
     totals = np.zeros((len(batch.layouts), 4))
     if len(rows):
-        sentences = add_up(ids, score_tokens(table.levels, ids)[0], first, boundaries)
+        sentences = add_up(ids, log10s, first, boundaries)
         for column in range(4):
             totals[:, column] = np.bincount(rows, sentences[:, column], len(totals))
     return batch.resumes, totals

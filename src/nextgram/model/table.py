@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from nextgram.counting.assembly import Shape
 from nextgram.counting.columns import BASE_SHIFT, COLUMN, Column, bits_for, packed
 from nextgram.counting.trie import MAX_ORDER, Level
 from nextgram.jit import Array
@@ -97,6 +98,13 @@ class Table:
                 if column.table is not None:
                     arrays[f"{order}.{name}.table"] = column.table
         return Packed(shapes, arrays)
+
+    def shapes(self) -> list[Shape]:
+        """Which n-grams there are, in plain arrays."""
+        return [
+            Shape(level["starts"].narrow_integers(), level["words"].narrow_integers())
+            for level in self.columns
+        ]
 
     def unpacked(self) -> list[Level]:
         """The trie in plain arrays again, to prune, merge or export it."""

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nextgram.cli import output
-from nextgram.cli.options import Json, ModelOptions, ModelPath, TextPaths, note_skipped
+from nextgram.cli.options import Json, ModelOptions, ModelPath, TextPaths
 from nextgram.errors import InputError
 
 if TYPE_CHECKING:
@@ -43,7 +43,6 @@ def score(
         _say_rows(blocks, json)
     else:
         _say_total(_total(blocks), json)
-    note_skipped(sources.skipped)
 
 
 def _total(blocks: Iterable["Scores"]) -> "Score":
