@@ -115,6 +115,10 @@ class ModelOptions(TextOptions):
     ] = None
     temp_dir: Annotated[str | None, _training(metavar="FOLDER", help="Where to spill.")] = None
 
+    scheduler: Annotated[
+        str | None, _training(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    ] = None
+
     def given(self) -> dict[str, Any]:
         options = super().given()
         if options.pop("no_boundaries", False):
@@ -134,7 +138,8 @@ class ModelOptions(TextOptions):
         options = self.given()
         if len(paths) > 1 or not is_model(paths[0]):
             return nextgram.train(*paths, progress=sys.stderr.isatty(), **options)
-        unused = options.keys() - {"threads", *(vars(ReadOptions()) if reads_more else ())}
+        for_more = ("scheduler", "temp_dir", *vars(ReadOptions()))
+        unused = options.keys() - {"threads", *(for_more if reads_more else ())}
         if unused:
             flag = "--" + min(unused).replace("_", "-")
             raise InputError(

@@ -33,6 +33,7 @@ class TrainOptions(TypedDict, total=False):
     threads: int | None
     memory: int | str | None
     temp_dir: PathLike | None
+    scheduler: object
     progress: bool | Report
 
 

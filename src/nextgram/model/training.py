@@ -46,13 +46,13 @@ def train(*sources: PathLike, **options: Unpack[TrainOptions]) -> Model:
     prune: a count per order, such as [0, 0, 1]; n-grams seen no more often are dropped.
     lowercase, min_count, max_vocabulary, vocabulary: which tokens are told apart.
     encoding, column, keep_licence: how files are read.
-    threads, memory, temp_dir, progress: how the work is done. None of them changes the result.
+    threads, memory, temp_dir, scheduler, progress: how the work is done; the result is the same.
     """
     with _training(sources, options) as (contents, work, _):
         if contents.table.nbytes <= work.block_bytes:
             return Model(contents)
         # Too large for the budget, so the model lives in a file that goes when the model does.
-        os.makedirs(work.store.folder, exist_ok=True)
+        work.store.make_folder()
         path = os.path.join(work.store.folder, "model")
         contents.save(path)
         return Model.open(path, verify=False)
@@ -82,7 +82,12 @@ def _training(
         raise InputError("sequences= holds ready tokens, so it cannot go with files or text=")
     if output is not None:
         check_output(output, sources.files if sources else ())
-    with workspace(get("threads"), get("memory"), get("progress", False), get("temp_dir")) as work:
+    temp_dir, scheduler = get("temp_dir"), get("scheduler")
+    if temp_dir is None and scheduler is not None and output is not None:
+        temp_dir = os.path.dirname(os.path.abspath(output))
+    with workspace(
+        get("threads"), get("memory"), get("progress", False), temp_dir, scheduler
+    ) as work:
         if sources is None:
             shards = sequence_shards(sequences or (), recipe.rules.tokenizer.lowercase, work.store)
         else:
@@ -98,7 +103,7 @@ def from_corpus(corpus: Corpus, recipe: Recipe, work: Workspace) -> Contents:
     cells = remember(
         corpus.ids, Spellings.of(vocabulary, recipe.rules.tokenizer.traits(vocabulary)), work
     )
-    filters = (Streamed(cells.dtype, (len(cells),), (part.read() for part in cells.parts)),)
+    filters = (Streamed(cells.dtype, (len(cells),), cells.pieces()),)
     origin = Origin(documents=corpus.documents, sentences=corpus.sentences, tokens=corpus.tokens)
     levels = count_ngrams(corpus, recipe.order, recipe.boundaries, work)
     corpus.ids.discard()

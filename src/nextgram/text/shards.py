@@ -14,6 +14,8 @@ from nextgram.text.documents import BLOCK_SIZE, Documents
 from nextgram.text.encoded import Encoded, Runs, add_counts
 from nextgram.text.rules import TextRules
 from nextgram.text.sentences import LINES, SPLIT_NAMES
+from nextgram.text.sharing import on_workers, workers_can_read
+from nextgram.text.sources import Sources
 from nextgram.text.tokenizers import Tokenizer
 from nextgram.text.vocabulary import MAX_TOKEN_BYTES, Vocabulary
 from nextgram.threads import in_order
@@ -42,7 +44,9 @@ def text_shards(
     documents: Iterable[Documents], rules: TextRules, work: Workspace
 ) -> Iterator[Shard]:
     encode = partial(encode_shard, rules.tokenizer, work.store)
-    return in_order(encode, rules.batches(documents), work.workers)
+    if isinstance(documents, Sources) and workers_can_read(documents, work):
+        return on_workers(partial(map, encode), rules.batches, documents, work)
+    return in_order(encode, rules.batches(documents), work.threads)
 
 
 def encode_shard(tokenizer: Tokenizer, store: Store, batch: Batch) -> Shard:

@@ -10,14 +10,14 @@ import numpy as np
 
 from nextgram.errors import file_errors
 from nextgram.jit import Array
-from nextgram.work.strand import Part
+from nextgram.work.strand import Part, RawFile
 
 _SLAB_BYTES = 32 << 20
 
 
 class Store:
     def __init__(self, limit: int, folder: str) -> None:
-        """`folder` is made when the first part does not fit in `limit` bytes."""
+        """`folder` is made when the first part does not fit in `limit` bytes, unless that is 0."""
         self.limit, self.folder = limit, folder
         self._lock = threading.Lock()
         self._slabs: weakref.WeakValueDictionary[int, Array] = weakref.WeakValueDictionary()
@@ -26,9 +26,9 @@ class Store:
     def __reduce__(self) -> tuple[Any, ...]:
         return Store, (0, self.folder)  # Another process can only share files with this one.
 
-    @property
-    def spilled(self) -> bool:
-        return os.path.isdir(self.folder)
+    def make_folder(self) -> None:
+        with file_errors("write temporary files in", os.path.dirname(self.folder)):
+            os.makedirs(self.folder, mode=0o700, exist_ok=True)
 
     def put(self, array: Array, group: str = "") -> Part:
         """Keep a copy of a flat array. Parts that are discarded together share a `group`."""
@@ -37,12 +37,15 @@ class Store:
             kept = place.view(array.dtype)
             kept[:] = array
             return Part.of(kept)
-        path = os.path.join(self.folder, secrets.token_hex(8))
-        with file_errors("write temporary files in", os.path.dirname(self.folder)):
-            os.makedirs(self.folder, mode=0o700, exist_ok=True)
-            with open(path, "wb") as file:
-                file.write(np.ascontiguousarray(array).data)
-        return Part(path, array.dtype, 0, len(array))
+        if self.limit:
+            self.make_folder()
+        path, stored = os.path.join(self.folder, secrets.token_hex(8)), _narrowed(array)
+        with (
+            file_errors("write temporary files in", os.path.dirname(self.folder)),
+            open(path, "wb") as file,
+        ):
+            file.write(np.ascontiguousarray(stored).data)
+        return Part(RawFile(path, stored.dtype), array.dtype, 0, len(array))
 
     def seal(self) -> None:
         """End a stage: its slabs are now held only by the parts in them."""
@@ -62,3 +65,11 @@ class Store:
                 self._slabs[id(room)] = room
             self._room[group] = room[-(-size // 64) * 64 :]
             return room[:size]
+
+
+def _narrowed(array: Array) -> Array:
+    """Most counts fit in a byte or two, and the disk is what limits a large job."""
+    if array.dtype.kind != "i" or not len(array) or array[0] > 0xFFFF:
+        return array
+    largest = int(array.view(f"u{array.itemsize}").max())
+    return array if largest > 0xFFFF else array.astype(np.min_scalar_type(largest))

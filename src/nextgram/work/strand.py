@@ -6,11 +6,12 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from nextgram.errors import file_errors
 from nextgram.jit import Array
 
 Span: TypeAlias = tuple[int, int]
@@ -27,11 +28,25 @@ def cut(length: int, size: int = SPAN_LENGTH) -> list[Span]:
     return [(start, min(start + size, length)) for start in range(0, length, size)]
 
 
+class RawFile(NamedTuple):
+    path: str
+    dtype: np.dtype[Any]
+
+    def read_into(self, out: Array, start: int) -> None:
+        stored = out if out.dtype == self.dtype else np.empty(len(out), self.dtype)
+        with file_errors("read the temporary file", self.path), open(self.path, "rb") as file:
+            file.seek(start * self.dtype.itemsize)
+            if file.readinto(stored.data) != stored.nbytes:
+                raise OSError("it was cut short")
+        if stored is not out:
+            out[:] = stored
+
+
 @dataclass(frozen=True, slots=True)
 class Part:
-    """Elements `start` to `stop` of an array or of a file's raw numbers, plus `shift`."""
+    """Elements `start` to `stop` of an array or a file, plus `shift`."""
 
-    source: Array | str
+    source: Array | RawFile
     dtype: np.dtype[Any]
     start: int
     stop: int
@@ -51,18 +66,16 @@ class Part:
         return replace(self, shift=self.shift + shift)
 
     def read(self) -> Array:
-        """The stored elements, before `shift`."""
-        if isinstance(self.source, str):
-            offset = self.start * self.dtype.itemsize
-            return np.fromfile(self.source, self.dtype, len(self), offset=offset)
+        """The elements before `shift`, not to be written to."""
+        if isinstance(self.source, RawFile):
+            out = np.empty(len(self), self.dtype)
+            self.source.read_into(out, self.start)
+            return out
         return self.source[self.start : self.stop]
 
     def read_into(self, out: Array) -> None:
-        if isinstance(self.source, str) and out.dtype == self.dtype:
-            with open(self.source, "rb") as file:
-                file.seek(self.start * self.dtype.itemsize)
-                if file.readinto(out.data) != out.nbytes:
-                    raise OSError(f"the temporary file {self.source} was cut short")
+        if isinstance(self.source, RawFile):
+            self.source.read_into(out, self.start)
         else:
             out[:] = self.read()
         if self.shift:
@@ -111,10 +124,13 @@ class Strand:
                 return
             yield self.parts[index].slice(max(start, first) - first, min(stop, last) - first)
 
+    def pieces(self) -> Iterator[Array]:
+        return (self.read(*span) for span in self.spans())
+
     def discard(self) -> None:
         """Give back the memory and the files, once no later stage reads this strand."""
-        for path in {part.source for part in self.parts if isinstance(part.source, str)}:
-            os.unlink(path)
+        for file in {part.source for part in self.parts if isinstance(part.source, RawFile)}:
+            os.unlink(file.path)
         self.parts = []
 
 

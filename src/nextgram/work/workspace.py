@@ -6,7 +6,7 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Protocol
@@ -18,7 +18,7 @@ from nextgram.threads import Item, Result, in_order, thread_count
 from nextgram.work.store import Store
 
 MIN_MEMORY = 64 << 20
-_BYTES_PER_THREAD = 64 << 20
+_BYTES_PER_THREAD = 128 << 20
 _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(?:([KMGT])i?)?B?\s*", re.IGNORECASE)
 
 
@@ -34,6 +34,9 @@ class Workspace:
     store: Store
     memory: int
     workers: int
+    """How many tasks run at once."""
+    threads: int
+    """How many of them share one process's memory."""
     report: Report = silent
     runner: Runner | None = field(default=None, repr=False)
 
@@ -43,7 +46,7 @@ class Workspace:
 
     @property
     def task_bytes(self) -> int:
-        return self.memory // 2 // self.workers
+        return self.memory // 2 // self.threads
 
     def map(
         self, stage: str, function: Callable[[Item], Result], items: Sequence[Item]
@@ -51,7 +54,7 @@ class Workspace:
         """Run one stage. `function` must be picklable and leave what it reads unchanged."""
         results: list[Result] = []
         self.report(stage, 0, len(items))
-        run = self.runner or partial(in_order, threads=self.workers)
+        run = self.runner or partial(in_order, threads=self.threads)
         for result in run(function, items):
             results.append(result)
             self.report(stage, len(results), len(items))
@@ -75,22 +78,50 @@ def workspace(
     memory: int | str | None = None,
     progress: bool | Report = False,
     temp_dir: PathLike | None = None,
+    scheduler: object = None,
 ) -> Iterator[Workspace]:
-    """A workspace whose temporary files go away however the job ends."""
-    budget = available_memory() * 3 // 4 if memory is None else parse_size("memory", memory)
-    if memory is not None and budget < MIN_MEMORY:
+    """A workspace whose temporary files go away however the job ends.
+
+    On a cluster, `memory` is each worker's and `temp_dir` must be shared by all of them.
+    """
+    budget = None if memory is None else parse_size("memory", memory)
+    if budget is not None and budget < MIN_MEMORY:
         raise InputError(f"memory must be at least {MIN_MEMORY >> 20}M, not {memory}")
-    budget = max(budget, MIN_MEMORY)
-    workers = max(1, min(thread_count(threads), budget // _BYTES_PER_THREAD))
-    parent = os.path.abspath(tempfile.gettempdir() if temp_dir is None else temp_dir)
-    if not os.path.isdir(parent):
-        raise FileError(f"the temporary folder {parent} does not exist")
-    folder = os.path.join(parent, f"nextgram-{secrets.token_hex(8)}")
-    try:
-        with reporting(progress) as report:
-            yield Workspace(Store(budget // 3, folder), budget, workers, report)
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+    if temp_dir is None:
+        temp_dir = _disk_backed_temp_dir() if scheduler is None else os.curdir
+    if not os.path.isdir(temp_dir):
+        raise FileError(f"the temporary folder {temp_dir} does not exist")
+    folder = os.path.join(os.path.abspath(temp_dir), f"nextgram-{secrets.token_hex(8)}")
+    with ExitStack() as stack:
+        stack.callback(_remove, folder)
+        report = stack.enter_context(reporting(progress))
+        if scheduler is None:
+            budget = budget or max(available_memory() * 3 // 4, MIN_MEMORY)
+            count = max(1, min(thread_count(threads), budget // _BYTES_PER_THREAD))
+            yield Workspace(Store(budget // 3, folder), budget, count, count, report)
+        else:
+            from nextgram.work.cluster import connected
+
+            store = Store(0, folder)
+            store.make_folder()
+            cluster = stack.enter_context(connected(scheduler, store))
+            budget = budget or (cluster.memory or available_memory()) // 2
+            yield Workspace(
+                store, budget, cluster.threads, cluster.threads_per_worker, report, cluster
+            )
+
+
+def _disk_backed_temp_dir() -> str:
+    """Many Linux systems keep /tmp in memory, which is no place to spill memory to."""
+    usual = tempfile.gettempdir()
+    return "/var/tmp" if usual == "/tmp" and os.access("/var/tmp", os.W_OK) else usual
+
+
+def _remove(folder: str) -> None:
+    with suppress(OSError):
+        os.rename(folder, folder + "-done")  # First, so that a straggling task can add nothing.
+        folder += "-done"
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def parse_size(name: str, size: int | str) -> int:

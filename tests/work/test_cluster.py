@@ -1,0 +1,65 @@
+"""A real scheduler and two worker processes on loopback."""
+
+import gzip
+import os
+
+import psutil
+import pytest
+from reference import zipf_lines
+
+import nextgram
+from nextgram.text import sharing
+
+distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.xdist_group("cluster")
+
+
+@pytest.fixture(scope="module")
+def client():
+    settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with (
+        distributed.LocalCluster(host="127.0.0.1", silence_logs=50, **settings) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def corpus(tmp_path, monkeypatch):
+    """A file that both workers share, with a sentence longer than a batch, and some small ones."""
+    monkeypatch.setattr(sharing, "SHARE_BYTES", 1 << 20)
+    folder = tmp_path / "corpus"
+    folder.mkdir()
+    lines = zipf_lines(60_000)
+    (folder / "a.txt").write_text("\n".join([*lines * 3, " ".join(lines * 3), *lines]), "utf-8")
+    (folder / "b.txt").write_text(nextgram.sample_text(), "utf-8")
+    (folder / "c.txt.gz").write_bytes(gzip.compress(b"One more. And the last."))
+    return folder
+
+
+def test_the_file_is_the_same_even_if_a_worker_is_killed(client, corpus, tmp_path):
+    nextgram.train_to_file(tmp_path / "threads.ngram", corpus)
+    victims = list(client.run(os.getpid).values())[:1]
+
+    def kill_midway(stage, done, _):
+        if stage == "Counting" and done and victims:
+            psutil.Process(victims.pop()).kill()
+
+    nextgram.train_to_file(
+        tmp_path / "cluster.ngram", corpus, scheduler=client, progress=kill_midway
+    )
+    assert not victims
+    assert (tmp_path / "cluster.ngram").read_bytes() == (tmp_path / "threads.ngram").read_bytes()
+    assert sorted(os.listdir(tmp_path)) == ["cluster.ngram", "corpus", "threads.ngram"]
+
+
+def test_the_command_takes_an_address(client, run, tales_file, tales):
+    output, address = tales_file.with_suffix(".ngram"), client.scheduler.address
+    assert run("train", tales_file, "-o", output, "--scheduler", address).code == 0
+    assert nextgram.load(output).info == tales.info
+
+
+def test_a_worker_s_error_keeps_its_cause(client, tmp_path):
+    (tmp_path / "latin.txt").write_bytes("déjà vu".encode("latin-1"))
+    with pytest.raises(nextgram.InputError, match="--encoding"):
+        nextgram.train(tmp_path / "latin.txt", scheduler=client, temp_dir=tmp_path)
