@@ -15,8 +15,10 @@ from .errors import ModelFileError as ModelFileError
 from .errors import NextgramError as NextgramError
 from .errors import NextgramWarning as NextgramWarning
 from .model.comparing import compare as compare
+from .model.corpus_scoring import score_files as score_files
 from .model.info import ModelInfo as ModelInfo
 from .model.loading import load as load
+from .model.merging import fit_weights as fit_weights
 from .model.merging import merge as merge
 from .model.merging import mix as mix
 from .model.merging import update as update

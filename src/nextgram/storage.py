@@ -66,7 +66,7 @@ def save(path: PathLike, kind: str, settings: Mapping[str, Any], arrays: Arrays)
         for block in _in_blocks(_contents(_header(kind, settings, ordered), ordered)):
             checksum.update(block)
             writing.result()
-            writing = writer.submit(_write, file, block)
+            writing = writer.submit(write_block, file, block)
         writing.result()
         file.write(checksum.digest())
 
@@ -109,7 +109,7 @@ def _in_blocks(pieces: Iterable[Array]) -> Iterator[memoryview]:
     yield block[:filled].data
 
 
-def _write(file: BinaryIO, block: memoryview) -> int:
+def write_block(file: BinaryIO, block: memoryview) -> int:
     file.write(block)
     if hasattr(os, "posix_fadvise") and file.seekable():
         # Start the disk on this block now, so that the final sync has little to wait for.

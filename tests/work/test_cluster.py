@@ -3,6 +3,7 @@
 import gzip
 import os
 
+import numpy as np
 import psutil
 import pytest
 from reference import zipf_lines
@@ -63,3 +64,11 @@ def test_a_worker_s_error_keeps_its_cause(client, tmp_path):
     (tmp_path / "latin.txt").write_bytes("déjà vu".encode("latin-1"))
     with pytest.raises(nextgram.InputError, match="--encoding"):
         nextgram.train(tmp_path / "latin.txt", scheduler=client, temp_dir=tmp_path)
+
+
+@pytest.mark.parametrize("lines", [False, True])
+def test_scores_are_the_same(client, corpus, tales, tmp_path, lines):
+    here = nextgram.score_files(tales, corpus, lines=lines)
+    there = nextgram.score_files(tales, corpus, lines=lines, scheduler=client, temp_dir=tmp_path)
+    assert len(here) == 3 or lines
+    np.testing.assert_allclose(there.rows, here.rows)

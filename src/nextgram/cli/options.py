@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import nextgram
-from nextgram.cli import output
 from nextgram.errors import InputError
 
 if TYPE_CHECKING:
@@ -138,14 +137,16 @@ class ModelOptions(TextOptions):
         options = self.given()
         if len(paths) > 1 or not is_model(paths[0]):
             return nextgram.train(*paths, progress=sys.stderr.isatty(), **options)
-        for_more = ("scheduler", "temp_dir", *vars(ReadOptions()))
-        unused = options.keys() - {"threads", *(for_more if reads_more else ())}
-        if unused:
-            flag = "--" + min(unused).replace("_", "-")
-            raise InputError(
-                f"{paths[0]} is already trained, so {flag} cannot apply; train it again"
-            )
-        return nextgram.load(paths[0])
+        if reads_more:
+            options = {name: options[name] for name in options.keys() - _FOR_OTHER_TEXT}
+        if unused := options.keys() - {"tokenizer", "lowercase", "split", "encoding", "threads"}:
+            flag = {"k": "add-k", "boundaries": "no-boundaries"}.get(min(unused), min(unused))
+            flag = "--" + flag.replace("_", "-")
+            raise InputError(f"{paths[0]} is already trained, so {flag} cannot apply")
+        return nextgram.load(paths[0], **options)
+
+
+_FOR_OTHER_TEXT = {"scheduler", "temp_dir", *vars(ReadOptions())}
 
 
 def whole_numbers(flag: str, listed: str) -> list[int]:
@@ -161,10 +162,3 @@ def read_text(path: str, encoding: str | None = None) -> str:
     """A whole small file, such as a word list."""
     blocks = ReadOptions(encoding, keep_licence=True).sources([path])
     return "".join("\n".join(block.texts) + "\n" * (not block.continues) for block in blocks)
-
-
-def note_skipped(skipped: list[str]) -> None:
-    for reason in skipped[:10]:
-        output.note(f"Skipped {output.one_line(reason)}")
-    if len(skipped) > 10:
-        output.note(f"Skipped {len(skipped) - 10:,} more")

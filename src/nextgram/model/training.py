@@ -17,6 +17,7 @@ from nextgram.model.fingerprints import Spellings, remember
 from nextgram.model.info import ModelInfo
 from nextgram.model.model import Model
 from nextgram.model.recipe import Recipe, TrainOptions
+from nextgram.model.saving import names_arpa, save_contents
 from nextgram.model.smoothing.estimate import estimate
 from nextgram.model.table import Packed
 from nextgram.storage import Streamed
@@ -49,21 +50,27 @@ def train(*sources: PathLike, **options: Unpack[TrainOptions]) -> Model:
     threads, memory, temp_dir, scheduler, progress: how the work is done; the result is the same.
     """
     with _training(sources, options) as (contents, work, _):
-        if contents.table.nbytes <= work.block_bytes:
-            return Model(contents)
-        # Too large for the budget, so the model lives in a file that goes when the model does.
-        work.store.make_folder()
-        path = os.path.join(work.store.folder, "model")
-        contents.save(path)
-        return Model.open(path, verify=False)
+        return _within_budget(contents, work)
 
 
 def train_to_file(output: PathLike, *sources: PathLike, **options: Unpack[TrainOptions]) -> Trained:
     """`train(...).save(output)`, without ever holding the whole model in memory."""
     with _training(sources, options, output) as (contents, work, skipped):
         work.report("Saving", 0, None)
-        contents.save(output)
+        if names_arpa(output):
+            contents = _within_budget(contents, work).contents
+        save_contents(contents, output, options.get("threads"))
         return Trained(ModelInfo.of(contents), skipped)
+
+
+def _within_budget(contents: Contents, work: Workspace) -> Model:
+    """The model in memory if it fits; otherwise in a mapped file, which goes when it does."""
+    if contents.table.nbytes <= work.block_bytes:
+        return Model(contents)
+    work.store.make_folder()
+    path = os.path.join(work.store.folder, "model")
+    contents.save(path)
+    return Model.open(path, verify=False)
 
 
 @contextmanager
@@ -104,7 +111,12 @@ def from_corpus(corpus: Corpus, recipe: Recipe, work: Workspace) -> Contents:
         corpus.ids, Spellings.of(vocabulary, recipe.rules.tokenizer.traits(vocabulary)), work
     )
     filters = (Streamed(cells.dtype, (len(cells),), cells.pieces()),)
-    origin = Origin(documents=corpus.documents, sentences=corpus.sentences, tokens=corpus.tokens)
+    origin = Origin(
+        documents=corpus.documents,
+        sentences=corpus.sentences,
+        tokens=corpus.tokens,
+        vocabulary_limit=recipe.limits.kind,
+    )
     levels = count_ngrams(corpus, recipe.order, recipe.boundaries, work)
     corpus.ids.discard()
     text = Contents(

@@ -34,6 +34,13 @@ class VocabularyLimits:
         if self.max_size is not None:
             whole_number("max_vocabulary", self.max_size, 1)
 
+    @property
+    def kind(self) -> str | None:
+        """What decides which tokens become `<unk>`: "frequency", "list" or nothing."""
+        if self.min_count > 1 or self.max_size is not None:
+            return "frequency"
+        return None if self.only is None else "list"
+
 
 @dataclass(frozen=True)
 class Corpus:

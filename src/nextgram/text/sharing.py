@@ -6,6 +6,7 @@ from functools import partial
 from itertools import accumulate, groupby
 from typing import NamedTuple, TypeVar
 
+from nextgram.errors import warn
 from nextgram.text.batches import Batch
 from nextgram.text.sources import Sources
 from nextgram.work.cluster import keep, recall
@@ -42,9 +43,16 @@ def on_workers(
     shares = list(_shares(sources, work.workers))
     done = work.map("Reading", partial(_read_share, function, batching, work.store), shares)
     numbered = []
+    left_out: dict[str, None] = {}
     for share, (results, skipped) in zip(shares, done, strict=True):
         numbered += [((share.group, run), part) for run, part in results]
-        sources.skipped += [reason for reason in skipped if reason not in sources.skipped]
+        left_out.update(dict.fromkeys(skipped))
+    if left_out:  # A worker's warnings stay in its own process.
+        sources.skipped += left_out
+        warn(
+            f"skipped {next(iter(left_out))}"
+            + f" and {len(left_out) - 1:,} more" * (len(left_out) > 1)
+        )
     for _, part in sorted(numbered, key=lambda pair: pair[0]):
         yield recall(part)
 

@@ -70,7 +70,7 @@ def connected(scheduler: object, store: Store) -> Iterator[Cluster]:
         raise InputTypeError(f"scheduler must be an address or a Dask client, not {scheduler!r}")
     try:
         own = isinstance(scheduler, str)
-        client = distributed.Client(scheduler, set_as_default=False) if own else scheduler
+        client: Any = distributed.Client(scheduler, set_as_default=False) if own else scheduler
     except (OSError, ValueError) as error:
         raise FileError(f"cannot reach the scheduler at {scheduler}: {error}") from error
     try:

@@ -4,7 +4,7 @@ import time
 
 import nextgram
 from nextgram.cli import output as out
-from nextgram.cli.options import Json, ModelOptions, Output, TextPaths, note_skipped
+from nextgram.cli.options import Json, ModelOptions, Output, TextPaths
 
 
 def train(paths: TextPaths, output: Output, options: ModelOptions, json: Json = False) -> None:
@@ -24,7 +24,6 @@ def train(paths: TextPaths, output: Output, options: ModelOptions, json: Json = 
             {"output": output, **out.as_data(info), "skipped": trained.skipped, "seconds": seconds}
         )
         return
-    note_skipped(trained.skipped)
     several = len(info.splits) > 1
     splits = ", ".join(f"{how} ({n:,})" if several else how for how, n in info.splits.items())
     out.note(

@@ -39,7 +39,7 @@ def write_arpa(
     pieces = _pieces(contents, Table(contents.table))
     with write_atomically(path) as file:
         for data in in_order(partial(_make, compression), pieces, thread_count(threads)):
-            storage._write(file, data)
+            storage.write_block(file, data)
 
 
 def _make(compression: str, piece: Callable[[], Any]) -> memoryview:
