@@ -43,13 +43,19 @@ ABBREVIATIONS = (
 _FIRST_WORDS = "The A An He She It They We I You But And In This That There Then What When If"
 _SPEECH_VERBS = "said asked cried replied shouted called added began gasped yelled"
 
+_GERMAN_MONTHS = "Januar Februar März Mai Juni Juli Oktober Dezember"
+"""As in "am 3. Mai". Those that English shares can begin a sentence, so they are left out."""
+
 
 def _keys(words: str) -> Array:
-    return np.array([int.from_bytes(word.encode(), "little") for word in words.split()])
+    """Each word's first seven bytes, as a number."""
+    return np.array([int.from_bytes(word.encode()[:7], "little") for word in words.split()])
 
 
 _TITLES, _ABBREVIATIONS = _keys(TITLES), _keys(ABBREVIATIONS)
 _FIRSTS, _VERBS = _keys(_FIRST_WORDS), _keys(_SPEECH_VERBS)
+_MONTHS = _keys(_GERMAN_MONTHS)
+_EM_DASH, _EN_DASH, _QUOTING_TO = _keys("— – と").tolist()
 
 
 @inline
@@ -80,6 +86,17 @@ def _is_listed(words: Array, text: Array, start: int, stop: int) -> bool:
 
 
 @inline
+def is_title(text: Array, start: int, stop: int) -> bool:
+    return _is_listed(_TITLES, text, start, stop)
+
+
+@inline
+def _is_at(text: Array, at: int, character: int) -> bool:
+    """`character` is the UTF-8 of a three-byte one, as `_keys` gives it."""
+    return load(address_of(text) + at) & 0xFFFFFF == character
+
+
+@inline
 def _dot_is_part_of_word(text: Array, first: int, dot: int, following: int, stop: int) -> bool:
     """Whether this dot marks a title, an initial, an abbreviation or a list's number."""
     word = dot
@@ -87,12 +104,13 @@ def _dot_is_part_of_word(text: Array, first: int, dot: int, following: int, stop
         word -= 1
     dotted = word > first and text[word - 1] == DOT and 0 < dot - word <= 2
     word = skip(text, word, dot, signed(OPENER))
-    if _is_listed(_TITLES, text, word, dot):
+    if is_title(text, word, dot):
         return True
     kind, size = read_character(text, word)
     is_digit = 48 <= text[word] <= 57
-    if is_digit and word == first and dot - word <= 2:
-        return True
+    if is_digit and dot - word <= 2:
+        month = skip(text, following, stop, signed(ALPHANUMERIC))
+        return word == first or _is_listed(_MONTHS, text, following, min(month, following + 7))
     initial = word + size == dot and kind & UPPER != 0 and text[word] != ord("I")
     if initial or (dotted and not is_digit) or _is_listed(_ABBREVIATIONS, text, word, dot):
         end = skip(text, following, stop, signed(ALPHANUMERIC))
@@ -101,12 +119,25 @@ def _dot_is_part_of_word(text: Array, first: int, dot: int, following: int, stop
 
 
 @inline
+def _dash_before_small(text: Array, at: int, stop: int) -> bool:
+    """The narrator's words after a speech: -¿Quién? -dijo él."""
+    if _is_at(text, at, _EM_DASH) or _is_at(text, at, _EN_DASH):
+        return read_character(text, skip(text, at + 3, stop, signed(SPACE)))[0] & LOWER != 0
+    return bool(text[at] == ord("-") and read_character(text, at + 1)[0] & LOWER)
+
+
+@inline
 def _sentence_end(text: Array, first: int, at: int, stop: int) -> int:
     """Where the sentence that began at `first` ends if the stop at `at` ends it; otherwise -1."""
     marks = skip(text, at, stop, signed(STOP))
     end = skip(text, marks, stop, signed(CLOSER))
+    if end > marks and _is_at(text, end, _QUOTING_TO):  # 「雨だ！」と言った。
+        return -1
     if read_character(text, at)[0] & UNSPACED:
-        return end
+        wrapped = end + (text[end] == CR)
+        wrapped += text[wrapped] == LF
+        is_closer = read_character(text, wrapped)[0] & (CLOSER | UNSPACED) == CLOSER | UNSPACED
+        return skip(text, wrapped, stop, signed(CLOSER)) if is_closer and wrapped < stop else end
     if text[end] == 0xE2 and text[end + 1] == 0x80 and text[end + 2] in (0x98, 0x9C):
         end += 3  # German closes a quotation with the marks that open one in English.
     following = skip(text, end, stop, signed(SPACE))
@@ -116,6 +147,8 @@ def _sentence_end(text: Array, first: int, at: int, stop: int) -> int:
         end = following + 2  # French leaves a space before its closing guillemet.
     following = skip(text, following, stop, signed(SPACE | OPENER))
     kind = read_character(text, following)[0]
+    if following < stop and text[at] != DOT and _dash_before_small(text, following, stop):
+        return -1
     if following >= stop or kind & STOP or text[following] in (ord(","), ord(";"), ord(":")):
         return -1
     # A small letter goes on with the sentence, unless this writer begins sentences with them.

@@ -14,14 +14,14 @@ _WIDEST_GAP = 3000  # Between two mentions of the project within one.
 _BREAK = r"(?>\r\n|\r|\n)"
 _LINE = rf"[^\r\n]{{1,300}}+(?:{_BREAK}|\Z)"
 _MARKER = re.compile(
-    rf"""(?x)
+    rf"""(?x) [ \t\ufeff]{{0,20}} (?:
       (?P<start> \*\*\*[ ]?START[ ]OF[ ]TH(?:E|IS)[ ]PROJECT[ ]GUTENBERG[^*]{{0,300}}\*\*\*
                | \*END[* ]THE[ ]SMALL[ ]PRINT![^\r\n]{{0,100}} )
       (?: \s{{1,200}} (?:Produced|E-?text[ ]prepared|Transcribed|This[ ]e-?text[ ]was)[ ]
           (?:(?![ \t]*+[\r\n]){_LINE}){{1,6}}(?=[ \t]*+[\r\n]) )?       # The volunteers' credit.
     | \*\*\*[ ]?END[ ]OF[ ]TH(?:E|IS)[ ]PROJECT[ ]GUTENBERG
     | End[ ]of[ ](?:[Tt]h(?:e|is)[ ])?Project[ ]Gutenberg(?:['’]s|[ ][Ee]-?(?:[Bb]ook|[Tt]ext))
-    """
+    )"""
 )
 _MENTION = re.compile(r"(?i)project\s+gutenberg")
 _REST_OF_PARAGRAPH = re.compile(
@@ -51,8 +51,6 @@ def without_licence(blocks: Iterable[str], found: Callable[[], object]) -> Itera
 
 
 def _licences(text: str) -> Iterator[tuple[int, int]]:
-    if not any(word in text for word in ("Gutenberg", "GUTENBERG")):
-        return
     done = 0
     for marker, following in pairwise(chain(_markers(text), [None])):
         if marker is None or marker.end() <= done:
@@ -66,12 +64,16 @@ def _licences(text: str) -> Iterator[tuple[int, int]]:
         done = stop
 
 
-def _markers(text: str) -> Iterator[re.Match[str]]:
+def _markers(text: str) -> list[re.Match[str]]:
     """Those that begin a line. Text that only quotes one is not a licence."""
-    for marker in _MARKER.finditer(text):
-        before = text[max(marker.start() - 8, 0) : marker.start()].rstrip(" \t\ufeff")
-        if before[-1:] in "\r\n":
-            yield marker
+    markers = []
+    for phrase in ("PROJECT GUTENBERG", "Project Gutenberg", "THE SMALL PRINT"):
+        at = -1
+        while (at := text.find(phrase, at + 1)) >= 0:  # Far faster than searching for `_MARKER`.
+            line = max(text.rfind(end, max(at - 40, 0), at) for end in "\r\n") + 1
+            if (line or at < 40) and (marker := _MARKER.match(text, line)):
+                markers.append(marker)
+    return sorted(markers, key=re.Match.start)
 
 
 def _header_start(text: str, lowest: int, start: int) -> int:

@@ -6,13 +6,17 @@ from nextgram.text.tokenizers.whitespace import Sequences, Whitespace
 
 __all__ = ["Token", "Tokenizer", "make_tokenizer"]
 
-NAMES = ("words", "whitespace", "chars")
+NAMES = ("words", "whitespace", "chars", "phonemes", "hf:NAME")
 
 
 def make_tokenizer(name: str, lowercase: bool, split: str, definition: bytes = b"") -> Tokenizer:
     """`definition` is what `Tokenizer.definition` gave when a model was saved."""
     if name == "sequences":
         return Sequences(lowercase)
+    if isinstance(name, str) and name.startswith("hf:"):
+        from nextgram.text.tokenizers.pretrained import Pretrained
+
+        return Pretrained(name, lowercase, split == "none", definition)
     one_of("tokenizer", name, NAMES)
     if name == "words":
         from nextgram.text.tokenizers.words import Words
@@ -22,4 +26,8 @@ def make_tokenizer(name: str, lowercase: bool, split: str, definition: bytes = b
         from nextgram.text.tokenizers.chars import Chars
 
         return Chars(lowercase, keep_gaps=split == "none")
+    if name == "phonemes":
+        from nextgram.text.tokenizers.phonemes import Phonemes
+
+        return Phonemes(lowercase)
     return Whitespace(lowercase)

@@ -58,7 +58,7 @@ class Tokenizer(ABC):
     def encode(self, batch: Batch) -> Encoded:
         """Cut at white space in a kernel, then tokenize each distinct chunk once."""
         sentences = (
-            _chunks_with_gaps(batch) if self.sees_gaps else intern_chunks(batch.text, batch.ends)
+            chunks_with_gaps(batch) if self.sees_gaps else intern_chunks(batch.text, batch.ends)
         )
         chunks = Runs.of([self.split_chunk(chunk) for chunk in sentences.vocabulary])
         return Encoded.of(expand(sentences, chunks))
@@ -91,10 +91,10 @@ class Tokenizer(ABC):
 
 def intern_chunks(text: Array, ends: Array) -> Runs:
     """Each sentence as the ids of its chunks: the stretches between ASCII white space."""
-    return _interned(text, *cut_sentences(text, ends))
+    return interned(text, *cut_sentences(text, ends))
 
 
-def _chunks_with_gaps(batch: Batch) -> Runs:
+def chunks_with_gaps(batch: Batch) -> Runs:
     """`intern_chunks`, where all but a sentence's first chunk begin with the gap before them."""
     spans, lengths = cut_sentences(batch.text, batch.ends)
     firsts = (np.cumsum(lengths) - lengths)[lengths > 0]
@@ -104,10 +104,11 @@ def _chunks_with_gaps(batch: Batch) -> Runs:
     if batch.rejoins and lengths[0]:
         spans[0, 0] = 0
     text = np.where(batch.text == 0, np.uint8(32), batch.text)  # A vocabulary cannot hold NUL.
-    return _interned(text, spans, lengths)
+    return interned(text, spans, lengths)
 
 
-def _interned(text: Array, spans: Array, lengths: Array) -> Runs:
+def interned(text: Array, spans: Array, lengths: Array) -> Runs:
+    """The tokens at `spans`, numbered as they first appear."""
     interner = Interner.with_markers(len(spans) // 8)
     ids = interner.add(Vocabulary(text, spans))
     return Runs(interner.vocabulary(), ids, lengths)

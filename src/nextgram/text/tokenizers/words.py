@@ -11,9 +11,12 @@ from nextgram.jit import Array
 from nextgram.text import quotes
 from nextgram.text.batches import Batch, padded
 from nextgram.text.characters import BRACKETS, CLASSES, QUOTES, STOPS, UNSPACED, UNSPACED_RANGES
+from nextgram.text.chunks import cut_sentences
 from nextgram.text.encoded import Encoded, Runs, expand
 from nextgram.text.sentences import TITLES
-from nextgram.text.tokenizers.base import Token, Tokenizer, intern_chunks
+from nextgram.text.tokenizers.base import Token, Tokenizer, intern_chunks, interned
+from nextgram.text.tokenizers.dashes import face_dashes
+from nextgram.text.tokenizers.peeling import plain_word_ends
 from nextgram.text.traits import (
     CLOSES,
     ENDS_SENTENCE,
@@ -28,10 +31,12 @@ from nextgram.text.vocabulary import MARKERS, Vocabulary
 _UNSPACED = "".join(f"{chr(first)}-{chr(last)}" for first, last in UNSPACED_RANGES)
 _FIRST = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
 _RUN = rf"{_FIRST}[[\p{{L}}\p{{N}}\p{{M}}\u200c\u200d\xad]--[{_UNSPACED}]]*+"
+_EMOTICON = r"(?:[:;]-?[()DdPp]|<3)(?![\p{L}\p{N}])"
 _TOKEN = regex.compile(
     rf"""(?V1x)
-      [A-Za-z]++(?=[\s,;!?")]|$)                    # Most words: no other rule could add to it.
-    | [\n,;]
+      [A-Za-z]++(?=[\s,;!?")]|$) | [\n,"„”()]      # Most tokens: no other rule could apply.
+    | {_EMOTICON}
+    | (?<![\p{{L}}\p{{N}}])['’‘‚](?:[Tt](?:is|was|were|will|would)|em|til)(?![\p{{L}}\p{{N}}'’-])
     | (?:https?://|www\.)[!-~]*[A-Za-z0-9/=]        # An address,
     | (?:{"|".join(TITLES.split())})\.              # a title,
     | (?:[\p{{Lu}}\p{{Ll}}]\p{{Ll}}?\.){{2,8}}(?![\p{{L}}\p{{N}}])    # Ph.D., e.g.
@@ -40,7 +45,8 @@ _TOKEN = regex.compile(
         | (?<=\d)[.,:/–](?=\d){_RUN}                #   the marks within a number,
         | \.(?=[a-z]{{2}}){_RUN}                    #   and the dots of example.org;
       )*+
-      (?:(?<=s)(?<!['‘‚]\w+)['’](?![\w"”]))?        #   the boys' books.
+      (?:(?<=s)(?<!['‘’‚]\w+)['’](?![\w"”]))?        #   the boys' books.
+    | [เ-ไ]?(?=[ก-ฮ])\X[ะาๅๆ]{{0,2}}                   # A Thai consonant with its vowels.
     | \.{{2,}} | -{{2,}} | —+ | _{{2,}}
     | (?![\s\p{{Cc}}\p{{Cf}}_])\X                   # Any other character. _Emphasis_ is dropped.
     """
@@ -76,17 +82,39 @@ class Words(Tokenizer):
 
     def encode(self, batch: Batch) -> Encoded:
         sentences = intern_chunks(batch.text, batch.ends)
-        # One search over all the distinct chunks, a line each; the same kernel then numbers them.
-        lines = quotes.mark_openings(sentences.vocabulary.to_bytes(separator=10).decode())
-        text = padded(" ".join(_TOKEN.findall(lines)).encode())
-        chunks = intern_chunks(text, np.flatnonzero(text == 10))
-        raw = chunks.vocabulary
-        folded = Vocabulary.from_bytes(self.fold(raw.to_bytes().decode()).encode())
-        encoded = Encoded.of(expand(sentences, Runs(folded, chunks.ids, chunks.lengths)))
+        chunks, raw = self.cut_chunks(sentences.vocabulary)
+        encoded = Encoded.of(expand(sentences, chunks))
         directions = _QUOTE_DIRECTIONS[_QUOTE_FORMS.find(raw)]
         if not directions.any():
             return encoded
         return replace(encoded, quote_habits=quotes.count_habits(encoded.ids, directions))
+
+    def cut_chunks(self, chunks: Vocabulary) -> tuple[Runs, Vocabulary]:
+        """The tokens of each chunk, and their vocabulary as it was before folding."""
+        starts, stops = chunks.spans.T
+        cuts = plain_word_ends(chunks.text, chunks.spans)
+        rests = interned(chunks.text, np.column_stack([cuts, stops]), np.ones_like(cuts))
+        # One search over all distinct rests, a line each. Freeing the GIL at each match is slow.
+        lines = quotes.mark_openings(rests.vocabulary.to_bytes(separator=10).decode())
+        text = padded(" ".join(_TOKEN.findall(lines, concurrent=False)).encode())
+        spans, lengths = cut_sentences(text, np.flatnonzero(text == 10))
+        found = expand(rests, Runs(chunks, np.arange(len(spans), dtype=np.int32), lengths))
+
+        has_word = cuts > starts
+        firsts = (np.cumsum(found.lengths) - found.lengths)[has_word]
+        edges = [
+            np.insert(spans[found.ids, side] + len(chunks.text), firsts, words[has_word])
+            for side, words in enumerate((starts, cuts))
+        ]
+        both = np.concatenate([chunks.text, text])
+        tokens = interned(both, np.column_stack(edges), found.lengths + has_word)
+        folded = Vocabulary.from_bytes(self.fold(tokens.vocabulary.to_bytes().decode()).encode())
+        return replace(tokens, vocabulary=folded), tokens.vocabulary
+
+    def spell(self, vocabulary: Vocabulary, ids: Array, traits: Array) -> list[str]:
+        if "¿" in vocabulary and "-" in vocabulary:
+            traits = face_dashes(ids, traits, vocabulary.id("-"))
+        return super().spell(vocabulary, ids, traits)
 
     def traits(self, vocabulary: Vocabulary) -> Array:
         classes = letter_classes(vocabulary.text, vocabulary.spans)
@@ -114,6 +142,8 @@ class Words(Tokenizer):
 
 
 def _punctuation_traits(token: str) -> int:
+    if regex.fullmatch(_EMOTICON, token):
+        return 0
     first = token[:1]
     traits = JOINS if token and CLASSES[min(ord(first), 0xFFFF)] & UNSPACED else 0
     if first in STOPS:
