@@ -1,0 +1,133 @@
+"""`Features`: n-grams as numbered columns, and documents as rows of their counts."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from nextgram.analysis.ngram_trie import NgramTrie
+from nextgram.counting.search import MISSING
+from nextgram.errors import require
+from nextgram.jit import Array, kernel
+from nextgram.text.encoded import Runs, renumber
+from nextgram.text.vocabulary import EOS, MARKERS, Vocabulary
+from nextgram.threads import in_order, thread_count
+from nextgram.work.strand import SPAN_LENGTH, Span
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    trie: NgramTrie
+    columns: list[Array]
+    """For each node of each depth, its column or `MISSING`; then one more `MISSING`."""
+    size: int
+
+    @classmethod
+    def of_trie(cls, trie: NgramTrie, shortest: int) -> "Features":
+        """All n-grams from a length up, in the order of a dictionary whose letters are the ids."""
+        wanted = [
+            (counts > 0) & (depth + 1 >= shortest) for depth, counts in enumerate(trie.counts)
+        ]
+        # `before[depth][node]`: the wanted n-grams under the earlier nodes of that depth.
+        before: list[Array] = []
+        for depth in range(trie.order - 1, -1, -1):
+            below = before[0][trie.starts[depth + 1]] if before else 0
+            before.insert(0, np.concatenate([[0], np.cumsum(wanted[depth])]) + below)
+        columns, first_child = [], np.zeros(1, np.int64)
+        for depth, starts in enumerate(trie.starts):
+            own = trie.from_parents(depth, first_child - before[depth][starts[:-1]])
+            own += before[depth][:-1]
+            columns.append(
+                np.append(np.where(wanted[depth], own, MISSING), MISSING).astype(np.int32)
+            )
+            first_child = own + wanted[depth]
+        return cls(trie, columns, int(before[0][-1]))
+
+    @classmethod
+    def of_phrases(cls, phrases: Sequence[Sequence[str]]) -> "Features":
+        """Column `i` is phrase `i`. Each has from 1 to 32 tokens, none of them a marker."""
+        runs = Runs.of([[*phrase, MARKERS[EOS]] for phrase in phrases])
+        trie = NgramTrie.count(runs.vocabulary, runs.ids, int(runs.lengths.max()) - 1)
+        nodes, firsts = trie.locate(runs.ids), np.cumsum(runs.lengths) - runs.lengths
+        columns = [np.full(len(words) + 1, MISSING, np.int32) for words in trie.words]
+        for depth, own in enumerate(columns):
+            rows = np.flatnonzero(runs.lengths == depth + 2)
+            own[nodes[depth, firsts[rows]]] = rows
+        return cls(trie, columns, len(phrases))
+
+    def select(self, kept: Array) -> "Features":
+        """These columns, numbered from 0."""
+        numbers = np.full(self.size + 1, MISSING, np.int32)
+        numbers[kept] = np.arange(len(kept))
+        return replace(self, columns=[numbers[own] for own in self.columns], size=len(kept))
+
+    def names(self, separator: str = " ") -> Array:
+        """Each column's n-gram, in an array of strings."""
+        tokens = np.array(self.trie.vocabulary.tokens, object)
+        names = np.empty(self.size, object)
+        for depth, own in enumerate(self.columns):
+            nodes = np.flatnonzero(own != MISSING)
+            parts = [tokens[ids].tolist() for ids in self.trie.ngrams(depth, nodes).T]
+            names[own[nodes]] = np.fromiter(map(separator.join, zip(*parts, strict=True)), object)
+        return names
+
+    def own_ids(self, vocabulary: Vocabulary, ids: Array) -> Array:
+        """A stream of another vocabulary in this one's ids."""
+        return renumber(ids, self.trie.vocabulary.find(vocabulary))
+
+    def locate(self, ids: Array) -> Array:
+        """By length and position: the column of the n-gram that begins there, or `MISSING`."""
+        found = self.trie.locate(ids)
+        for depth, own in enumerate(self.columns):
+            found[depth] = renumber(found[depth], own)
+        return found
+
+    def matrix(self, ids: Array, starts: Array, dtype: Any = np.float64) -> Any:
+        """A SciPy CSR matrix of counts, whose row `i` is the text from `starts[i]` to the next."""
+        sparse = require("scipy.sparse", "A matrix of n-grams", "scipy")
+        found = self.locate(ids)
+
+        def count_rows(rows: Span) -> tuple[Array, Array, Array]:
+            keys = _keys(found, starts[rows[0] : rows[1] + 1])
+            keys.sort()
+            return _tally(keys, rows[1] - rows[0])
+
+        cuts = starts[:-1].searchsorted(np.arange(0, len(ids), SPAN_LENGTH // 4)).tolist()
+        bounds = sorted({0, *cuts, len(starts) - 1})
+        tasks = list(itertools.pairwise(bounds)) or [(0, 0)]
+        sizes, columns, counts = zip(*in_order(count_rows, tasks, thread_count(None)), strict=True)
+        ends = np.cumsum(np.concatenate([[0], *sizes]))
+        data = np.concatenate(counts, dtype=dtype, casting="unsafe")
+        return sparse.csr_matrix(
+            (data, np.concatenate(columns), ends), (len(starts) - 1, self.size)
+        )
+
+
+@kernel
+def _keys(found: Array, starts: Array) -> Array:
+    """`row << 32 | column` for each n-gram of these rows."""
+    keys = np.empty(len(found) * (starts[-1] - starts[0]) + 1, np.int64)
+    count = 0
+    for row in range(len(starts) - 1):
+        for depth in range(len(found)):
+            for at in range(starts[row], starts[row + 1]):
+                keys[count] = row << 32 | found[depth, at]
+                count += found[depth, at] != MISSING
+    return keys[:count]
+
+
+@kernel
+def _tally(keys: Array, rows: int) -> tuple[Array, Array, Array]:
+    """From sorted keys: the size of each row, and the column and count of each distinct key."""
+    sizes = np.zeros(rows, np.int64)
+    columns, counts = np.empty(len(keys), np.int32), np.zeros(len(keys), np.int32)
+    last, previous = -1, -1
+    for key in keys:
+        sizes[key >> 32] += key != previous
+        last += key != previous
+        columns[last] = key & 0xFFFFFFFF
+        counts[last] += 1
+        previous = key
+    return sizes, columns[: last + 1], counts[: last + 1]

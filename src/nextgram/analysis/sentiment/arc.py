@@ -1,0 +1,142 @@
+"""The rise and fall of sentiment along a book, and the words that drive each point."""
+
+from typing import NamedTuple, Unpack
+
+import numpy as np
+
+from nextgram.analysis.axes import section_axis
+from nextgram.analysis.charts import BLUE, HEIGHT, RED, WIDTH, Drawable, Spec, field
+from nextgram.analysis.corpus_index import Index, collection_of
+from nextgram.analysis.sections import NOWHERE, Division, Label
+from nextgram.analysis.sentiment.lexicon import Found, Lexicon
+from nextgram.analysis.trends import moving_sums
+from nextgram.errors import whole_number
+from nextgram.files import PathLike
+from nextgram.index.collection import Collection
+from nextgram.index.reading import ReadOptions
+from nextgram.jit import Array
+
+_DRIVERS = 5
+
+
+class ArcPoint(NamedTuple):
+    section: Label
+    words: int
+    positive: int
+    negative: int
+    score: float
+    """The sum of the valences in a hundred words."""
+    smoothed: float
+    lifted_by: str
+    """The positive words that it has most in excess of the book's own rate."""
+    lowered_by: str
+
+
+class Arc(list[ArcPoint], Drawable):
+    by = "chapter"
+
+    @property
+    def mean(self) -> float:
+        return sum(one.score * one.words for one in self) / max(sum(one.words for one in self), 1)
+
+    def _drawing(self) -> Spec:
+        mean = self.mean
+        rows = [
+            point._asdict()
+            | {"mean": mean, "mood": "brighter" if point.score >= mean else "darker"}
+            for point in self
+        ]
+        moods = {"domain": ["brighter", "darker"], "range": [BLUE, RED]}
+        height = field("score", title="Valence per 100 words", scale={"zero": False})
+        details = [field(name, "nominal") for name in ("section", "lifted_by", "lowered_by")]
+        bars = {
+            "mark": {"type": "bar", "opacity": 0.75},
+            "encoding": {
+                "y": height,
+                "y2": {"field": "mean"},
+                "color": field("mood", "nominal", scale=moods, title="Than the whole"),
+                "tooltip": [*details, field("score", format=".2f")],
+            },
+        }
+        line = {
+            "mark": {"type": "line", "color": "#555d68", "interpolate": "monotone"},
+            "encoding": {"y": field("smoothed")},
+        }
+        smoothed = any(point.score != point.smoothed for point in self)
+        return {
+            "title": f"Sentiment by {self.by}",
+            "data": {"values": rows},
+            "width": WIDTH,
+            "height": HEIGHT,
+            "encoding": {"x": section_axis(self.by, [one.section for one in self], to_scale=False)},
+            "layer": [bars, line] if smoothed else [bars],
+        }
+
+
+def sentiment_arc(
+    *sources: PathLike | Index,
+    by: str | None = None,
+    window: int | None = None,
+    smooth: int | None = None,
+    lexicon: Lexicon | None = None,
+    date: str | None = None,
+    date_format: str | None = None,
+    **options: Unpack[ReadOptions],
+) -> Arc:
+    """The sentiment of each section of files, of `text=` or of an `Index`.
+
+    by, window, date, date_format: as for `Index.trends`. A book goes by chapter if it has any.
+    smooth: the neighbours on either side that `smoothed` pools; by default, one in 20 points.
+    """
+    collection = collection_of(sources, options)
+    sections = Division(by, window, date, date_format).apply(collection)
+    lexicon, size = lexicon or Lexicon(), len(sections.labels)
+    found = lexicon.find(collection, ignored=_names(collection))
+    owners = sections.of_positions(found.positions)
+    found, owners = Found(*(one[owners != NOWHERE] for one in found)), owners[owners != NOWHERE]
+    words = sections.totals(collection.words_between(sections.bounds))
+    sums, filled = np.bincount(owners, found.values, size), np.flatnonzero(words)
+    reach = (len(filled) + 10) // 20 if smooth is None else whole_number("smooth", smooth, 0)
+    scores = 100 * sums[filled] / words[filled]
+    pooled = 100 * moving_sums(sums[filled], reach) / moving_sums(words[filled], reach)
+    columns = (
+        words[filled],
+        np.bincount(owners[found.values > 0], minlength=size)[filled],
+        np.bincount(owners[found.values < 0], minlength=size)[filled],
+        scores,
+        pooled if reach else scores,
+        *(_drivers(lexicon, found, owners, words, sign)[filled] for sign in (1, -1)),
+    )
+    labels = [sections.labels[section] for section in filled.tolist()]
+    arc = Arc(map(ArcPoint, labels, *(column.tolist() for column in columns)))
+    arc.by = sections.by
+    return arc
+
+
+def _names(collection: Collection) -> Array:
+    """For each id, whether it is a name, as Miss or Grace: mostly a capital within a sentence."""
+    ids, (lowered, lowered_ids) = collection.ids, collection.lowered
+    tokens = collection.vocabulary.tokens
+    small, titled = (np.array(list(map(test, tokens))) for test in (str.islower, str.istitle))
+    within = np.bincount(ids[1:][small[ids[:-1]]], minlength=len(tokens))
+    in_any_case = np.bincount(lowered_ids, within, len(lowered))[lowered_ids]
+    names: Array = titled & (within >= 3) & (2 * within > in_any_case)
+    return names
+
+
+def _drivers(lexicon: Lexicon, found: Found, owners: Array, words: Array, sign: int) -> Array:
+    """For each section, the entries that pull it furthest one way, beyond their usual pull."""
+    own = sign * found.values > 0
+    terms, pulls = (2 * found.entries + found.negated)[own], sign * found.values[own]
+    cells, inverse = np.unique(owners[own] << 32 | terms, return_inverse=True)
+    sections, cell_terms = cells >> 32, cells & 0xFFFFFFFF
+    excess = np.bincount(inverse, pulls).astype(float)
+    if np.count_nonzero(words) > 1:
+        excess -= np.bincount(terms, pulls)[cell_terms] * words[sections] / words.sum()
+    order = np.lexsort((-excess, sections))
+    best = order[np.arange(len(order)) - sections.searchsorted(sections) < _DRIVERS]
+    best = best[excess[best] > 0]
+    listed: list[list[str]] = [[] for _ in words]
+    for section, term in zip(sections[best].tolist(), cell_terms[best].tolist(), strict=True):
+        listed[section].append("not " * (term & 1) + lexicon.entries[term >> 1])
+    return np.array([", ".join(entries) for entries in listed], object)

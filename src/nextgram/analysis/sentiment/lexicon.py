@@ -1,0 +1,192 @@
+"""`Lexicon`: words and phrases with a valence each, and what negation does to them."""
+
+import csv
+import math
+import os
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.resources import files
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+
+from nextgram.analysis.features import Features
+from nextgram.counting.search import MISSING
+from nextgram.counting.trie import MAX_ORDER
+from nextgram.errors import InputError, InputTypeError, require
+from nextgram.files import PathLike
+from nextgram.index.collection import Collection
+from nextgram.jit import Array, kernel
+from nextgram.text.documents import from_strings
+from nextgram.text.rules import TextRules
+from nextgram.text.sources import open_bytes
+from nextgram.text.sources.decoding import check_encoding, decode
+from nextgram.text.vocabulary import Vocabulary
+
+NEGATIONS = (
+    "not no never none nobody nothing neither nor nowhere cannot without hardly scarcely barely "
+    "rarely seldom dont doesnt didnt isnt wasnt cant aint"
+)
+NEGATION_REACH = 3  # Words.
+NEGATION_FACTOR = -0.75  # "Not good" is a little milder than "bad".
+_PLAIN, _NEGATES, _CLOSES_CLAUSE = range(3)
+_RULES = TextRules("words", lowercase=True, split="none")
+_NAMED = {"positive": "1", "negative": "-1"}
+_AS_TYPED = str.maketrans(",−", ".-")
+
+
+class Sentiment(NamedTuple):
+    score: float
+    """The sum of the valences, after negation."""
+    positive: int
+    negative: int
+    words: int
+
+
+class Found(NamedTuple):
+    """The entries that a text has, in its order."""
+
+    positions: Array
+    entries: Array
+    values: Array
+    negated: Array
+
+
+class Lexicon:
+    def __init__(
+        self, valences: Mapping[str, float] | None = None, negations: Iterable[str] | None = None
+    ) -> None:
+        """VADER's English words, or your own words and phrases: positive above 0, negative below.
+
+        negations: the words that reverse the next three; English ones by default.
+        """
+        valences = _vader() if valences is None else valences
+        if not isinstance(valences, Mapping):
+            raise InputTypeError("valences must map words to numbers; for a file, use Lexicon.load")
+        entries: dict[tuple[str, ...], tuple[str, float]] = {}
+        for entry, valence in valences.items():
+            if not isinstance(valence, Real) or not math.isfinite(valence):
+                raise InputError(f"the valence of {entry!r} must be a number, not {valence!r}")
+            tokens = tuple(_RULES.tokenizer.split(str(entry)))
+            if len(tokens) == 1 or (1 < len(tokens) <= MAX_ORDER and all(map(_is_word, tokens))):
+                entries[tokens] = str(entry).lower(), float(valence)
+        if not entries:
+            raise InputError("the lexicon has no words")
+        self.entries = [entry for entry, _ in entries.values()]
+        self.valences = np.array([valence for _, valence in entries.values()])
+        self._features = Features.of_phrases(list(entries))
+        self._english = negations is None
+        negations = NEGATIONS if negations is None else negations
+        listed = negations.split() if isinstance(negations, str) else negations
+        self._negations = Vocabulary.of(["<unk>", *map(_RULES.tokenizer.fold, listed)])
+
+    @classmethod
+    def load(
+        cls, path: PathLike, negations: Iterable[str] | None = None, encoding: str | None = None
+    ) -> "Lexicon":
+        """From a file with a word or phrase on each line, then its valence."""
+        check_encoding(encoding)
+        with open_bytes(name := os.fspath(path)) as stream:
+            lines = "".join(decode(stream, name, encoding)).splitlines()
+        return cls(_parse(lines, name), negations)
+
+    def score(self, text: str) -> Sentiment:
+        if not isinstance(text, str):
+            raise InputTypeError(f"text must be a string, not {type(text).__name__}")
+        return self.score_many([text])[0]
+
+    def score_many(self, texts: Iterable[str]) -> list[Sentiment]:
+        if isinstance(texts, str):
+            raise InputTypeError("score_many takes a list of texts; for one text, use score")
+        return self.score_documents(Collection.read(from_strings(texts), TextRules()))
+
+    def score_documents(self, collection: Collection) -> list[Sentiment]:
+        found, size = self.find(collection), len(collection.catalog)
+        rows = collection.starts[:-1].searchsorted(found.positions, "right") - 1
+        columns = (
+            np.bincount(rows, found.values, size).astype(float).round(9),
+            np.bincount(rows[found.values > 0], minlength=size),
+            np.bincount(rows[found.values < 0], minlength=size),
+            collection.words_between(collection.starts),
+        )
+        return list(map(Sentiment, *(column.tolist() for column in columns)))
+
+    def find(self, collection: Collection, ignored: Array | None = None) -> Found:
+        """The longest entry wins. `ignored` says for each id whether to pass over it."""
+        if collection.rules.tokenizer.name not in ("words", "whitespace", "sequences"):
+            raise InputError("a lexicon needs text in words; read it with the words tokenizer")
+        lowered, lowered_ids = collection.lowered
+        own_ids = self._features.trie.vocabulary.find(lowered)[lowered_ids]
+        if ignored is not None:
+            own_ids[ignored] = 0
+        negates = self._negations.find(lowered) != 0
+        if self._english:
+            negates |= np.array([token.endswith("n't") for token in lowered])
+        roles = np.where(negates[lowered_ids], _NEGATES, _PLAIN).astype(np.int8)
+        roles[~collection.is_word | (lowered_ids == (lowered.id("but") or MISSING))] = (
+            _CLOSES_CLAUSE
+        )
+        ids = collection.ids
+        positions, entries, negated = _scan(self._features.locate(own_ids[ids]), roles[ids])
+        values = self.valences[entries] * np.where(negated, NEGATION_FACTOR, 1)
+        return Found(positions, entries, values, negated)
+
+
+@kernel
+def _scan(located: Array, roles: Array) -> tuple[Array, Array, Array]:
+    """The position of each entry, its number, and whether a negation reaches it.
+
+    A negation that is itself an entry ("no") counts only as a negation.
+    """
+    positions, entries = np.empty(len(roles), np.int64), np.empty(len(roles), np.int64)
+    negated = np.empty(len(roles), np.bool_)
+    count = at = 0
+    reach = -1
+    while at < len(roles):
+        length = len(located)
+        while length and located[length - 1, at] == MISSING:
+            length -= 1
+        if length > 1 or (length == 1 and roles[at] != _NEGATES):
+            positions[count], entries[count] = at, located[length - 1, at]
+            negated[count] = at <= reach
+            count += 1
+        if length < 2 and roles[at] != _PLAIN:
+            reach = at + NEGATION_REACH if roles[at] == _NEGATES else -1
+        at += max(length, 1)
+    return positions[:count], entries[:count], negated[:count]
+
+
+def _is_word(token: str) -> bool:
+    return any(map(str.isalpha, token))
+
+
+@cache
+def _vader() -> dict[str, float]:
+    package = require("vaderSentiment", "The default sentiment lexicon")
+    lines = (files(package) / "vader_lexicon.txt").read_text("utf-8").splitlines()
+    rows = (line.split("\t") for line in lines if line)
+    # Its chat codes, such as 143 for "I love you", would match every page number.
+    return {
+        word: float(valence) for word, valence, *_ in rows if word[0].isalpha() and len(word) > 1
+    }
+
+
+def _parse(lines: Iterable[str], source: str) -> dict[str, float]:
+    """Lines before the first entry are a title or a header. Further columns are ignored."""
+    valences: dict[str, float] = {}
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if not line.strip('\t,;|" ') or line.startswith("# "):
+            continue
+        delimiter = next((mark for mark in "\t;,|" if mark in line), None)
+        cells = next(csv.reader([line], delimiter=delimiter)) if delimiter else line.rsplit(None, 1)
+        word, value = [*filter(None, map(str.strip, cells)), "", ""][:2]
+        try:
+            valences[word] = float(_NAMED.get(value.lower(), value).translate(_AS_TYPED))
+        except ValueError:
+            if valences or (any(map(str.isdigit, value)) and not any(map(str.isalpha, value))):
+                message = f"{source}, line {number}: expected a word and a number, not {line!r:.60}"
+                raise InputError(message) from None
+    if not valences:
+        raise InputError(f"{source} has no entries; each line needs a word, then a number")
+    return valences
