@@ -24,3 +24,12 @@ class Prefixes:
         data = utf8(prefix)
         low = bisect_left(self._sorted, data)
         return low, bisect_left(self._sorted, data + b"\xff", low)
+
+    def next_characters(self, prefix: str) -> list[str]:
+        """Each character that follows `prefix` in some token."""
+        (at, high), found = self.range(prefix), []
+        while at < high:
+            following = self._sorted[at].decode()[len(prefix) : len(prefix) + 1]
+            found += following
+            at = self.range(prefix + following)[1] if following else at + 1
+        return found

@@ -25,8 +25,13 @@ class GenerateOptions:
     top_p: Annotated[
         float | None, typer.Option(help="Draw from the likeliest words that add up to p.")
     ] = None
+    include: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PHRASE", help="A word or phrase to build around; repeat for more."),
+    ] = None
     avoid: Annotated[
-        list[str] | None, typer.Option(metavar="WORD", help="A word to leave out; repeat for more.")
+        list[str] | None,
+        typer.Option(metavar="PHRASE", help="A word or phrase to leave out; repeat for more."),
     ] = None
     novel: Annotated[
         bool | None,
@@ -65,6 +70,7 @@ def generate(
     \b
     nextgram generate --sample --count 5
     nextgram generate sherlock.txt --prompt "It was" --sentences 3 --seed 1
+    nextgram generate sherlock.txt --include "Baker Street" --avoid Holmes
     nextgram generate names.txt --tokenizer chars --order 4 --count 20
     """
     from nextgram.text.sample import SAMPLE

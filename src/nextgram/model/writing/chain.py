@@ -9,14 +9,15 @@ from nextgram.jit import Array
 from nextgram.model.contents import Contents
 from nextgram.model.fingerprints import Spellings, find_copies
 from nextgram.model.table import Table
+from nextgram.model.writing.backward import BackwardTable
 from nextgram.model.writing.drawing import BANNED, NOT_ALONE, running_totals
 from nextgram.model.writing.pairing import STOPS, TIDY, Marks, pair_up
-from nextgram.model.writing.walking import walk
+from nextgram.text.spellings import Forms
 from nextgram.text.traits import ENDS_SENTENCE, JOINS, JOINS_LEFT, PIECE, WORD
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK
 
 _USUAL_TOKENS = 25  # In a sentence, for a model that does not know.
-_ENDLESS_TOKENS = 2000  # Sentences longer than this, on average, are not worth walking to the end.
+ENDLESS_TOKENS = 2000  # Sentences longer than this, on average, are not worth walking to the end.
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,8 @@ class Opening:
     """The quotes and brackets that the draft must close."""
     last_traits: int = 0
     after_space: bool = False
+    phrases: tuple[tuple[int, ...], ...] = ()
+    """Runs of ids that the draft must have."""
 
     @property
     def fresh(self) -> bool:
@@ -52,7 +55,7 @@ class Chain:
         self.mean_tokens = (
             origin.tokens // origin.sentences + 1 if origin.sentences else _USUAL_TOKENS
         )
-        self.endless = not origin.boundaries or self.mean_tokens > _ENDLESS_TOKENS
+        self.endless = not origin.boundaries or self.mean_tokens > ENDLESS_TOKENS
         self.normalised = origin.smoothing != "stupid-backoff"
         self.in_lines = list(origin.documents or [self.rules.split]) == ["lines"]
         self.has_stops = "sentences" in origin.documents and bool(
@@ -64,18 +67,51 @@ class Chain:
         kinds = self.traits[len(MARKERS) :] & (WORD | PIECE)
         self.spells_words = bool((kinds == PIECE).any())
         # Where nothing parts words (DNA, names, Morse code), lengths count tokens.
-        countless = not kinds.any() or bool((kinds == PIECE).all())
-        self.length_traits = self.traits | np.uint8(WORD * countless)
+        self.parts_words = bool(kinds.any()) and not (kinds == PIECE).all()
+        self.length_traits = self.traits | np.uint8(WORD * (not self.parts_words))
         self.length_traits[[BOS, EOS]] = 0
-        self.bans = np.where(self.length_traits & (WORD | PIECE), 0, NOT_ALONE).astype(np.uint8)
+        self.bans = np.where(self.length_traits & (WORD | PIECE), 0, NOT_ALONE).astype(np.int32)
         self.bans[[UNK, BOS]] = BANNED
         self.bans[EOS] = NOT_ALONE * (table.order > 1 and origin.smoothing is not None)
 
     @cached_property
+    def frequencies(self) -> Array:
+        """Each token's share of the training text, as nearly as the model can tell."""
+        unigrams = self.table.columns[0]
+        weights: Array = (
+            unigrams["counts"].integers()
+            if self.table.has_counts
+            else 10 ** unigrams["log10s"].reals().astype(np.float64)
+        )
+        return weights / weights.sum()  # type: ignore[no-any-return]
+
+    @cached_property
     def marks(self) -> Marks:
-        frequencies = 10 ** self.table.columns[0]["log10s"].reals()
         pairs, habits = self.rules.tokenizer.pairs, self._contents.quote_habits
-        return Marks.of(pairs, self.vocabulary, habits, frequencies)
+        return Marks.of(pairs, self.vocabulary, habits, self.frequencies)
+
+    @cached_property
+    def capitalises(self) -> bool:
+        """Whether its sentences mostly begin with a capital."""
+        if self.table.order == 1 or not len(self.fresh.history):
+            return False
+        bigrams = self.table.columns[1]
+        span = bigrams["starts"].integers(BOS, BOS + 2).tolist()
+        likeliest = bigrams["words"].integers(*span)[
+            np.argsort(bigrams["log10s"].reals(*span))[-20:]
+        ]
+        initials = [self.vocabulary[id][0] for id in likeliest.tolist()]
+        return sum(map(str.isupper, initials)) > 4 * sum(map(str.islower, initials))
+
+    @cached_property
+    def forms(self) -> Forms:
+        return Forms(self.vocabulary, self.length_traits & WORD > 0)
+
+    @cached_property
+    def backward(self) -> tuple[BackwardTable, Array]:
+        """The table for walking from right to left, and its running totals."""
+        table = BackwardTable(self.table)
+        return table, running_totals(table.levels, self.table.has_counts)
 
     @cached_property
     def _memory(self) -> tuple[Spellings, list[Array]]:
@@ -101,16 +137,6 @@ class Chain:
         if by_count not in self._totals:
             self._totals[by_count] = running_totals(self.table.levels, by_count)
         return self._totals[by_count]
-
-    def walks(
-        self, history: Array, bans: Array, style: Array, limits: Array, tries: int
-    ) -> tuple[Array, Array, int]:
-        """The ids and the lengths of the walks that succeed, and how many tries were made."""
-        room = int(limits["max_tokens"][0]) + 1 + 2 * tries * min(self.mean_tokens, _ENDLESS_TOKENS)
-        out, lengths = np.empty(room, np.int32), np.empty(tries, np.int64)
-        model = self.table.levels, self.totals(bool(style["by_count"][0])), self.length_traits
-        used, walks, tried = walk(*model, bans, history, style, limits, out, lengths)
-        return out[:used], lengths[:walks], tried
 
     def finish(self, ids: Array, words: Array, opening: Opening, check_copies: bool) -> Drafts:
         """Pair up, check and spell one or more walks from `opening`."""

@@ -8,24 +8,15 @@ import numpy as np
 from nextgram.errors import GenerationError
 from nextgram.jit import Array
 from nextgram.model.writing.chain import Chain, Drafts, Opening
+from nextgram.model.writing.growing import grow
 from nextgram.model.writing.request import Request
-from nextgram.model.writing.walking import LIMITS
+from nextgram.model.writing.walker import Room, Walker
 
 # A draft's grade. Being new counts for more than being tidy.
 _UNFIT, _TIDY, _NEW = -1, 1, 2
 _PATIENCE_TOKENS = 60_000  # How much is drafted in vain before settling for less.
 _REWINDS = 100
 _LARGEST_ROUND = 4096
-
-
-class Room(NamedTuple):
-    """The limits on one sentence."""
-
-    min_words: int = 0
-    max_words: int | None = None
-    max_chars: int | None = None
-    cut: bool = False
-    """It may stop at `max_words` in mid-sentence."""
 
 
 class Sentence(NamedTuple):
@@ -42,12 +33,12 @@ class _Effort:
 class Chooser:
     """Lasts for one call of `generate`, and remembers what proved too much to ask."""
 
-    def __init__(self, chain: Chain, request: Request, bans: Array) -> None:
-        self.chain, self.request, self.bans = chain, request, bans
-        self.style = request.style(chain.table.has_counts, chain.normalised)
+    def __init__(self, chain: Chain, request: Request) -> None:
+        self.chain, self.request, self.walker = chain, request, Walker(chain, request)
         self.checks_copies = request.novel is not False and chain.knows_its_text
         self.settled_for_copies = False
-        patience = _PATIENCE_TOKENS // chain.mean_tokens // (8 if self.style["listed"][0] else 1)
+        listed = self.walker.style["listed"][0]
+        patience = _PATIENCE_TOKENS // chain.mean_tokens // (8 if listed else 1)
         self._patience = 1 if request.greedy else max(patience, 8)
         self._efforts: dict[object, _Effort] = {}
 
@@ -63,7 +54,8 @@ class Chooser:
             tries = min(
                 wanted, _LARGEST_ROUND, max(self._patience, count) // (1 + effort.rewinds // 8) + 1
             )
-            drafts, grades, tries = self._round(opening, room, effort.rewinds, tries)
+            room = room._replace(rewinds=effort.rewinds) if effort.rewinds else room
+            drafts, grades, tries = self._round(opening, room, tries)
             good = np.flatnonzero(grades >= effort.bar)[: count - len(taken)].tolist()
             words = drafts.words.tolist()
             taken += [Sentence(drafts.texts[i], words[i]) for i in good]
@@ -95,12 +87,13 @@ class Chooser:
             )
         self.settled_for_copies |= grade < _NEW
 
-    def _round(
-        self, opening: Opening, room: Room, rewinds: int, tries: int
-    ) -> tuple[Drafts, Array, int]:
-        chain = self.chain
-        limits = walk_limits(chain, room, rewinds)
-        ids, words, tries = chain.walks(opening.history, self.bans, self.style, limits, tries)
+    def _round(self, opening: Opening, room: Room, tries: int) -> tuple[Drafts, Array, int]:
+        chain, walker = self.chain, self.walker
+        ids, words, tries = (
+            grow(walker, opening, room, tries)
+            if opening.phrases
+            else walker.forward(opening.history, room, tries)
+        )
         if not len(words):
             return Drafts([], words, words, words, words), words, tries
         drafts = chain.finish(ids, words, opening, self.checks_copies)
@@ -110,13 +103,6 @@ class Chooser:
         grades = np.where(drafts.copied, 0, _NEW) + tidy
         if room.max_chars is not None:
             grades[np.fromiter(map(len, drafts.texts), np.int64) > room.max_chars] = _UNFIT
+        if walker.bans.pattern:
+            grades[[walker.bans.found_in(text) for text in drafts.texts]] = _UNFIT
         return drafts, grades, tries
-
-
-def walk_limits(chain: Chain, room: Room, rewinds: int) -> Array:
-    """The `LIMITS` record for a room. Its cap on tokens ends a walk that goes round in circles."""
-    max_words = min(2**30 if room.max_words is None else room.max_words, room.max_chars or 2**30)
-    needed = max_words if room.cut else room.min_words
-    usual = 400 + 10 * min(chain.mean_tokens, 2000)
-    max_tokens = usual + needed * (40 if chain.spells_words else 4)
-    return np.array([(room.min_words, max_words, max_tokens, room.cut, rewinds)], LIMITS)

@@ -101,9 +101,9 @@ def _longest(levels: Array, contexts: Array) -> int:
     return 0
 
 
-@kernel
+@inline
 def draw(levels: Array, totals: Array, contexts: Array, bans: Array, styles: Array) -> int:
-    """The next token, or `NOTHING` if every candidate is banned."""
+    """The next token, or `NOTHING` if it takes `draw_from_list` to find one."""
     style, longest = styles[0], _longest(levels, contexts)
     barred = BANNED if longest or style.smoothed else BANNED | NOT_ALONE
     k = longest
@@ -117,8 +117,14 @@ def draw(levels: Array, totals: Array, contexts: Array, bans: Array, styles: Arr
             k = longest
         else:
             return word
+    return NOTHING
+
+
+@kernel
+def draw_from_list(levels: Array, contexts: Array, bans: Array, styles: Array) -> int:
+    """The next token, or `NOTHING` if every candidate is banned."""
     words, chances = candidates(levels, contexts, bans, styles)
-    left = uniform(style)
+    left = uniform(styles[0])
     for i in range(len(words)):
         left -= chances[i]
         if left < 0 or i + 1 == len(words):

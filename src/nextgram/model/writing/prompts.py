@@ -28,8 +28,7 @@ def read_prompt(chain: Chain, text: str) -> Prompt:
     tokens = [token for sentence in rules.locate(text) for token in sentence]
     runs = Runs.of([[token.text for token in tokens]])
     traits = rules.tokenizer.traits(runs.vocabulary)[runs.ids]
-    every_token_counts = chain.length_traits[-1] != chain.traits[-1]
-    words = count_words(traits | np.uint8(WORD * every_token_counts))
+    words = count_words(traits | np.uint8(WORD * (not chain.parts_words)))
 
     marked = quotes.mark_openings(text + "x")
     opens = [marked[token.start] in quotes.OPENING for token in tokens]

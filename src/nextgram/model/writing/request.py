@@ -1,7 +1,7 @@
 """The options of `generate`, checked once."""
 
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from math import inf
 from numbers import Real
@@ -15,6 +15,8 @@ from nextgram.model.writing.drawing import STYLE
 
 MAX_WORDS = 1_000_000
 MAX_TEXTS = 10_000_000
+MAX_PHRASES = {"include": 20, "avoid": 100_000}
+MAX_PHRASE_LENGTH = 1000
 
 
 class GenerateOptions(TypedDict, total=False):
@@ -27,6 +29,7 @@ class GenerateOptions(TypedDict, total=False):
     max_words: int | None
     max_chars: int | None
     sentences: int | None
+    include: str | Iterable[str] | None
     avoid: str | Iterable[str] | None
     novel: bool | None
     smoothed: bool
@@ -43,7 +46,8 @@ class Request:
     max_words: int | None = None
     max_chars: int | None = None
     sentences: int | None = None
-    avoid: str | Iterable[str] | None = None
+    include: Sequence[str] = ()
+    avoid: Sequence[str] = ()
     novel: bool | None = None
     smoothed: bool = False
 
@@ -57,6 +61,8 @@ class Request:
         for name in options.keys() & _RANGES:
             if options[name] is not None:
                 setattr(request, name, whole_number(name, options[name], *_RANGES[name]))
+        for name in options.keys() & MAX_PHRASES:
+            setattr(request, name, _phrases(name, options[name]))
         request._check()
         return request
 
@@ -94,6 +100,23 @@ class Request:
         return np.array(
             [(by_count, self.smoothed, listed, temperature, top_k, top_p, state)], STYLE
         )
+
+
+def _phrases(name: str, given: object) -> list[str]:
+    listed = [given] if isinstance(given, str) else [] if given is None else given
+    if not isinstance(listed, Iterable):
+        raise InputTypeError(f"{name} must be a string or a list of them, not {given!r:.40}")
+    phrases = list(listed)
+    for phrase in phrases:
+        if not isinstance(phrase, str):
+            raise InputTypeError(f"{name} must hold strings, not {phrase!r:.40}")
+        if len(phrase) > MAX_PHRASE_LENGTH:
+            raise InputError(
+                f"a phrase in {name} can have at most {MAX_PHRASE_LENGTH:,} characters"
+            )
+    if len(phrases) > MAX_PHRASES[name]:
+        raise InputError(f"{name} can have at most {MAX_PHRASES[name]:,} words or phrases")
+    return [phrase.strip() for phrase in phrases if phrase.strip()]
 
 
 _NAMES = dict.fromkeys(field.name for field in fields(Request))

@@ -1,18 +1,22 @@
 """From a request to texts: a prompt, then as many sentences or words as were asked for."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
-from nextgram.errors import GenerationError, InputTypeError, warn
+from nextgram.errors import GenerationError, warn
 from nextgram.jit import Array
 from nextgram.model.lookup import find_contexts
 from nextgram.model.ranking import Prediction
-from nextgram.model.writing.chain import Chain
-from nextgram.model.writing.choosing import Chooser, Room, Sentence
+from nextgram.model.writing.bans import Bans
+from nextgram.model.writing.chain import Chain, Opening
+from nextgram.model.writing.choosing import Chooser, Sentence
 from nextgram.model.writing.drawing import BANNED, candidates
+from nextgram.model.writing.phrases import phrases_to_include
 from nextgram.model.writing.prompts import Prompt, read_prompt
 from nextgram.model.writing.request import Request
+from nextgram.model.writing.walker import Room
+from nextgram.text.traits import count_words
 
 DEFAULT_WORDS = 50  # For a model whose text has no ends.
 
@@ -22,7 +26,7 @@ def write(chain: Chain, prompt: str, count: int, request: Request) -> list[str]:
         raise GenerationError(
             "this model does not know its training text, so novel=True cannot be checked"
         )
-    chooser = Chooser(chain, request, _bans(chain, request.avoid))
+    chooser = Chooser(chain, request)
     texts = _Writer(chooser, read_prompt(chain, prompt)).texts(count)
     if chooser.settled_for_copies:
         warn(
@@ -35,9 +39,8 @@ def write(chain: Chain, prompt: str, count: int, request: Request) -> list[str]:
 def options_after(chain: Chain, history: Array, request: Request) -> list[Prediction]:
     """What one step of generation chooses among, likeliest first."""
     levels, style = chain.table.levels, request.style(chain.table.has_counts, chain.normalised)
-    words, chances = candidates(
-        levels, find_contexts(levels, history), _bans(chain, request.avoid), style
-    )
+    bans = Bans.of(chain, request.avoid).flags
+    words, chances = candidates(levels, find_contexts(levels, history), bans, style)
     order, tokens = np.lexsort((words, -chances)), chain.vocabulary.tokens
     return [
         Prediction(tokens[w], p)
@@ -45,37 +48,42 @@ def options_after(chain: Chain, history: Array, request: Request) -> list[Predic
     ]
 
 
-def _bans(chain: Chain, avoid: str | Iterable[str] | None) -> Array:
-    if not avoid:
-        return chain.bans
-    bans = chain.bans.copy()
-    for word in [avoid] if isinstance(avoid, str) else avoid:
-        if not isinstance(word, str):
-            raise InputTypeError(f"avoid must hold strings, not {word!r}")
-        bans[chain.vocabulary.ids({word, word.lower(), word.capitalize(), word.upper()})] = BANNED
-    return bans
-
-
 class _Writer:
     def __init__(self, chooser: Chooser, prompt: Prompt) -> None:
-        self.chooser, self.chain, self.request, self.prompt = (
-            chooser,
-            chooser.chain,
-            chooser.request,
-            prompt,
+        self.chooser, self.chain, self.request = chooser, chooser.chain, chooser.request
+        self.prompt, self.opening, self.afterwards = prompt, prompt.opening, prompt.afterwards
+        self.phrases: dict[str, tuple[int, ...]] = {}
+        if self.request.include:
+            self.phrases = phrases_to_include(self.chain, self.request, prompt.text)
+            self.opening, self.afterwards = map(self._steered, (self.opening, self.afterwards))
+
+    def _steered(self, opening: Opening) -> Opening:
+        return replace(opening, phrases=tuple(self.phrases.values()))
+
+    def _refuse_the_impossible(self) -> None:
+        request, bans = self.request, self.chooser.walker.bans
+        words, characters = self.prompt.words, len(self.prompt.text)
+        for text, ids in self.phrases.items():
+            if (bans.flags[list(ids)] & BANNED).any() or bans.found_in(text):
+                raise GenerationError(f"cannot include {text!r} and avoid it, or a part of it")
+            words += count_words(self.chain.length_traits[list(ids)])
+            characters += len(text)
+        given = (
+            "the prompt"
+            if not self.phrases
+            else "the prompt with include"
+            if self.prompt.text
+            else "include"
         )
+        most = request.words or request.max_words
+        if most is not None and words > most:
+            raise GenerationError(f"{given} has {words} words, more than the {most} allowed")
+        if request.max_chars is not None and characters + (not self.phrases) > request.max_chars:
+            raise GenerationError(f"{given} leaves no room within max_chars ({request.max_chars})")
 
     def texts(self, count: int) -> list[str]:
+        self._refuse_the_impossible()
         request, prompt = self.request, self.prompt
-        most = request.words or request.max_words
-        if most is not None and prompt.words > most:
-            raise GenerationError(
-                f"the prompt has {prompt.words} words, more than the {most} allowed"
-            )
-        if request.max_chars is not None and len(prompt.text) >= request.max_chars:
-            raise GenerationError(
-                f"the prompt leaves no room within max_chars ({request.max_chars})"
-            )
         if request.words:
             return [self._exactly(request.words) for _ in range(count)]
         if not self.chain.endless:
@@ -83,35 +91,40 @@ class _Writer:
             if texts is not None:
                 return texts
             if not self._may_cut():
-                raise GenerationError(
-                    f"found no sentence that {self._demands()}; loosen the limits"
-                )
-        words = max(
-            prompt.words + DEFAULT_WORDS * (not prompt.words < DEFAULT_WORDS), DEFAULT_WORDS
-        )
-        words = min(max(words * (request.sentences or 1), request.min_words or 0), most or 2**62)
-        return [self._at_most(words) for _ in range(count)]
+                raise self._failure()
+        words = DEFAULT_WORDS + prompt.words * (prompt.words >= DEFAULT_WORDS)
+        words = max(words * (request.sentences or 1), request.min_words or 0)
+        return [self._at_most(min(words, request.max_words or words)) for _ in range(count)]
 
     def _may_cut(self) -> bool:
         """With no sentence in reach: stop in mid-sentence, unless limits are to blame."""
-        request = self.request
         if self.chain.rules.split == "none":
             return True
-        if request.min_words or request.max_words or request.max_chars or request.avoid:
+        request = self.request
+        limited = request.min_words or request.max_words or request.max_chars or request.include
+        if limited or (request.avoid and not request.greedy):
             return False
         warn("the text went round in circles without ending, so it is cut short")
         return True
 
     def _demands(self) -> str:
-        names = ("min_words", "max_words", "max_chars", "avoid")
+        names = ("min_words", "max_words", "max_chars", "include", "avoid")
         given = {name: getattr(self.request, name) for name in names}
-        return "meets " + ", ".join(f"{name}={value}" for name, value in given.items() if value)
+        return ", ".join(f"{name}={value!r:.60}" for name, value in given.items() if value)
+
+    def _failure(self) -> GenerationError:
+        if not self._demands():
+            return GenerationError("the model has nothing to write: it knows no words")
+        after = " after the prompt" * bool(self.prompt.text)
+        return GenerationError(
+            f"found no sentence{after} that meets {self._demands()}; ask for less"
+        )
 
     def _first(self, room: Room, count: int) -> list[Sentence] | None:
         """The prompt with its sentence finished, or with a new one if it cannot go on."""
         prompt = self.prompt
         if not prompt.opening.fresh:
-            found = self.chooser.take(prompt.opening, room, count)
+            found = self.chooser.take(self.opening, room, count)
             if found is not None:
                 return [Sentence(prompt.text + text, prompt.words + words) for text, words in found]
             if self.chooser.take(prompt.opening, Room(cut=True, max_words=1), 1):
@@ -119,7 +132,7 @@ class _Writer:
         lead = prompt.text + self.chain.separator * (prompt.text[-1:].strip() != "")
         chars = room.max_chars and room.max_chars - (len(lead) - len(prompt.text))
         room = room._replace(min_words=max(room.min_words, 1), max_chars=chars)
-        found = self.chooser.take(prompt.afterwards, room, count)
+        found = self.chooser.take(self.afterwards, room, count)
         if found is None or not lead:
             return found
         return [Sentence(lead + text, prompt.words + words) for text, words in found]
@@ -165,7 +178,7 @@ class _Writer:
             if words >= total:
                 return self.chain.separator.join(pieces)
             found = self.chooser.take(self.chain.fresh, Room(1, total - words, cut=True), 1)
-        raise GenerationError("the model has nothing to write: every word is unknown or avoided")
+        raise self._failure()
 
     def _exactly(self, words: int) -> str:
         for _ in range(200):
@@ -176,10 +189,8 @@ class _Writer:
 
     def _at_most(self, words: int) -> str:
         """As many of `words` as `max_chars` has room for."""
-        limit, least = (
-            self.request.max_chars,
-            max(self.request.min_words or 0, self.prompt.words + 1),
-        )
+        limit = self.request.max_chars
+        least = max(self.request.min_words or 0, self.prompt.words + 1)
         while words > least:
             text = self._run_on(words)
             if limit is None or len(text) <= limit:

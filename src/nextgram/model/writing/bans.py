@@ -1,0 +1,97 @@
+"""`avoid=`: the words and phrases that a text must not have, in the forms that a walk can check."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import regex
+
+from nextgram.errors import InputError
+from nextgram.jit import Array
+from nextgram.model.writing.chain import Chain
+from nextgram.model.writing.drawing import BANNED
+from nextgram.model.writing.walking import END, GAP, KIND_SHIFT, SKIPPED
+from nextgram.text.spellings import fold, key_of
+from nextgram.text.traits import PIECE, WORD
+
+_NO_PHRASES = np.zeros((0, 1), np.int32)
+_PARTS = regex.compile(r"\w+|[^\w\s]")
+_LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"  # One that can lengthen a word.
+
+
+@dataclass(frozen=True, eq=False)
+class Bans:
+    flags: Array
+    """For each token, the flags of `drawing` and its kind; see `walking.KIND_SHIFT`."""
+    phrases: Array = field(default_factory=lambda: _NO_PHRASES)
+    turned_phrases: Array = field(default_factory=lambda: _NO_PHRASES)
+    pattern: "regex.Pattern[str] | None" = None
+    """Finds what a walk can miss: a word put together from unusual pieces, a phrase at a seam."""
+
+    @classmethod
+    def of(cls, chain: Chain, avoided: Sequence[str]) -> "Bans":
+        if not avoided:
+            return cls(chain.bans)
+        flags, phrases, long_ones = chain.bans.copy(), set(), []
+        for text in avoided:
+            for keys in _spellings(chain, text):
+                if len(keys) > 1:
+                    phrases.add(keys)
+                    long_ones.append(text)
+                else:
+                    flags[chain.forms.containing(keys[0])] |= BANNED
+        if not phrases and not chain.spells_words:
+            return cls(flags)
+        pattern = _pattern(avoided if chain.spells_words else long_ones, chain.parts_words)
+        rows = _number(chain, sorted(phrases), flags)
+        return cls(flags, _table([row[::-1] for row in rows]), _table(rows), pattern)
+
+    def found_in(self, text: str) -> bool:
+        return self.pattern is not None and self.pattern.search(fold(text)) is not None
+
+
+def _spellings(chain: Chain, text: str) -> set[tuple[str, ...]]:
+    """Each way to spell `text` as the keys of tokens. Where words are spelled out, "" is a gap."""
+    split = chain.rules.tokenizer.split
+    found = {tuple(map(key_of, split(form))) for form in (text, text.lower(), text.capitalize())}
+    if not all(found):
+        raise InputError(f"avoid has {text!r}, in which there is no token")
+    if not chain.spells_words:
+        return {tuple(key for key in keys if _has_letters(key)) or keys for keys in found}
+    if " " not in chain.vocabulary or not chain.parts_words or not _has_letters(text):
+        return found
+    spelled = (["", *(key if _has_letters(key) else "" for key in keys), ""] for keys in found)
+    return {
+        tuple(b for a, b in zip(["x", *keys], keys, strict=False) if a or b) for keys in spelled
+    }
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
+def _number(chain: Chain, phrases: list[tuple[str, ...]], flags: Array) -> list[list[int]]:
+    """The phrases as kinds, which are added to the `flags` of their tokens."""
+    kinds = np.zeros(len(flags), np.int32)
+    if any("" in phrase for phrase in phrases) or not chain.spells_words:
+        kinds[chain.traits & (WORD | PIECE) == 0] = GAP if chain.spells_words else SKIPPED
+        kinds[1:3] = GAP  # <s> and </s>
+    numbers = {"": GAP}
+    for key in (key for phrase in phrases for key in phrase):
+        if key not in numbers:
+            numbers[key] = kinds[list(chain.forms.ids(key))] = SKIPPED + len(numbers)
+    flags |= kinds << KIND_SHIFT
+    return [[numbers[key] for key in phrase] for phrase in phrases]
+
+
+def _table(rows: list[list[int]]) -> Array:
+    table = np.full((len(rows), max(map(len, rows), default=0) + 1), END, np.int32)
+    for target, row in zip(table, rows, strict=True):
+        target[: len(row)] = row
+    return table
+
+
+def _pattern(texts: Sequence[str], whole_words: bool) -> "regex.Pattern[str]":
+    phrases = (r"\W*".join(map(regex.escape, _PARTS.findall(fold(text)))) for text in set(texts))
+    edge = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))" * whole_words
+    return regex.compile(rf"(?V1){edge}(?:{'|'.join(phrases)}){edge}")
