@@ -1,0 +1,51 @@
+"""Scoring with a model that learns from the text as it goes."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from nextgram.jit import Array
+from nextgram.model import scoring
+from nextgram.model.model import Model
+from nextgram.model.scoring import Scores, Stretch
+from nextgram.tasks.learning.memory import Memory, appraise
+from nextgram.text.documents import Documents, from_strings
+from nextgram.text.vocabulary import BOS, EOS
+
+
+def score_adaptively(model: Model, text: str | Iterable[str]) -> Scores:
+    """Like `model.score_many`, but each token's probability draws on all the text before it too.
+
+    There is a row for each text, and what is learned carries over from one to the next.
+    The model itself does not change.
+    """
+    blocks = score_documents_adaptively(model, from_strings(text, size=scoring.BATCH_SIZE))
+    return Scores(np.concatenate([np.zeros((0, 4)), *(block.rows for block in blocks)]))
+
+
+def score_documents_adaptively(
+    model: Model, documents: Iterable[Documents], memory: Memory | None = None
+) -> Iterator[Scores]:
+    """`score_adaptively` as a stream, in constant memory."""
+    rules, vocabulary = model.rules, model.vocabulary
+    batches = rules.batches(documents, scoring.BATCH_SIZE)
+    stretches = scoring.stretches(batches, rules.tokenizer, vocabulary, model.order, 1)
+    memory = memory or Memory(len(vocabulary))
+    return scoring.join_documents(
+        scoring.stretch_rows(model.boundaries, stretch, _log10s(model, memory, stretch))
+        for stretch in stretches
+    )
+
+
+def _log10s(model: Model, memory: Memory, stretch: Stretch) -> Array:
+    ids, first = stretch.ids, stretch.first
+    at = first + np.flatnonzero(ids[first:] != BOS)
+    start = np.array([BOS], np.int32)
+    appraisals = appraise(model.table.levels, ids[:first] if first else start, ids[at], start)
+    if not model.boundaries:
+        kept = ids[at] != EOS
+        at, appraisals = at[kept], appraisals[kept]
+    log10s = np.zeros(len(ids))
+    with np.errstate(divide="ignore"):
+        log10s[at] = np.log10(memory.observe(ids[at], appraisals))
+    return log10s

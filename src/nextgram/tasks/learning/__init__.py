@@ -1,0 +1,1 @@
+"""Learning while in use: the one mechanism behind adaptive scores, predictive text and chat."""

@@ -1,0 +1,27 @@
+"""What the tasks that deal in whole words ask of a model and of their input."""
+
+from nextgram.errors import InputError, InputTypeError
+from nextgram.model.model import Model
+
+MAX_TEXT = 100_000
+"""Characters in one message, or in a text with blanks."""
+_WORD_TOKENIZERS = ("words", "whitespace", "sequences")
+
+
+def need_words(model: Model, task: str, *others: str) -> None:
+    """Refuse a model whose tokens are not words, unless its tokenizer is one of `others`."""
+    if not isinstance(model, Model):
+        raise InputTypeError(f"{task} takes a model from train or load, not {model!r:.40}")
+    name = model.rules.tokenizer.name
+    if name not in _WORD_TOKENIZERS + others:
+        raise InputError(
+            f"{task} needs a model of whole words, but this one has the {name} tokenizer; "
+            "train it with the words tokenizer"
+        )
+
+
+def check_text(text: object, longest: int | None = MAX_TEXT) -> None:
+    if not isinstance(text, str):
+        raise InputTypeError(f"text must be a string, not {type(text).__name__}")
+    if longest is not None and len(text) > longest:
+        raise InputError(f"the text has {len(text):,} characters; the limit is {longest:,}")
