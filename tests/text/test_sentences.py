@@ -23,12 +23,21 @@ from nextgram.text.rules import TextRules
         "Well... perhaps. |„Geh.“ |Er ging.",
         "It was a dark\nand stormy night. |Rain\nfell.",
         "A HEADING\n\n|1. First comes this.",
+        "-¿Quién va? -dijo ella. |-¡Yo! |-Pasa.",
+        "— Кто там? — спросил он. |Тишина.",
+        "「雨だ！」と言った。|風が吹く。",
+        "Sie kam am 3. Oktober an. |Er war 12. |Dann ging er.",
         "red\r|green\r\n|blue",
     ],
 )
 def test_sentences(marked):
     expected = [sentence.strip() for sentence in marked.split("|")]
     assert nextgram.split_sentences(marked.replace("|", "")) == expected
+
+
+def test_a_closing_bracket_that_wraps_stays_with_its_sentence():
+    sentences = nextgram.split_sentences("他說：「走。\n」雨停了。", split="sentences")
+    assert sentences == ["他說：「走。\n」", "雨停了。"]
 
 
 def test_auto_gives_the_same_sentences_however_prose_is_laid_out():

@@ -21,6 +21,10 @@ from nextgram.text.rules import TextRules
         ("雨が降る。ok", "雨 が 降 る 。 ok"),
         ("hi👩‍👩‍👧👍🏽", "hi 👩‍👩‍👧 👍🏽"),
         ("warm \x0b bread\x00tea\xa0soup\x1b", "warm bread tea soup"),
+        ("it is \x1b[1;32mgreen\x1b[0m.", "it is green ."),
+        ("fun:) see you :D <3 (at 9:30)", "fun :) see you :D <3 ( at 9:30 )"),
+        ("'Tis late; tell 'em 'Tim'", "'Tis late ; tell 'em ' Tim '"),
+        ("เขาไปน้ำ", "เขา ไป น้ำ"),
     ],
 )
 def test_words(text, tokens):
@@ -52,6 +56,9 @@ def test_chars_keep_marks_and_emoji_whole():
         "¿Qué? ¡Sí, «claro»!",
         "他說：「雨來了。」",
         'so it ended."',
+        "-¿Quién va? -dijo ella-, y abrió.",
+        "we won :D ok :-)",
+        "เขาไปตลาด",
     ],
 )
 def test_detokenize_puts_natural_spacing_back(text):
@@ -62,6 +69,7 @@ PIECES = [
     *"aB1.,!?'\"“”‘’-—_()#@:/é雨。 \n\r\t\0\xa0",
     "Mr.",
     "Mrs",
+    "\x1b[0m",
     "٣",
     "²",
     "--",

@@ -31,7 +31,8 @@ def choose_column(
     wanted = "text" if column is None else str(column).strip().casefold()
     matches = [name for name in samples if name.strip().casefold() == wanted]
     if column is None:
-        matches = [name for name in matches if any(samples[name])] or _plainly_text(samples)
+        is_empty = any(samples[name] and not any(samples[name]) for name in matches)
+        matches = matches if matches and not is_empty else _plainly_text(samples)
     if len(matches) == 1:
         return matches[0]
     names = list(samples)

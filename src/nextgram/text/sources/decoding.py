@@ -20,14 +20,16 @@ def check_encoding(encoding: str | None) -> None:
 def decode(stream: BinaryIO, name: str, encoding: str | None) -> Iterator[str]:
     """Blocks of text, none of them empty, without a byte-order mark."""
     decoder = codecs.getincrementaldecoder(encoding or "utf-8")()
-    offset = 0
+    offset, mark = 0, "\ufeff"
     while True:
         data = stream.read(BLOCK_SIZE)
         try:
             text = decoder.decode(data, final=not data)
         except UnicodeError as error:
             raise _undecodable(error, name, encoding, offset + len(data)) from None
-        if text := text if offset else text.removeprefix("\ufeff"):
+        if text:
+            text, mark = text.removeprefix(mark), ""
+        if text:
             yield text
         if not data:
             return

@@ -51,17 +51,18 @@ def without_licence(blocks: Iterable[str], found: Callable[[], object]) -> Itera
 
 
 def _licences(text: str) -> Iterator[tuple[int, int]]:
-    done = 0
+    done, is_after_footer = 0, False
     for marker, following in pairwise(chain(_markers(text), [None])):
         if marker is None or marker.end() <= done:
             continue
         start, stop = max(marker.start(), done), marker.end()
         if marker["start"]:
-            start = _header_start(text, done, start)
+            adjoins = is_after_footer and start - done < _WIDEST_GAP
+            start = done if adjoins else _header_start(text, done, start)
         else:
             stop = _footer_stop(text, stop, following.start() if following else len(text))
         yield start, stop
-        done = stop
+        done, is_after_footer = stop, not marker["start"]
 
 
 def _markers(text: str) -> list[re.Match[str]]:

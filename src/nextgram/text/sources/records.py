@@ -37,9 +37,8 @@ def read_records(blocks: Iterator[str], source: str, column: str | None) -> Iter
             samples = {field: _column(sample, field) for field in _fields(sample)}
             name = choose_column(samples, column, source)
         texts = [text or "" for text in _column(rows, name)]
-        yield from table_rows(
-            source, texts, Metadata(partial(_fields, rows, name), partial(_column, rows))
-        )
+        others = partial(_fields, [dict.fromkeys(samples), *rows], name)
+        yield from table_rows(source, texts, Metadata(others, partial(_column, rows)))
 
 
 def _values(blocks: Iterator[str], source: str) -> Iterator[list[Any]]:
@@ -58,7 +57,7 @@ def _values(blocks: Iterator[str], source: str) -> Iterator[list[Any]]:
                     at, in_list = at + 1, not in_list
                     continue
                 value, end = _DECODER.raw_decode(text, at)
-                if end == len(text) and not is_last:  # A number may go on.
+                if end == len(text) and text[-1].isdigit() and not is_last:  # It may go on.
                     break
                 values.append(value)
                 at = end

@@ -35,6 +35,7 @@ _EMOTICON = r"(?:[:;]-?[()DdPp]|<3)(?![\p{L}\p{N}])"
 _TOKEN = regex.compile(
     rf"""(?V1x)
       [A-Za-z]++(?=[\s,;!?")]|$) | [\n,"„”()]      # Most tokens: no other rule could apply.
+    | \x1b\[[0-9;?]*+[A-Za-z](*SKIP)(*FAIL)         # A terminal's colour code is no token.
     | {_EMOTICON}
     | (?<![\p{{L}}\p{{N}}])['’‘‚](?:[Tt](?:is|was|were|will|would)|em|til)(?![\p{{L}}\p{{N}}'’-])
     | (?:https?://|www\.)[!-~]*[A-Za-z0-9/=]        # An address,
