@@ -1,0 +1,112 @@
+"""Proofreading quality: python benchmarks/quality/proofreading.py MODEL --spelling FILE ...
+
+A word is a match of [a-z]+(?:'[a-z]+)* in the lower-cased text. Each file given adds its measure.
+"""
+
+import argparse
+import random
+import re
+from collections import Counter
+from itertools import zip_longest
+from pathlib import Path
+
+import nextgram
+
+WORD = re.compile(r"[a-z]+(?:'[a-z]+)*")
+GUTENBERG_MARK = re.compile(r"\*\*\* ?(?:START|END) OF.*")
+
+
+def rows(path: Path) -> list[list[str]]:
+    return [line.split("\t") for line in path.read_text("utf-8").splitlines()]
+
+
+def spelling(reader: nextgram.Proofreader, pairs: list[list[str]]) -> tuple[float, float]:
+    """The shares fixed and broken. Words are compared by position, so a wrong split is dear."""
+    outcomes: Counter[tuple[bool, bool]] = Counter()
+    for written, meant in pairs:
+        lines = (WORD.findall(one.lower()) for one in (written, meant, reader.correct(written)))
+        for before, right, after in zip_longest(*lines):
+            if right is not None:
+                outcomes[before == right, after == right] += 1
+    fixed, missed = outcomes[False, True], outcomes[False, False]
+    broken, kept = outcomes[True, False], outcomes[True, True]
+    return fixed / (fixed + missed), broken / (broken + kept)
+
+
+def preferred(reader: nextgram.Proofreader, pairs: list[list[str]]) -> float:
+    """The share of pairs whose second sentence scores strictly higher."""
+    wins = sum(reader.acceptability(good) > reader.acceptability(bad) for bad, good, *_ in pairs)
+    return wins / len(pairs)
+
+
+def body(book: Path) -> str:
+    pieces = GUTENBERG_MARK.split(book.read_text("utf-8-sig"))
+    return pieces[len(pieces) // 2]
+
+
+def false_alarms(reader: nextgram.Proofreader, text: str) -> dict[str, float]:
+    """Findings per 1,000 words, by kind."""
+    thousands = len(WORD.findall(text.lower().replace("’", "'"))) / 1000
+    kinds = Counter(finding.kind for finding in reader.check(text))
+    return {kind: count / thousands for kind, count in kinds.most_common()}
+
+
+def shuffled_pairs(text: str, count: int = 2000) -> list[list[str]]:
+    """Sentences of 5 to 40 words. The stop stays last, and the first word gets a capital."""
+    chance = random.Random(1)
+    sentences = [one.split() for one in nextgram.split_sentences(text)]
+    plain = [one for one in sentences if 5 <= len(one) <= 40 and one[-1][-1] in ".?!"]
+    pairs = []
+    for first, *middle, last in chance.sample(plain, min(count, len(plain))):
+        words = [first if first == "I" else first.lower(), *middle, last[:-1]]
+        mixed = chance.sample(words, len(words))
+        if mixed != words:
+            texts = (" ".join(one) + last[-1] for one in (mixed, words))
+            pairs.append([one[0].upper() + one[1:] for one in texts])
+    return pairs
+
+
+def failed_pairs(reader: nextgram.Proofreader, pairs: list[list[str]]) -> list[str]:
+    """A pair passes if the error is flagged with the right word offered, and its fix is not."""
+    return [
+        bad
+        for bad, good, wrong, right in pairs
+        if reader.check(good)
+        or not any(one.text == wrong and right in one.suggestions for one in reader.check(bad))
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model")
+    parser.add_argument("--grammar", help="a file from `nextgram grammar`")
+    parser.add_argument("--spelling", type=Path, help="lines of: as written, tab, corrected")
+    parser.add_argument(
+        "--pairs", type=Path, nargs="*", default=[], help="lines of: bad, tab, good"
+    )
+    parser.add_argument("--book", type=Path, help="clean text that the model has not seen")
+    given = parser.parse_args()
+    options = {"grammar": nextgram.Grammar.load(given.grammar)} if given.grammar else {}
+    reader = nextgram.Proofreader(nextgram.load(given.model), **options)
+    if given.spelling:
+        lines = rows(given.spelling)
+        half = len(lines) // 2
+        for name, part in {"all": lines, "1st half": lines[:half], "2nd": lines[half:]}.items():
+            print("Spelling, {}: {:.1%} fixed, {:.2%} broken".format(name, *spelling(reader, part)))
+    for path in given.pairs:
+        print(f"{path.name}: {preferred(reader, rows(path)):.1%}")
+    if given.book:
+        alarms = false_alarms(reader, body(given.book))
+        kinds = ", ".join(f"{kind} {rate:.2f}" for kind, rate in alarms.items())
+        print(f"False alarms per 1,000 words: {sum(alarms.values()):.2f} ({kinds})")
+        pairs = shuffled_pairs(body(given.book))
+        marked = sum(any(one.kind == "sense" for one in reader.check(bad)) for bad, _ in pairs)
+        print(f"A sentence beats its words shuffled: {preferred(reader, pairs):.1%}")
+        print(f"Shuffled sentences marked as nonsense: {marked / len(pairs):.1%}")
+    own = rows(Path(__file__).with_name("proofreading_pairs.tsv"))
+    failed = failed_pairs(reader, own)
+    print(f"Model-written pairs: {len(own) - len(failed)} of {len(own)} pass", *failed, sep="\n  ")
+
+
+if __name__ == "__main__":
+    main()

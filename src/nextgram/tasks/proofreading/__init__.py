@@ -1,0 +1,11 @@
+"""Spelling, grammar and sense, judged by an n-gram model.
+
+model → lexicon → classes → fluency ────────────┐
+           └→ nearby, forms, novelty → proposals ┴→ weighing → findings
+tagged corpus → tagger → grammar, which has the last word on word forms
+"""
+
+from nextgram.tasks.proofreading.findings import Finding
+from nextgram.tasks.proofreading.proofreader import Proofreader
+
+__all__ = ["Finding", "Proofreader"]

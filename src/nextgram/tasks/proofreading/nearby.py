@@ -1,0 +1,155 @@
+"""The known words that a written word may be a misspelling of.
+
+The words form a trie, stored in the order of a walk. For `an`, `and`, `at`:
+
+    letter [a n d t]   depth [1 2 3 2]   after [4 3 3 4]   (the node after each one's subtree)
+
+The search keeps a row of the edit-distance table for each depth, and leaves a subtree once its
+distance, with the rarity of its most frequent word, is past the limit.
+"""
+
+import numpy as np
+
+from nextgram.jit import Array, inline, kernel, signed
+from nextgram.tasks.proofreading.english import SOUND_ALIKES, groups
+from nextgram.tasks.proofreading.lexicon import LONGEST_WORD, Lexicon
+from nextgram.tasks.proofreading.slips import (
+    AT_THE_START,
+    DOUBLING,
+    LEFT_OUT,
+    MISTAKEN,
+    PUT_IN,
+    SILENT_E,
+    SOUND_ALIKE,
+    SWAP,
+    E,
+    sound_of,
+)
+
+_NODE = np.dtype(
+    [(name, np.int32) for name in ("letter", "sound", "depth", "after", "entry")]
+    + [("rarity", np.float32), ("least_rarity", np.float32)]
+)
+_BEAM = 3.5  # Context seldom makes up for a larger gap to the best word.
+_RULE_LENGTH = 5
+_MOST_MATCHES = 256
+
+
+class Nearby:
+    def __init__(self, lexicon: Lexicon) -> None:
+        entries = np.array(sorted(lexicon.spelled, key=lexicon.words.__getitem__), np.int64)
+        letters = _letters("".join(lexicon.words[entry] + "\0" for entry in entries.tolist()))
+        self._sounds = np.zeros(int(letters.max(initial=0)) + 1, np.int32)
+        for letter in np.flatnonzero(np.bincount(letters)).tolist():
+            self._sounds[letter] = sound_of(chr(letter))
+        nodes = np.zeros(len(letters), _NODE)
+        self._nodes = nodes[: _grow(letters, self._sounds, entries, -lexicon.log10s, nodes)].copy()
+        pairs = groups(SOUND_ALIKES) if lexicon.is_english else []
+        self._rules = np.zeros((2 * len(pairs), 2, _RULE_LENGTH), np.int32)
+        """For each rule, the letters as written and as meant, both backwards."""
+        for rule, pair in zip(self._rules, pairs + [pair[::-1] for pair in pairs], strict=True):
+            for side, spelling in zip(rule, pair, strict=True):
+                side[: len(spelling)] = _letters(spelling[::-1])
+
+    def find(self, word: str, farthest: float, limit: float, most: int) -> tuple[Array, Array]:
+        """Entries and their distances, best first by distance plus rarity, which is -log10 P."""
+        written = np.array([[0, *map(ord, word)], [0, *map(sound_of, word)]], np.int32)
+        found = _search(self._nodes, self._rules, written[0], written[1], farthest, limit)
+        found = found[found[:, 2].argsort(kind="stable")[:most]]
+        return found[:, 0].astype(np.int64), found[:, 1]
+
+
+def _letters(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le"), np.int32)
+
+
+@kernel
+def _grow(letters: Array, sounds: Array, entries: Array, rarities: Array, nodes: Array) -> int:
+    """Fill in `nodes` from sorted words that each end in 0, and return how many there are."""
+    path = np.zeros(LONGEST_WORD + 1, np.int64)
+    size = at = last_length = 0
+    for entry in entries:
+        depth, is_shared = 0, True
+        while letters[at + depth]:
+            letter = letters[at + depth]
+            is_shared = is_shared and depth < last_length and nodes[path[depth]].letter == letter
+            if not is_shared:
+                node = nodes[size]
+                node.letter, node.sound, node.depth = letter, sounds[letter], depth + 1
+                node.least_rarity = np.inf
+                path[depth], size = size, size + 1
+            depth += 1
+        for above in range(depth):
+            node = nodes[path[above]]
+            node.after, node.least_rarity = size, min(node.least_rarity, rarities[entry])
+        nodes[size - 1].entry, nodes[size - 1].rarity = entry, rarities[entry]
+        at, last_length = at + depth + 1, depth
+    return size
+
+
+@inline
+def _length_ending(backwards: Array, letters: Array, end: int) -> int:
+    """The length of a rule's side if it ends at `letters[end]`, and otherwise 0."""
+    length = 0
+    while backwards[length]:
+        if backwards[length] != letters[end - length]:  # Letters begin with a 0, which stops this.
+            return 0
+        length += 1
+    return length
+
+
+@kernel
+def _search(
+    nodes: Array, rules: Array, written: Array, sounds: Array, farthest: float, limit: float
+) -> Array:
+    """Rows of an entry, its distance, and that plus its rarity. Letters are counted from 1."""
+    size = len(written)
+    table, meant = np.empty((LONGEST_WORD + 1, size)), np.zeros(LONGEST_WORD + 1, np.int32)
+    put_in = np.empty(size)
+    matches = np.empty((_MOST_MATCHES, 4), np.int64)  # Rule, end, length, and the match before.
+    last_match = np.empty(len(LEFT_OUT), np.int64)  # By the sound that ends what was meant.
+    last_match[:], table[0, 0], count = -1, 0, 0
+    for j in range(1, size):
+        put_in[j] = SILENT_E if j == size - 1 and sounds[j] == E else PUT_IN[sounds[j]]
+        put_in[j] = DOUBLING if written[j] == written[j - 1] else put_in[j]
+        table[0, j] = table[0, j - 1] + put_in[j] + AT_THE_START
+        for rule in range(len(rules)):
+            length = _length_ending(rules[rule, 0], written, signed(j))
+            if length and count < _MOST_MATCHES:
+                sound = rules[rule, 1, 0] - ord("a")
+                matches[count, 0], matches[count, 1], matches[count, 2] = rule, j, length
+                matches[count, 3], last_match[sound], count = last_match[sound], count, count + 1
+
+    found = np.empty((_MOST_MATCHES, 3))
+    at = count = 0
+    while at < len(nodes):
+        node = nodes[at]
+        i, letter = signed(node.depth), node.letter
+        meant[i], first = letter, AT_THE_START * (i == 1)
+        left_out = DOUBLING if letter == meant[i - 1] else LEFT_OUT[node.sound] + first
+        table[i, 0] = table[i - 1, 0] + left_out
+        for j in range(1, size):
+            mistaken = 0.0 if written[j] == letter else MISTAKEN[node.sound, sounds[j]] + first
+            table[i, j] = min(table[i - 1, j - 1] + mistaken, table[i - 1, j] + left_out)
+            if written[j - 1] == letter and written[j] == meant[i - 1]:
+                table[i, j] = min(table[i, j], table[i - 2, j - 2] + SWAP)
+        if node.sound == E:
+            table[i, size - 1] = min(table[i, size - 1], table[i - 1, size - 1] + SILENT_E)
+        match = last_match[node.sound]
+        while match >= 0:
+            j, length = matches[match, 1], _length_ending(rules[matches[match, 0], 1], meant, i)
+            if length:
+                before = table[i - length, j - matches[match, 2]]
+                table[i, j] = min(table[i, j], before + SOUND_ALIKE)
+            match = matches[match, 3]
+        least = table[i, 0]
+        for j in range(1, size):
+            table[i, j] = min(table[i, j], table[i, j - 1] + put_in[j])
+            least = min(least, table[i, j])
+        distance = table[i, size - 1]
+        total = distance + node.rarity
+        if node.entry and 0 < distance <= farthest and total <= limit and count < len(found):
+            found[count, 0], found[count, 1], found[count, 2] = node.entry, distance, total
+            count, limit = count + 1, min(limit, total + _BEAM)
+        at = at + 1 if least <= farthest and least + node.least_rarity <= limit else node.after
+    return found[:count]
