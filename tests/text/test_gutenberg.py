@@ -67,3 +67,8 @@ def test_there_is_a_note_and_a_way_to_keep_it(tmp_path):
         list(sources)
     assert (len(caught), sources.skipped) == (1, [f"{path} (Project Gutenberg's licence)"])
     assert "terms" in nextgram.train(path, keep_licence=True).vocabulary
+
+
+def test_a_book_given_as_a_string_loses_it_too():
+    with pytest.warns(NextgramWarning, match="licence from the text"):
+        assert "terms" not in nextgram.train(text=[HEADER + BOOK + FOOTER]).vocabulary

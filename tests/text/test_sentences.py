@@ -58,6 +58,11 @@ def test_auto_takes_unpunctuated_items_by_line():
     assert (info.splits, info.sentences) == ({"lines": 1}, len(items))
 
 
+def test_auto_takes_posts_of_even_length_by_line():
+    posts = [f"RT @fan{n}: What a game. We won it at last, {n} years on #joy" for n in range(40)]
+    assert nextgram.split_sentences("\n".join(posts)) == posts
+
+
 @pytest.mark.parametrize(
     ("text", "tokenizer"),
     [

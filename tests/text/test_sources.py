@@ -24,7 +24,7 @@ PAGE = """<!DOCTYPE html><html><head><title>Owl</title><script>var menu = 1;</sc
 <p>The <b>owl</b> is a bird that hunts at night &amp; sleeps by day, most often in a hollow
 tree.<sup class="reference"><a href="#n1">[1]</a></sup> Its wings make almost no sound.</p>
 <h2>Diet<span class="mw-editsection">[edit]</span></h2>
-<p>It eats mice, voles and beetles, which it finds by ear even under a layer of fresh snow, and
+<p>It eats <code>mice</code>, voles and beetles, which it hears under fresh snow, and
 it swallows them whole before it flies back to its perch to wait for the next one.</p>
 <ol class="references"><li>A Book of Owls, retrieved on Monday.</li></ol></div></main>
 <footer>Privacy policy</footer></body></html>"""
@@ -79,8 +79,12 @@ def test_archives_by_content_and_broken_ones(suffix):
             read(write("cut", broken))
 
 
-def test_standard_input(monkeypatch):
-    data = gzip.compress(b'{"text": "one"}\n{"text": "two"}\n')
+@pytest.mark.parametrize(
+    "data",
+    [b"onetwo", gzip.compress(b'{"text": "one"}\n{"text": "two"}\n'), b"id,text\n1,one\n2,two"],
+    ids=["text", "records", "table"],
+)
+def test_standard_input(data, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
     assert read("-") == "onetwo"
 
@@ -140,6 +144,7 @@ def test_a_page_gives_only_its_prose():
     prose = read(write("owl.HTM", PAGE))
     assert "at night & sleeps by day, most often in a hollow tree. Its wings" in prose
     assert "It eats mice" in prose
+    assert "fresh snow, and it swallows" in prose
     for other in ("menu", "Random", "Animalia", "[1]", "edit", "retrieved", "Privacy", "<"):
         assert other not in prose
 

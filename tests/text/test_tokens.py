@@ -119,3 +119,16 @@ def test_rare_and_unlisted_tokens_become_unknown():
     model = nextgram.train(text=text, vocabulary=["c", "z"], order=1, smoothing="mle")
     assert list(model.vocabulary)[3:] == ["c", "z"]
     assert model.probability("<unk>") == pytest.approx(5 / 7)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "他說：「雨來了。風也來了。」她問：「誰來了？」他說：（雨）來了。",
+        "¿Quién vino ayer? ¡Nadie vino hoy! «Ana vino ayer. Luis vino hoy.» ¿Ana vino hoy?",
+    ],
+)
+def test_marks_pair_up_in_generated_text(text):
+    for line in nextgram.train(text=text, order=2).generate_many(50, seed=1, novel=False):
+        assert all(line.count(a) == line.count(b) for a, b in ("「」", "（）", "«»", "¿?", "¡!"))
+        assert " " in text or " " not in line

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nextgram.jit import Array, inline, kernel, signed
-from nextgram.text.characters import CLOSER, LOWER, SPACE, STOP, read_character
+from nextgram.text.characters import CLOSER, LOWER, SPACE, STOP, UPPER, read_character
 from nextgram.text.sentences import LINES, PROSE, UNDECIDED, WRAPPED, next_end, skip
 
 SAMPLE_BYTES = 1 << 18  # A document is judged by its beginning.
@@ -18,6 +18,17 @@ def _ends_in_stop(text: Array, start: int, stop: int) -> bool:
             kind = read_character(text, at)[0]
             if not kind & (SPACE | CLOSER):
                 return kind & STOP != 0
+    return False
+
+
+@inline
+def _begins_afresh(text: Array, start: int, stop: int) -> bool:
+    """With a capital, @ or #, as an item does. Text that is all capitals says nothing."""
+    if not read_character(text, start)[0] & UPPER and text[start] not in (ord("@"), ord("#")):
+        return False
+    for at in range(start, min(stop, start + 30)):
+        if text[at] & 0xC0 != 0x80 and read_character(text, at)[0] & LOWER:
+            return True
     return False
 
 
@@ -46,7 +57,7 @@ def guess_layout(text: Array, start: int, stop: int) -> int:
         return PROSE
     width = _usual_width(text, start, stop)
     # Lines vote with their length, so that a table of contents does not outvote the book.
-    closed = broken = at_margin = before_small = lines = stops = 0
+    closed = broken = at_margin = before_small = before_item = lines = stops = 0
     at = start
     while at < stop:
         end = next_end(text, at, stop, signed(LINES))
@@ -66,8 +77,10 @@ def guess_layout(text: Array, start: int, stop: int) -> int:
                     at_margin += end - at
                 if read_character(text, following)[0] & LOWER:
                     before_small += end - at
+                elif _begins_afresh(text, following, stop):
+                    before_item += end - at
         at = end
-    if 20 * stops >= lines and 2 * broken > closed:
+    if 20 * stops >= lines and 2 * broken > closed and before_item <= 0.8 * broken:
         if _NARROWEST_WRAP <= width < _WIDEST_WRAP and at_margin > 0.7 * broken:
             return WRAPPED
         capitalised = not read_character(text, start)[0] & LOWER

@@ -4,6 +4,7 @@ import typer
 
 from nextgram.cli import output
 from nextgram.cli.options import TextOptions, TextPaths
+from nextgram.errors import InputError
 
 
 def tokenize(
@@ -25,12 +26,16 @@ def tokenize(
     from nextgram.text.rules import TextRules
 
     rules = TextRules(options.tokenizer or "words", options.lowercase, options.split or "auto")
+    is_empty = True
     for sentences in token_lists(options.sources(paths), rules, str if json else _visible):
+        is_empty &= not sentences
         if json:
             for tokens in sentences:
                 output.say_json(tokens)
         elif sentences:
             print("\n".join(map(" ".join, sentences)))
+    if is_empty:
+        raise InputError("there is no text to work on: the input is empty or has no tokens")
 
 
 def _visible(token: str) -> str:

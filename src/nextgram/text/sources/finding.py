@@ -85,7 +85,8 @@ def _natural(name: str) -> tuple[list[str], str]:
 
 
 def _missing(path: str) -> MissingFileError:
-    if "\n" in path or (" " in path and not re.search(r"[\\/]|\.\w+$", path)):
+    is_like_a_path = len(path) < 260 and re.search(r"[\\/]|\.\w+$", path)
+    if "\n" in path or (" " in path and not is_like_a_path):
         shown = path if len(path) <= 40 else path[:40] + "..."
         return MissingFileError(
             f"there is no file {shown!r}; to give the text itself, use text=, or pipe it to -"

@@ -71,9 +71,13 @@ def format_of(path: str, head: bytes, encoding: str | None, column: str | None) 
         return Format.HTML
     if named is None and _RECORDS.match(text):
         return Format.JSON
-    if column is not None and named in (None, Format.TEXT):
+    if named in (None, Format.TEXT):
         first_row = re.split(r"[,;\t|]", re.split(r"[\r\n]", text, maxsplit=1)[0].casefold())
-        if column.casefold() in (cell.strip('" ') for cell in first_row):
+        cells = {cell.strip('"') for cell in first_row}
+        has_column = column is not None and str(column).casefold() in map(str.strip, cells)
+        # A pipe has no name to go by, so a header with "text", or a column asked for, is enough.
+        is_piped = named is None and not os.path.isfile(path)
+        if has_column or (is_piped and (column is not None or cells > {"text"})):
             return Format.DELIMITED
     return named or Format.TEXT
 

@@ -20,6 +20,7 @@ from nextgram.text.sources.records import read_records
 from nextgram.text.sources.streams import name_of, open_bytes
 
 _MOST_NAMED = 10
+_SHORTEST_BOOK = 1000
 
 
 @dataclass
@@ -60,7 +61,7 @@ class Sources:
         for path in self.files:
             yield from self._read(path, books)
         if self.text is not None:
-            yield from from_strings(self.text)
+            yield from from_strings(self.text if self.keep_licence else _bare(self.text, books))
         if books:
             licences = (f"{book} (Project Gutenberg's licence)" for book in books)
             self.skipped[:] = dict.fromkeys([*self.skipped, *licences])
@@ -92,6 +93,18 @@ class Sources:
                     if not self.keep_licence:
                         blocks = without_licence(blocks, lambda: books.setdefault(name))
                     yield from _one_document(blocks, name)
+
+
+def _bare(text: str | Iterable[str], books: dict[str, None]) -> str | Iterable[str]:
+    """Strings without the licence. Whatever is not a string is left for `from_strings` to refuse."""
+
+    def bare(one: str) -> str:
+        return "".join(without_licence([one], lambda: books.setdefault("the text")))
+
+    if isinstance(text, bytes) or not isinstance(text, Iterable):
+        return text
+    items = [text] if isinstance(text, str) else text
+    return (bare(one) if type(one) is str and len(one) > _SHORTEST_BOOK else one for one in items)
 
 
 def _one_document(blocks: Iterator[str], source: str) -> Iterator[Documents]:
