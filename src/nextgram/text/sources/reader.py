@@ -96,7 +96,7 @@ class Sources:
 
 
 def _bare(text: str | Iterable[str], books: dict[str, None]) -> str | Iterable[str]:
-    """Strings without the licence. Whatever is not a string is left for `from_strings` to refuse."""
+    """Strings without the licence. Anything else is left for `from_strings` to refuse."""
 
     def bare(one: str) -> str:
         return "".join(without_licence([one], lambda: books.setdefault("the text")))
