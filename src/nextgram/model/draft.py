@@ -10,7 +10,6 @@ from nextgram.counting.assembly import Shape
 from nextgram.counting.links import link_level
 from nextgram.counting.trie import Level
 from nextgram.jit import Array
-from nextgram.model.table import Table
 from nextgram.work.workspace import workspace
 
 NOISE = 1e-6  # A sum of float32 probabilities that is this near to 1 may well be 1.
@@ -26,12 +25,12 @@ class Draft:
     """For each level, a weight for each of its contexts."""
 
     @classmethod
-    def of(cls, table: Table) -> "Draft":
+    def of(cls, levels: list[Level]) -> "Draft":
         log10s, backoffs = (
-            [np.array(level[name].reals()) for level in table.columns]
+            [getattr(level, name).read().copy() for level in levels]
             for name in ("log10s", "backoffs")
         )
-        return cls(table.shapes(), log10s, backoffs)
+        return cls([Shape(one.starts.read(), one.words.read()) for one in levels], log10s, backoffs)
 
     def levels(self) -> list[Level]:
         return [
@@ -61,12 +60,12 @@ class Draft:
             weights = self.backoffs[depth][self.trie[depth].parents()[gaps]]
             self.log10s[depth][gaps] = weights + self.log10s[depth - 1][links[depth][gaps]]
 
-    def probabilities(self, depth: int) -> tuple[Array, Array]:
+    def probabilities(self, depth: int, links: list[Array]) -> tuple[Array, Array]:
         """For each n-gram of a level: p(w | h), and p(w | h') one level down."""
-        lower = self.log10s[depth - 1][self.links[depth]]
+        lower = self.log10s[depth - 1][links[depth]]
         return unlog(self.log10s[depth]), unlog(lower)
 
-    def renormalise(self) -> None:
+    def renormalise(self, links: list[Array]) -> None:
         """Set the back-off weights so that every context sums to 1, if the unigrams do.
 
         weight(h) = (1 - sum of p(w | h)) / (1 - sum of p(w | h')), over the children w of h.
@@ -74,7 +73,8 @@ class Draft:
         for depth, shape in enumerate(self.trie[1:], 1):
             parents = shape.parents()
             own, lower = (
-                np.bincount(parents, values, shape.contexts) for values in self.probabilities(depth)
+                np.bincount(parents, values, shape.contexts)
+                for values in self.probabilities(depth, links)
             )
             closed = (1 - lower < NOISE) | (np.isinf(self.backoffs[depth]) & (1 - own < NOISE))
             weights = np.maximum(1 - own, LEAST_MASS) / np.maximum(1 - lower, NOISE)

@@ -27,6 +27,9 @@ class ModelInfo:
     """The orders whose Kneser-Ney discounts could not be estimated."""
     pruned: bool
     has_counts: bool
+    quantised: bool
+    weights: list[float]
+    """For a mixture, the share of each model in it."""
     bytes: int
 
     @classmethod
@@ -50,5 +53,9 @@ class ModelInfo:
             fallback_orders=origin.fallback_orders,
             pruned=origin.pruned,
             has_counts="1.counts" in table.shapes,
+            quantised=any(
+                name.endswith(("log10s.table", "backoffs.table")) for name in table.arrays
+            ),
+            weights=origin.weights,
             bytes=table.nbytes + extras,
         )

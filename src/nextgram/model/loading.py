@@ -30,7 +30,7 @@ def load(
     encoding: of an ARPA file that is not UTF-8.
     """
     if not isinstance(path, str | os.PathLike):
-        raise InputTypeError(f"path must name a file, not {path!r:.40}")
+        raise InputTypeError(f"a model's path must name a file, not {path!r:.40}")
     options = {"tokenizer": tokenizer, "lowercase": lowercase, "split": split}
     given = {name: value for name, value in options.items() if value is not None}
     if storage.kind_of(path) is None:
@@ -43,6 +43,10 @@ def load(
                 "only an ARPA file takes another"
             )
     return model
+
+
+def as_model(model: Model | PathLike) -> Model:
+    return model if isinstance(model, Model) else load(model)
 
 
 def _load_arpa(

@@ -139,12 +139,18 @@ def add_up(ids: Array, log10s: Array, first: int, boundaries: bool) -> Array:
 
 
 @kernel
-def line_ids(line: bytes, slots: Array, known: Array, known_spans: Array) -> Array:
-    """`<s>`, the ids of a padded line's chunks, and `</s>`; literal markers are left out."""
+def chunk_ids(line: bytes, slots: Array, known: Array, known_spans: Array) -> Array:
+    """The id of each stretch between ASCII white space in a padded line."""
     text = np.frombuffer(line, np.uint8)
     edges = np.empty(len(text), np.int64)
     count = cut_range(text, signed(0), len(text) - 8, edges, signed(0))
-    chunks = look_up(slots, known, known_spans, text, edges[:count].reshape(count // 2, 2))
+    return look_up(slots, known, known_spans, text, edges[:count].reshape(count // 2, 2))
+
+
+@kernel
+def line_ids(line: bytes, slots: Array, known: Array, known_spans: Array) -> Array:
+    """`<s>`, the ids of a padded line's chunks, and `</s>`; literal markers are left out."""
+    chunks = chunk_ids(line, slots, known, known_spans)
     ids = np.empty(len(chunks) + 2, np.int32)
     ids[0], size = BOS, 1
     for id in chunks:

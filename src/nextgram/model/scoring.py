@@ -111,6 +111,11 @@ class Scores:
         return f"<Scores of {len(self):,} texts, perplexity {self.perplexity:.2f}>"
 
 
+def total(blocks: Iterable[Scores]) -> Score:
+    """The sum over a stream of rows."""
+    return Score.of(np.array([(0, 0, 0, 0), *(block.total for block in blocks)]))
+
+
 class Stretch(NamedTuple):
     """One batch in a model's ids."""
 

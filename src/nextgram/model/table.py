@@ -42,6 +42,16 @@ class Packed:
                 arrays[f"{order}.{name}"] = packed(values, bits)
         return cls(shapes, arrays)
 
+    @classmethod
+    def of_columns(cls, columns: Mapping[str, Column]) -> "Packed":
+        arrays = {}
+        for name, column in columns.items():
+            plain_reals = name.endswith(REALS) and column.table is None
+            arrays[name] = column.data.view(np.float32 if plain_reals else np.uint8)
+            if column.table is not None:
+                arrays[f"{name}.table"] = column.table
+        return cls({name: [one.bits, one.length] for name, one in columns.items()}, arrays)
+
     @property
     def nbytes(self) -> int:
         return sum(array.nbytes for array in self.arrays.values())
@@ -87,17 +97,10 @@ class Table:
         return [level["words"].length for level in self.columns]
 
     def packed(self) -> Packed:
-        shapes, arrays = {}, {}
-        for order, level in enumerate(self.columns, 1):
-            for name, column in level.items():
-                plain_reals = name in REALS and column.table is None
-                shapes[f"{order}.{name}"] = [column.bits, column.length]
-                arrays[f"{order}.{name}"] = column.data.view(
-                    np.float32 if plain_reals else np.uint8
-                )
-                if column.table is not None:
-                    arrays[f"{order}.{name}.table"] = column.table
-        return Packed(shapes, arrays)
+        levels = enumerate(self.columns, 1)
+        return Packed.of_columns(
+            {f"{order}.{name}": column for order, level in levels for name, column in level.items()}
+        )
 
     def shapes(self) -> list[Shape]:
         """Which n-grams there are, in plain arrays."""

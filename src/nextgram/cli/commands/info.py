@@ -14,7 +14,10 @@ def info(model: ModelPath, options: ModelOptions, json: Json = False) -> None:
         output.say_json(about)
         return
     chosen = f" (chose {', '.join(about.splits)})" if about.split == "auto" and about.splits else ""
-    smoothing = about.smoothing or "not recorded"
+    shares = ", ".join(f"{weight:.3g}" for weight in about.weights)
+    smoothing = about.smoothing or (
+        f"a mixture with weights {shares}" if shares else "not recorded"
+    )
     facts: dict[str, object] = {
         "order": about.order,
         "smoothing": smoothing + " (scores, not probabilities)" * (smoothing == "stupid-backoff"),
@@ -24,6 +27,7 @@ def info(model: ModelPath, options: ModelOptions, json: Json = False) -> None:
         "vocabulary": about.vocabulary,
         "counts kept": about.has_counts,
         "pruned": about.pruned,
+        "quantised": about.quantised,
         "size": output.file_size(about.bytes),
     }
     if about.tokens:

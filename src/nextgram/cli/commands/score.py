@@ -1,14 +1,23 @@
+import io
+import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from nextgram.cli import output
 from nextgram.cli.options import Json, ModelOptions, ModelPath, TextPaths
 from nextgram.errors import InputError
+from nextgram.files import check_output
 
 if TYPE_CHECKING:
+    from nextgram.model.model import Model
     from nextgram.model.scoring import Score, Scores
+    from nextgram.text.sources import Sources
+
+
+def _filtering(*names: str, **details: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="Filtering a corpus", **details)
 
 
 def score(
@@ -22,35 +31,100 @@ def score(
             help="For each input line, print its perplexity, log10, tokens and unknown tokens.",
         ),
     ] = False,
+    adapt: Annotated[
+        bool,
+        typer.Option(
+            "--adapt",
+            help="Learn from the text while scoring it; each token sees only earlier ones.",
+        ),
+    ] = False,
+    total: Annotated[
+        bool, typer.Option("--total", help="For records too, print only the overall figures.")
+    ] = False,
+    max_perplexity: Annotated[
+        float | None, _filtering(help="Keep only the records or lines at or under this.")
+    ] = None,
+    target: Annotated[
+        str | None,
+        _filtering("--output", "-o", metavar="FILE", help="Such as kept.jsonl.gz or kept.parquet."),
+    ] = None,
+    field: Annotated[
+        str | None, _filtering(help="The name of the new field.", show_default="perplexity")
+    ] = None,
     json: Json = False,
     options: ModelOptions,
 ) -> None:
     """Measure how well a model predicts a text: its perplexity, where lower is better.
 
+    Records of JSON Lines or Parquet are printed again, each with its perplexity added.
+
     \b
     nextgram score corpus.ngram test.txt
     nextgram score corpus.ngram test.txt --lines > rows.tsv
     echo "Is this English?" | nextgram score books.ngram - --json
+    nextgram score wiki.ngram crawl.jsonl.gz --max-perplexity 800 -o kept.jsonl.gz
     """
-    from nextgram.text.lines import each_line
+    from nextgram.model import filtering, scoring
 
     sources = options.sources(paths)
+    filters = any(given is not None for given in (max_perplexity, target, field))
+    if filters and (lines or adapt or total or options.scheduler):
+        raise InputError(
+            "--max-perplexity, --output and --field write records, so they cannot go with "
+            "--lines, --adapt, --total or --scheduler"
+        )
+    if adapt and options.scheduler:
+        raise InputError("--adapt reads the text in order, so it cannot go with --scheduler")
     loaded = options.model(model, reads_more=True)
-    blocks = loaded.score_documents(
-        each_line(sources) if lines else sources, threads=options.threads
-    )
-    if lines:
-        _say_rows(blocks, json)
+    reports = lines or adapt or total or json or options.scheduler
+    if filters or (not reports and all(map(filtering.holds_records, sources.files))):
+        if target is not None:
+            check_output(target, [model])
+        done = filtering.filter_records(
+            loaded,
+            *sources.files,
+            output=target or (_Terminal() if sys.stdout.isatty() else sys.stdout),
+            max_perplexity=max_perplexity,
+            field=field or "perplexity",
+            column=options.column,
+            encoding=options.encoding,
+            threads=options.threads,
+        )
+        if json and target:
+            output.say_json(done)
+        elif max_perplexity is not None or target:
+            output.note(f"Kept {done.kept:,} of {output.counted(done.records, 'record')}.")
+    elif lines:
+        _say_rows(_scores(loaded, sources, lines, adapt, options), json)
     else:
-        _say_total(_total(blocks), json)
+        _say_total(scoring.total(_scores(loaded, sources, lines, adapt, options)), json)
 
 
-def _total(blocks: Iterable["Scores"]) -> "Score":
-    import numpy as np
+class _Terminal(io.StringIO):
+    """Standard output, with whatever a terminal would obey shown as text."""
 
-    from nextgram.model.scoring import Score
+    def write(self, text: str) -> int:
+        return sys.stdout.write(output.plain(text))
 
-    return Score.of(np.array([(0, 0, 0, 0), *(block.total for block in blocks)]))
+
+def _scores(
+    model: "Model", sources: "Sources", lines: bool, adapt: bool, options: ModelOptions
+) -> Iterable["Scores"]:
+    if adapt:
+        from nextgram.tasks.adaptive import score_documents_adaptively
+        from nextgram.text.lines import each_line
+
+        return score_documents_adaptively(model, each_line(sources) if lines else sources)
+    from nextgram.model.corpus_scoring import stream_scores
+
+    return stream_scores(
+        model,
+        sources,
+        lines=lines,
+        threads=options.threads,
+        scheduler=options.scheduler,
+        temp_dir=options.temp_dir,
+    )
 
 
 def _say_total(total: "Score", json: bool) -> None:

@@ -1,7 +1,5 @@
 """A model → an ARPA file. Threads format and compress runs of lines, which are written in order."""
 
-import importlib
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -14,19 +12,12 @@ from nextgram.files import PathLike, write_atomically
 from nextgram.jit import Array, Record, address_of, inline, kernel, load, prefetch, signed, store
 from nextgram.model.arpa.header import ZERO, Header, escape, has_spaces
 from nextgram.model.arpa.numbers import MAX_NUMBER_BYTES, write_number
+from nextgram.model.compression import compress
 from nextgram.model.contents import Contents
 from nextgram.model.table import Table
 from nextgram.text.vocabulary import BOS
 from nextgram.threads import in_order, thread_count
 from nextgram.work.strand import cut
-
-COMPRESSORS: dict[str, tuple[str, dict[str, int]]] = {
-    ".gz": ("gzip", {"compresslevel": 4, "mtime": 0}),
-    ".bz2": ("bz2", {}),
-    ".xz": ("lzma", {"preset": 2}),
-    ".zst": ("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd", {}),
-}
-"""Each of these formats may be made of pieces that were compressed apart."""
 
 _LINES_AT_ONCE = 1 << 16
 _TAB, _SPACE, _NEWLINE = b"\t \n"
@@ -35,7 +26,7 @@ _TAB, _SPACE, _NEWLINE = b"\t \n"
 def write_arpa(
     contents: Contents, path: PathLike, compression: str = "", threads: int | None = None
 ) -> None:
-    """`compression` is a key of `COMPRESSORS`, or empty."""
+    """`compression` is a suffix such as ".gz", or empty."""
     pieces = _pieces(contents, Table(contents.table))
     with write_atomically(path) as file:
         for data in in_order(partial(_make, compression), pieces, thread_count(threads)):
@@ -43,11 +34,7 @@ def write_arpa(
 
 
 def _make(compression: str, piece: Callable[[], Any]) -> memoryview:
-    data = memoryview(piece())
-    if not compression:
-        return data
-    module, options = COMPRESSORS[compression]
-    return memoryview(importlib.import_module(module).compress(data, **options))
+    return compress(piece(), compression)
 
 
 def _pieces(contents: Contents, table: Table) -> Iterator[Callable[[], Array | bytes]]:

@@ -1,0 +1,1 @@
+"""Our models and tokenizers behind the interfaces of other libraries."""

@@ -1,0 +1,34 @@
+"""Compressing an output as its name asks, in pieces that threads can make apart."""
+
+import importlib
+import os
+import sys
+from typing import Any
+
+from nextgram.files import PathLike
+
+_COMPRESSORS: dict[str, tuple[str, dict[str, int]]] = {
+    ".gz": ("gzip", {"compresslevel": 4, "mtime": 0}),
+    ".bz2": ("bz2", {}),
+    ".xz": ("lzma", {"preset": 2}),
+    ".zst": ("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd", {}),
+}
+
+
+def split_name(path: PathLike) -> tuple[str, str]:
+    """The name in small letters, and apart from it the suffix of its compression, if any.
+
+    >>> split_name("Lm.ARPA.gz")
+    ('lm.arpa', '.gz')
+    """
+    name = os.fspath(path).lower()
+    stem, suffix = os.path.splitext(name)
+    return (stem, suffix) if suffix in _COMPRESSORS else (name, "")
+
+
+def compress(piece: Any, suffix: str) -> memoryview:
+    """In each of these formats, pieces put end to end make one valid file."""
+    if not suffix:
+        return memoryview(piece)
+    module, options = _COMPRESSORS[suffix]
+    return memoryview(importlib.import_module(module).compress(memoryview(piece), **options))

@@ -1,0 +1,136 @@
+"""Files → blocks of records. Unlike `Sources`, this keeps each record whole."""
+
+import codecs
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any, BinaryIO
+
+from nextgram.errors import InputError, require
+from nextgram.model.filtering.blocks import Block, JsonLines, Lines, ParquetRows
+from nextgram.text.sources import Sources, choose_column, open_bytes
+from nextgram.text.sources.columns import MAX_ROW_CHARACTERS, SAMPLE_ROWS
+from nextgram.text.sources.decoding import decode
+from nextgram.text.sources.formats import Format, format_of, objection, suffix_of
+from nextgram.text.sources.parquet import _seekable, _values
+from nextgram.text.sources.records import _column, _fields
+from nextgram.text.sources.streams import STDIN, name_of
+
+_ROWS_AT_ONCE = 4096
+_LINE_SUFFIXES = (".jsonl", ".ndjson")
+_SECOND_RECORD = re.compile(rb"[^\n\[{]*+\{[^\n]*\}\s*\n\s*\{")
+_FIRST_RECORD = re.compile(rb"[^\n\[{]*+\{[^\n]*+\s*\Z")
+_parse = json.JSONDecoder(parse_float=str, parse_int=str).decode
+
+
+def holds_records(path: str) -> bool:
+    """Whether this is JSON Lines or Parquet. Nothing is taken from a pipe to find out."""
+    head = b""
+    if path == STDIN and not sys.stdin.isatty():
+        head = sys.stdin.buffer.peek()  # type: ignore[union-attr]
+    elif os.path.isfile(path):
+        with open_bytes(path) as stream:
+            head = stream.peek()
+    format, suffix = format_of(path, head, None, None), suffix_of(path)
+    if format is Format.JSON and suffix not in _LINE_SUFFIXES:
+        return bool(_SECOND_RECORD.match(head) or (suffix != ".json" and _FIRST_RECORD.match(head)))
+    return format in (Format.JSON, Format.PARQUET)
+
+
+def read_blocks(sources: Sources, field: str) -> Iterator[Block]:
+    """No record may have `field` yet."""
+    for path in sources.files:
+        name = name_of(path)
+        with open_bytes(path) as stream:
+            head = stream.peek()
+            encoding = None if head.startswith(codecs.BOM_UTF8) else sources.encoding
+            if what := objection(path, head, encoding):
+                raise InputError(f"{name} is {what}")
+            lines = _lines(decode(stream, name, encoding), name)
+            match format_of(path, head, encoding, sources.column):
+                case Format.PARQUET:
+                    yield from _parquet_blocks(stream, path, sources.column, field)
+                case Format.JSON:
+                    yield from _json_blocks(lines, name, sources.column, field)
+                case Format.TEXT:
+                    yield from map(Lines, lines)
+                case _:
+                    raise InputError(
+                        f"{name} cannot be filtered: only JSON Lines, Parquet and plain lines can"
+                    )
+
+
+def _lines(blocks: Iterator[str], name: str) -> Iterator[list[str]]:
+    """The whole lines that each block completes, without their ends."""
+    held: list[str] = []
+    for block in blocks:
+        *lines, tail = block.split("\n")
+        if lines:
+            lines[0], held = "".join([*held, lines[0]]), []
+            yield [line.removesuffix("\r") for line in lines]
+        held.append(tail)
+        if sum(map(len, held)) > MAX_ROW_CHARACTERS:
+            raise InputError(f"{name} has a line of more than {MAX_ROW_CHARACTERS:,} characters")
+    if any(held):
+        yield ["".join(held)]
+
+
+def _json_blocks(
+    blocks: Iterator[list[str]], name: str, column: str | None, field: str
+) -> Iterator[JsonLines]:
+    before, chosen = 0, None
+    for block in blocks:
+        stripped = [line.strip("\ufeff \t\r") for line in block]
+        numbered = enumerate(stripped, before + 1)
+        rows = [_record(line, name, number, field) for number, line in numbered if line]
+        before += len(block)
+        if rows and chosen is None:
+            sample = rows[:SAMPLE_ROWS]
+            samples = {one: _column(sample, one) for one in _fields(sample)}
+            chosen = choose_column(samples, column, name)
+        if chosen is not None:
+            texts = [text or "" for text in _column(rows, chosen)]
+            yield JsonLines(texts, list(filter(None, stripped)))
+
+
+def _record(line: str, name: str, number: int, field: str) -> dict[str, Any]:
+    try:
+        record = _parse(line)
+    except (ValueError, RecursionError):
+        record = None
+    if type(record) is not dict:
+        raise InputError(
+            f"{name}, line {number:,}, is not a JSON object; filtering needs one on each line"
+        )
+    if field in record:
+        raise _taken(f"{name}, line {number:,},", field)
+    return record
+
+
+def _parquet_blocks(
+    stream: BinaryIO, path: str, column: str | None, field: str
+) -> Iterator[ParquetRows]:
+    arrow = require("pyarrow", "reading Parquet")
+    parquet, name, chosen = require("pyarrow.parquet", "reading Parquet"), name_of(path), None
+    with ExitStack() as stack:
+        try:
+            file = parquet.ParquetFile(_seekable(stream, path, stack), buffer_size=1 << 20)
+            names = file.schema_arrow.names
+            if field in names:
+                raise _taken(name, field)
+            # So that a file with no rows passes on its columns too.
+            yield ParquetRows([], arrow.RecordBatch.from_pylist([], file.schema_arrow))
+            for batch in file.iter_batches(_ROWS_AT_ONCE):
+                if chosen is None:
+                    samples = {one: _values(batch[:SAMPLE_ROWS], one) for one in names}
+                    chosen = choose_column(samples, column, name)
+                yield ParquetRows([text or "" for text in _values(batch, chosen)], batch)
+        except (arrow.ArrowException, OSError, UnicodeError) as error:
+            raise InputError(f"{name} is not a whole Parquet file: {error}") from None
+
+
+def _taken(place: str, field: str) -> InputError:
+    return InputError(f"{place} has a field {field!r} already; name the new one with --field")

@@ -1,0 +1,113 @@
+"""Pruning a finished model: by count, or by relative entropy (Stolcke, 1998)."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from nextgram.counting.selection import select
+from nextgram.errors import InputError, whole_number
+from nextgram.files import PathLike
+from nextgram.jit import Array
+from nextgram.model.draft import LEAST_MASS, Draft, unlog
+from nextgram.model.loading import as_model
+from nextgram.model.model import Model
+from nextgram.model.resmoothing import check_counts, raw_counts, resmooth
+from nextgram.model.table import Packed, Table
+from nextgram.text.vocabulary import BOS, EOS
+from nextgram.work.strand import Strand
+from nextgram.work.workspace import workspace
+
+_TINY = 1e-300
+
+
+def prune(
+    model: Model | PathLike, ngrams: int | None = None, *, counts: Sequence[int] | None = None
+) -> Model:
+    """A model with fewer n-grams.
+
+    ngrams: how many to keep. Those whose loss changes the model least go; all unigrams stay.
+    counts: a threshold per order, as `train`'s `prune`, for a model that has all its counts.
+    """
+    model = as_model(model)
+    if ngrams is None and counts is None:
+        raise InputError("say how to prune: to a number of n-grams, or by counts=[0, 0, 1]")
+    if counts is not None:
+        check_counts(model, "the model", "it can be pruned to a size but not by count")
+        model = resmooth(raw_counts(model), model.contents, prune=counts)
+    if ngrams is None or whole_number("ngrams", ngrams, 1) >= sum(model.table.ngrams):
+        return model
+    if ngrams < len(model.vocabulary):
+        raise InputError(
+            f"the model's {len(model.vocabulary):,} unigrams all stay, so it cannot be pruned to "
+            f"{ngrams:,} n-grams; train it with --max-vocabulary to go lower"
+        )
+    return _to_size(model, ngrams)
+
+
+def _to_size(model: Model, size: int) -> Model:
+    levels = model.table.unpacked()
+    draft = Draft.of(levels)
+    masks = _best(_worth(draft, _frequencies(draft, model.table)), size)
+    with workspace() as work:
+        levels = select(levels, list(map(Strand.of, masks)), work)
+        kept = Draft.of(levels)
+        if model.contents.origin.smoothing != "stupid-backoff":
+            kept.renormalise(kept.links)
+        table = Packed.of([
+            replace(level, counts=counted.counts)
+            for level, counted in zip(kept.levels(), levels, strict=True)
+        ])  # fmt: skip
+        origin = replace(model.contents.origin, pruned=True)
+        return Model(replace(model.contents, table=table, origin=origin))
+
+
+def _frequencies(draft: Draft, table: Table) -> list[Array]:
+    """How often each context occurs, for each level: by its count, or else by the chain rule.
+
+    Counts are better, because Kneser-Ney's lower orders are not frequencies.
+    """
+    if table.has_counts:
+        return [np.ones(1), *(level["counts"].narrow_integers() for level in table.columns[:-1])]
+    unigrams = unlog(draft.log10s[0])
+    unigrams[BOS] = unigrams[EOS]
+    found = [np.ones(1), unigrams]
+    for shape, log10s in zip(draft.trie[1:-1], draft.log10s[1:], strict=False):
+        found.append(found[-1][shape.parents()] * unlog(log10s))
+    return found
+
+
+def _worth(draft: Draft, frequencies: list[Array]) -> list[Array]:
+    """What dropping each n-gram would cost, or dropping a longer one that needs it."""
+    worth = [np.full(len(draft.log10s[0]), np.inf, np.float32)]
+    worth += [_loss(draft, depth, frequencies[depth]) for depth in range(1, len(draft.trie))]
+    for depth in range(len(worth) - 1, 1, -1):
+        for needed in (draft.trie[depth].parents(), draft.links[depth]):
+            np.maximum.at(worth[depth - 1], needed, worth[depth])
+    return worth
+
+
+def _loss(draft: Draft, depth: int, frequencies: Array) -> Array:
+    """The relative entropy between the model and the model without one n-gram `h w`.
+
+    `w` then backs off too, which changes the weight for all the words that do.
+    """
+    shape = draft.trie[depth]
+    parents, (own, lower) = shape.parents(), draft.probabilities(depth, draft.links)
+    left, lower_left = (
+        np.maximum(1 - np.bincount(parents, values, shape.contexts), LEAST_MASS)[parents]
+        for values in (own, lower)
+    )
+    weight = (left + own) / (lower_left + lower)
+    loss = own * np.log(np.maximum(own, _TINY) / np.maximum(weight * lower, _TINY))
+    loss += left * np.log(left / lower_left / weight)
+    return np.asarray(np.nan_to_num(frequencies[parents] * loss), np.float32)
+
+
+def _best(worth: list[Array], size: int) -> list[Array]:
+    """Masks for the `size` highest. A tie goes to the shorter, so no kept n-gram lacks a part."""
+    values = np.concatenate(worth)
+    bar = np.partition(values, len(values) - size)[len(values) - size]
+    kept = values > bar
+    kept[np.flatnonzero(values == bar)[: size - np.count_nonzero(kept)]] = True
+    return np.split(kept, np.cumsum([len(level) for level in worth[:-1]]))
