@@ -19,6 +19,7 @@ _STYLE = {
     "view": {"stroke": None},
     "title": {"anchor": "start", "fontSize": 15, "offset": 14},
     "axis": {"labelFontSize": 11, "titleFontWeight": "normal", "gridOpacity": 0.5},
+    "style": {"halo": {"stroke": "white", "strokeWidth": 4, "strokeJoin": "round"}},
     "legend": {"labelFontSize": 12, "labelLimit": 260},
 }
 _PAGE = """<!doctype html>

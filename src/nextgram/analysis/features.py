@@ -1,7 +1,7 @@
 """`Features`: n-grams as numbered columns, and documents as rows of their counts."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -63,9 +63,11 @@ class Features:
         numbers[kept] = np.arange(len(kept))
         return replace(self, columns=[numbers[own] for own in self.columns], size=len(kept))
 
-    def names(self, separator: str = " ") -> Array:
+    def names(self, separator: str = " ", respelled: Mapping[str, str] | None = None) -> Array:
         """Each column's n-gram, in an array of strings."""
         tokens = np.array(self.trie.vocabulary.tokens, object)
+        for token, spelling in (respelled or {}).items():
+            tokens[tokens == token] = spelling
         names = np.empty(self.size, object)
         for depth, own in enumerate(self.columns):
             nodes = np.flatnonzero(own != MISSING)

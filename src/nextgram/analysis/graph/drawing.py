@@ -3,12 +3,16 @@
 import cmath
 import math
 from collections import defaultdict
+from statistics import fmean
 from typing import NamedTuple
+
+import numpy as np
 
 from nextgram.analysis.charts import BLUE, GREY, RED, Drawable, Spec, field
 
 _COLUMN, _ROW, _RADIUS, _MARGIN = 230, 40, 7, 70  # Pixels.
-_CURVE_POINTS = 12
+_CURVE_POINTS = 16
+_COLOUR = field("colour", "nominal", scale=None)
 
 
 class Transition(NamedTuple):
@@ -36,69 +40,101 @@ class ChainGraph(list[Transition], Drawable):
         return "\n".join(["digraph chain {", "  rankdir=LR;", *states, *steps, "}", ""])
 
     def _places(self) -> dict[str, complex]:
-        """A column for each layer. States are found parent by parent, so few steps cross."""
-        columns = defaultdict(list)
+        """A column for each layer. Each state is put near those that lead to it."""
+        columns, parents = defaultdict(list), defaultdict(list)
         for state, layer in self.layers.items():
             columns[layer].append(state)
+        for source, target, _ in filter(self._is_onward, self):
+            parents[target].append(source)
         height = _ROW * max(4, *map(len, columns.values()))
-        return {
-            state: complex(
-                _MARGIN + _COLUMN * (layer - min(columns)), height * (row + 0.5) / len(states)
-            )
-            for layer, states in columns.items()
-            for row, state in enumerate(states)
-        }
+        places: dict[str, complex] = {}
+        for number, layer in enumerate(sorted(columns)):
+            states = columns[layer]
+            if layer > 0:
+                states.sort(key=lambda state: fmean(places[one].imag for one in parents[state]))
+            for row, state in enumerate(states):
+                places[state] = complex(
+                    _MARGIN + _COLUMN * number, height * (row + 0.5) / len(states)
+                )
+        return places
+
+    def _is_onward(self, step: Transition) -> bool:
+        return self.layers[step.target] == self.layers[step.source] + 1
 
     def _drawing(self) -> Spec:
         places = self._places()
-        paths, heads, notes = [], [], []
-        for number, step in enumerate(self):
-            onward = self.layers[step.target] == self.layers[step.source] + 1
-            path = _path(places[step.source], places[step.target], onward)
-            about = step._asdict() | {"step": number, "colour": BLUE if onward else GREY}
-            width = _thickness(step.probability)
-            paths += [about | _xy(at) | {"at": i, "width": width} for i, at in enumerate(path)]
-            angle = math.degrees(cmath.phase(path[-1] - path[-2])) + 90
-            heads.append(about | _xy(path[-1]) | {"angle": angle % 360, "size": 45 + 22 * width})
-            notes.append(about | _xy(path[_CURVE_POINTS * (6 if onward else 4) // 10]))
-        centre = next(iter(self.layers))
-        states = [
-            {
-                "state": state,
-                "label": state if state.strip() else "␣",
-                "colour": RED if state == centre else BLUE,
-            }
-            | _xy(at)
-            for state, at in places.items()
-        ]
-        colour, chance = _as_given("colour", "nominal"), field("probability", format=".2~r")
-        name = {"text": field("label", "nominal")}
-        line = {"detail": field("step", "nominal"), "order": field("at"), "color": colour}
-        head = {"angle": _as_given("angle"), "size": _as_given("size"), "color": colour}
-        small, large = (
-            {"fontSize": 10},
-            {"fontSize": 13, "fontWeight": "bold", "dy": -16, "limit": 200},
-        )
-        halo = {"stroke": "white", "strokeWidth": 4, "strokeJoin": "round", "style": "halo"}
         return {
-            "title": f"The chain around “{centre}”",
+            "title": f"The chain around “{next(iter(self.layers))}”",
             "width": max(at.real for at in places.values()) + _MARGIN,
             "height": max(at.imag for at in places.values()) + _ROW / 2,
             "encoding": {"x": _as_given("x", axis=None), "y": _as_given("y", axis=None)},
-            "layer": [
-                _layer(
-                    paths, "line", {"opacity": 0.55}, line | {"strokeWidth": _as_given("width")}
-                ),
-                _layer(heads, "point", {"shape": "triangle", "filled": True, "opacity": 1}, head),
-                _layer(notes, "text", small | halo, {"text": chance}),
-                _layer(notes, "text", small, {"text": chance}),
-                _layer(
-                    states, "circle", {"size": (2 * _RADIUS) ** 2, "opacity": 1}, {"color": colour}
-                ),
-                _layer(states, "text", large | halo, name),
-                _layer(states, "text", large, name),
-            ],
+            "layer": [*self._arrows(places), *self._states(places)],
         }
+
+    def _arrows(self, places: dict[str, complex]) -> list[Spec]:
+        curves = [
+            _path(places[one.source], places[one.target], self._is_onward(one)) for one in self
+        ]
+        paths, heads, notes = [], [], []
+        for number, (step, path, note) in enumerate(
+            zip(self, curves, _clear_spots(curves), strict=True)
+        ):
+            width = _thickness(step.probability)
+            about = {"step": number, "colour": BLUE if self._is_onward(step) else GREY}
+            paths += [about | _xy(at) | {"at": i, "width": width} for i, at in enumerate(path)]
+            angle = math.degrees(cmath.phase(path[-1] - path[-2])) + 90
+            heads.append(about | _xy(path[-1]) | {"angle": angle % 360, "size": 45 + 22 * width})
+            notes.append(step._asdict() | _xy(note))
+        line = {"detail": field("step", "nominal"), "order": field("at"), "color": _COLOUR}
+        head = {"angle": _as_given("angle"), "size": _as_given("size"), "color": _COLOUR}
+        return [
+            _layer(paths, "line", {"opacity": 0.5}, line | {"strokeWidth": _as_given("width")}),
+            _layer(heads, "point", {"shape": "triangle", "filled": True, "opacity": 1}, head),
+            *_texts(notes, {"fontSize": 10}, field("probability", format=".2~r")),
+        ]
+
+    def _states(self, places: dict[str, complex]) -> list[Spec]:
+        centre, last = next(iter(self.layers)), max(self.layers.values())
+        states = [
+            {"state": state, "label": _label(state), "colour": RED if state == centre else BLUE}
+            | _xy(at)
+            for state, at in places.items()
+        ]
+        inner = [row for row in states if self.layers[row["state"]] < last]
+        outer = [row for row in states if self.layers[row["state"]] == last]
+        style, label = (
+            {"fontSize": 13, "fontWeight": "bold", "limit": 200},
+            field("label", "nominal"),
+        )
+        return [
+            _layer(
+                states, "circle", {"size": (2 * _RADIUS) ** 2, "opacity": 1}, {"color": _COLOUR}
+            ),
+            *_texts(inner, style | {"dy": -17}, label),
+            *_texts(outer, style | {"dx": 13, "align": "left"}, label),
+        ]
+
+
+def _clear_spots(curves: list[list[complex]]) -> list[complex]:
+    """For each curve, a point for its label that is far from other curves and labels."""
+    points, spots = np.array(curves).reshape(-1, _CURVE_POINTS + 1), list[complex]()
+    inner = np.arange(3, _CURVE_POINTS - 2)
+    for number, own in enumerate(points[:, inner, None]):
+        from_curves = abs(own - np.delete(points, number, axis=0).ravel()).min(axis=1, initial=14)
+        from_labels = abs(own - np.array(spots)).min(axis=1, initial=30)
+        merit = from_curves + from_labels - 0.2 * abs(inner - _CURVE_POINTS / 2)
+        spots.append(complex(own[merit.argmax(), 0]))
+    return spots
+
+
+def _label(state: str) -> str:
+    """A lone mark or space is easily missed, so it stands in brackets."""
+    return state if any(map(str.isalnum, state)) else f"[ {state} ]"
+
+
+def _texts(rows: list[Spec], style: Spec, text: Spec) -> list[Spec]:
+    """Text over a halo in the colour of the background, which keeps it clear of lines."""
+    return [_layer(rows, "text", style | own, {"text": text}) for own in ({"style": "halo"}, {})]
 
 
 def _path(source: complex, target: complex, onward: bool) -> list[complex]:

@@ -15,7 +15,7 @@ from nextgram.model.model import Model
 from nextgram.text.vocabulary import BOS, EOS, MARKERS
 
 State = tuple[int, ...]
-MAX_STATES = 500
+MAX_STEPS = 500
 _PREDECESSORS_TRIED = 1000
 
 
@@ -44,8 +44,8 @@ def chain_graph(
                 if target not in layers:
                     layers[target] = layer
                     frontier.append(target)
-        if len(layers) > MAX_STATES:
-            raise InputError(f"that is more than {MAX_STATES} states; lower k or depth")
+        if len(steps) > MAX_STEPS:
+            raise InputError(f"that is more than {MAX_STEPS} steps; lower k or depth")
         if not frontier:
             break
     arrivals = chain.predecessors(centre)

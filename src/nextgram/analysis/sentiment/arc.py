@@ -1,6 +1,6 @@
 """The rise and fall of sentiment along a book, and the words that drive each point."""
 
-from typing import NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -88,9 +88,15 @@ def sentiment_arc(
     by, window, date, date_format: as for `Index.trends`. A book goes by chapter if it has any.
     smooth: the neighbours on either side that `smoothed` pools; by default, one in 20 points.
     """
-    collection = collection_of(sources, options)
-    sections = Division(by, window, date, date_format).apply(collection)
-    lexicon, size = lexicon or Lexicon(), len(sections.labels)
+    division = {"by": by, "window": window, "date": date, "date_format": date_format}
+    return arc_of(collection_of(sources, options), lexicon or Lexicon(), smooth, **division)
+
+
+def arc_of(
+    collection: Collection, lexicon: Lexicon, smooth: int | None = None, **division: Any
+) -> Arc:
+    sections = Division(**division).apply(collection)
+    size = len(sections.labels)
     found = lexicon.find(collection, ignored=_names(collection))
     owners = sections.of_positions(found.positions)
     found, owners = Found(*(one[owners != NOWHERE] for one in found)), owners[owners != NOWHERE]

@@ -1,0 +1,170 @@
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import nextgram
+from nextgram.cli import output, plots
+from nextgram.cli.exploring import ChartReport, CorpusPaths, DivideOptions, open_collection
+from nextgram.cli.options import TextOptions
+from nextgram.errors import InputError
+
+if TYPE_CHECKING:
+    from nextgram.analysis.sentiment.arc import Arc
+
+_LABEL_WIDTH = 32
+
+
+def _classifying(*names: str, **details: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="A trained classifier", **details)
+
+
+def sentiment(
+    paths: CorpusPaths,
+    *,
+    lexicon: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE", help="A word and its valence on each line.", show_default="VADER's"
+        ),
+    ] = None,
+    negations: Annotated[
+        str | None,
+        typer.Option(metavar="WORDS", help='Such as "nicht kein".', show_default="English"),
+    ] = None,
+    lines: Annotated[bool, typer.Option("--lines", help="Judge each line or row alone.")] = False,
+    train: Annotated[
+        str | None, _classifying(metavar="FILE", help="Train on a labelled table; save it here.")
+    ] = None,
+    classifier: Annotated[
+        str | None, _classifying(metavar="FILE", help="Label each document with this one.")
+    ] = None,
+    label: Annotated[
+        str | None, _classifying(metavar="COLUMN", help="The labels to learn, or to test against.")
+    ] = None,
+    n: Annotated[int, _classifying("-n", help="The longest n-gram to learn from.")] = 2,
+    division: DivideOptions,
+    report: ChartReport,
+    options: TextOptions,
+) -> None:
+    """Follow the mood of a book, score reviews, or train a classifier for any labels.
+
+    \b
+    nextgram sentiment pride.txt --plot arc.png
+    nextgram sentiment reviews.csv --lines --csv
+    nextgram sentiment reviews.csv --label stars --train reviews.classifier
+    nextgram sentiment new.csv --classifier reviews.classifier
+    """
+    from nextgram.analysis.sentiment.arc import ArcPoint, arc_of
+    from nextgram.analysis.sentiment.lexicon import Sentiment
+
+    if (train or classifier or lines) and (division.given() or report.plot):
+        raise InputError(
+            "--by, --smooth and --plot draw an arc; drop --lines, --train or --classifier"
+        )
+    if sum(map(bool, (train, classifier, lexicon or negations))) > 1:
+        raise InputError("choose one of --train, --classifier and --lexicon")
+    if train:
+        return _train(paths, train, label, n, report, options)
+    if classifier:
+        return _classify(paths, classifier, label, lines, report, options)
+    if label:
+        raise InputError("--label goes with --train or --classifier; to compare groups, use --by")
+    report.protect(paths)
+    words = (
+        nextgram.Lexicon.load(lexicon, negations, options.encoding)
+        if lexicon
+        else nextgram.Lexicon(None, negations)
+    )
+    if lines:
+        collection = _read(paths, options, lines)
+        rows = _named(collection, words.score_documents(collection))
+        return report.say("documents", ("document", *Sentiment._fields, "text"), rows)
+    arc = arc_of(open_collection(paths, options), words, **division.given())
+    report.say("points", ArcPoint._fields, arc, lambda: _show(arc), by=arc.by)
+    return report.draw(arc)
+
+
+def _show(arc: "Arc") -> None:
+    bars = plots.two_sided_bars([point.score for point in arc], arc.mean)
+    rows = (
+        (
+            _shortened(str(point.section), _LABEL_WIDTH),
+            f"{point.score:+6.2f}",
+            bar,
+            point.lifted_by if point.score >= arc.mean else point.lowered_by,
+        )
+        for point, bar in zip(arc, bars, strict=True)
+    )
+    output.say_table(rows, (arc.by, " score", f"{f'mean {arc.mean:+.2f}':^21}", "driven by"))
+
+
+def _shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def _read(paths: list[str], options: TextOptions, lines: bool, rules: Any = None) -> Any:
+    from nextgram.index.collection import Collection
+    from nextgram.text.lines import each_line
+    from nextgram.text.rules import TextRules
+
+    sources = options.sources(paths)
+    rules = rules or TextRules(
+        options.tokenizer or "words", options.lowercase, options.split or "auto"
+    )
+    return Collection.read(each_line(sources) if lines else sources, rules)
+
+
+def _named(collection: Any, rows: list[Any]) -> list[tuple[Any, ...]]:
+    """Each row between its document's name and its first words."""
+    spans = zip(collection.offsets.tolist(), collection.offsets[1:].tolist(), strict=False)
+    texts = (
+        " ".join(collection.decode(start, min(stop, start + 400)).split()) for start, stop in spans
+    )
+    return [
+        (collection.catalog.name(number), *row, _shortened(text, 60))
+        for number, (row, text) in enumerate(zip(rows, texts, strict=True))
+    ]
+
+
+def _train(
+    paths: list[str],
+    path: str,
+    label: str | None,
+    n: int,
+    report: ChartReport,
+    options: TextOptions,
+) -> None:
+    from nextgram.analysis.sentiment.classifier import Evidence
+    from nextgram.files import check_output
+
+    sources = options.sources(paths)
+    check_output(path, sources.files)
+    trained = nextgram.Classifier.train(documents=sources, label=label, n=n, **options.given())
+    trained.save(path)
+    output.note(f"Wrote {path}. The n-grams that speak most for each label:")
+    report.say("evidence", Evidence._fields, trained.evidence(5), labels=trained.labels)
+
+
+def _classify(
+    paths: list[str],
+    path: str,
+    label: str | None,
+    lines: bool,
+    report: ChartReport,
+    options: TextOptions,
+) -> None:
+    from nextgram.analysis.sentiment.classifier import Classification
+
+    if options.tokenizer or options.split or options.lowercase:
+        raise InputError(f"{path} makes tokens as it was trained to; drop the options for that")
+    loaded = nextgram.Classifier.load(path)
+    collection = _read(paths, options, lines, loaded.rules)
+    results, facts = loaded.classify_documents(collection), {}
+    if label:
+        pairs = zip(results, collection.catalog.column(label), strict=True)
+        right = [str(result.label) == truth for result, truth in pairs if truth]
+        facts["accuracy"] = sum(right) / max(len(right), 1)
+    header = ("document", *Classification._fields, "text")
+    report.say("documents", header, _named(collection, results), None, **facts)
+    if label:
+        output.note(f"Right on {sum(right):,} of {len(right):,}: {facts['accuracy']:.1%}.")
