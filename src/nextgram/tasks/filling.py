@@ -13,6 +13,7 @@ from nextgram.model.lookup import advance, find_contexts, score_word
 from nextgram.model.model import Model
 from nextgram.model.ranking import Prediction
 from nextgram.model.writing.phrases import likeliest_forms
+from nextgram.tasks.classes import word_classes
 from nextgram.tasks.words import check_text, need_words
 from nextgram.text.traits import ENDS_SENTENCE, PIECE, WORD
 from nextgram.text.vocabulary import EOS, MARKERS, UNK
@@ -22,6 +23,9 @@ MAX_BLANKS = 50
 MAX_FILLINGS = 1000
 _BEAM = 40
 _SHORTLIST = 300
+# Powers for the n-grams, the word's frequency and its classes, fitted on fiction that the model
+# had not seen. N-grams alone are too sure of themselves there.
+_NGRAMS, _FREQUENCY, _CLASSES = 0.53, 0.42, 0.75
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class _Blank:
     """The ids since the blank before, or since the start of the sentence."""
     follows_blank: bool
     after: list[int]
-    """The ids up to the next blank or the end, as far as this one bears on them."""
+    """The ids up to the next blank or the end."""
     words: Array
     """The tokens that may stand here."""
     part: slice
@@ -89,7 +93,7 @@ def _blanks(model: Model, text: str) -> Iterator[_Blank]:
         if model.boundaries and (stops or sentence is not sentences[-1] or chain.in_lines):
             ids[-1].append(EOS)
         for i, (head, tail) in enumerate(affixes):
-            yield _Blank(ids[i], i > 0, ids[i + 1][: model.order - 1], *_fitting(model, head, tail))
+            yield _Blank(ids[i], i > 0, ids[i + 1], *_fitting(model, head, tail))
 
 
 def _fitting(model: Model, head: str, tail: str) -> tuple[Array, slice]:
@@ -121,51 +125,62 @@ class _Filling:
 
 def _extend(model: Model, beam: list[_Filling], blank: _Blank, width: int) -> list[_Filling]:
     """The best ways to fill one more blank. The forms of a word count as one."""
-    levels, after = model.table.levels, np.array(blank.after, np.int32)
-    reach = model.order - 1
-    histories = [
-        (one.history * blank.follows_blank + blank.before)[-reach or None :][:reach] for one in beam
-    ]
-    words = blank.words
-    if len(set(map(tuple, histories))) > 1 and len(words) > _SHORTLIST:
-        words = _shortlist(model, blank, histories)
-    chances: dict[tuple[int, ...], Array] = {}
-    for history in set(map(tuple, histories)):
-        chances[history] = _chances(levels, np.array(history, np.int32), words, after)
-    total = sum(
-        one.chance * chances[tuple(h)].sum() for one, h in zip(beam, histories, strict=True)
+    reach = max(model.order - 1, 2)
+    histories = [tuple(one.history * blank.follows_blank + blank.before)[-reach:] for one in beam]
+    words, coverage = _shortlist(model, blank, set(histories), max(_SHORTLIST, 2 * width))
+    scores = {history: _scores(model, history, words, blank.after) for history in set(histories)}
+    best = {history: _best_words(model, words, each, width) for history, each in scores.items()}
+    paths = list(zip(beam, histories, strict=True))
+    total = sum(one.chance * float(scores[history].sum()) for one, history in paths)
+    # What was cut from the beam and the shortlist keeps its share of the probability.
+    scale, tokens = (
+        coverage * sum(one.chance for one in beam) / (total or 1),
+        model.vocabulary.tokens,
     )
-    kept = sum(one.chance for one in beam)
-    best = {history: _best_words(model, words, each, width) for history, each in chances.items()}
-    tokens = model.vocabulary.tokens
     grown = [
-        _Filling(
-            float(kept * one.chance * chance / total),
-            [*one.words, tokens[id][blank.part]],
-            [*history, id],
-        )
-        for one, history in zip(beam, histories, strict=True)
-        for chance, id in best[tuple(history)]
+        _Filling(scale * one.chance * score, [*one.words, tokens[id][blank.part]], [*history, id])
+        for one, history in paths
+        for score, id in best[history]
     ]
     return sorted(grown, key=lambda one: -one.chance)[:width]
 
 
-def _shortlist(model: Model, blank: _Blank, histories: list[list[int]]) -> Array:
-    """The words that suit this blank whatever is in the one before, or after a likely filling."""
-    history, after = np.array([UNK, *blank.before], np.int32), np.array(blank.after, np.int32)
-    chances = _chances(model.table.levels, history, blank.words, after)
-    suited = blank.words[chances.argpartition(-_SHORTLIST)[-_SHORTLIST:]]
-    likely = [id for one in histories for id, _ in model.ranker.top(np.array(one, np.int32), _BEAM)]
-    allowed = blank.words[np.isin(blank.words, likely)]
-    return np.union1d(suited, allowed)
+def _shortlist(
+    model: Model, blank: _Blank, histories: set[tuple[int, ...]], size: int
+) -> tuple[Array, float]:
+    """The words worth a closer look, and their share of the probability of all."""
+    if len(blank.words) <= size or not histories:
+        return blank.words, 1.0
+    history = min(histories) if len(histories) == 1 else (UNK, *blank.before)
+    chances = _ngram_chances(model, history, blank.words, blank.after)
+    chosen = np.zeros(len(chances), np.bool_)
+    chosen[chances.argpartition(-size)[-size:]] = True
+    if len(histories) > 1:  # Add the words that are likely after each filling of the blank before.
+        tops = (model.ranker.top(np.array(one, np.int32), _BEAM) for one in histories)
+        chosen |= np.isin(blank.words, [id for top in tops for id, _ in top])
+    return blank.words[chosen], float(chances[chosen].sum() / (chances.sum() or 1))
+
+
+def _scores(model: Model, history: tuple[int, ...], words: Array, after: list[int]) -> Array:
+    chances, classes = _ngram_chances(model, history, words, after), word_classes(model)
+    if classes is None:
+        return chances
+    suits = classes.affinities(np.array(history, np.int32), words, np.array(after, np.int32))
+    frequencies = model.chain.frequencies[words]
+    scores: Array = chances**_NGRAMS * frequencies**_FREQUENCY * np.exp(_CLASSES * suits)
+    return scores
+
+
+def _ngram_chances(model: Model, history: tuple[int, ...], words: Array, after: list[int]) -> Array:
+    following = np.array(after[: model.order - 1], np.int32)
+    return _chances(model.table.levels, np.array(history, np.int32), words, following)
 
 
 def _best_words(model: Model, words: Array, chances: Array, count: int) -> list[tuple[float, int]]:
     """The summed chances of the best words' forms, each with the id of its best form."""
-    forms, looked_at = model.chain.forms, min(4 * count + 20, len(words))
-    top = chances.argpartition(-looked_at)[-looked_at:]
+    forms = model.chain.forms
     sums: dict[str, tuple[float, int]] = {}
-    for chance, id in sorted(zip((-chances[top]).tolist(), words[top].tolist(), strict=True)):
+    for chance, id in sorted(zip((-chances).tolist(), words.tolist(), strict=True)):
         total, best = sums.get(forms.keys[id], (0.0, id))
         sums[forms.keys[id]] = total - chance, best
     return sorted((pair for pair in sums.values() if pair[0]), key=lambda pair: -pair[0])[:count]

@@ -16,6 +16,7 @@ _MARKS = regex.compile(rf"(?V1){_MARK}+")
 # In tokens that each end in a NUL: the marks at either end, unless there is nothing else.
 _OUTER_MARKS = regex.compile(rf"(?V1)(?<![^\0]){_MARK}++(?!\0)|(?<=[^\0{_MARK}]){_MARK}++(?=\0)")
 _NOT_A_WORD = "\x01"  # Stands for the keys of punctuation, so that they sort apart from words.
+NAME, ODD = 1, 2
 
 
 def fold(text: str) -> str:
@@ -47,13 +48,44 @@ class Forms:
         """For each id. The markers have an empty one."""
         self.keys[: len(MARKERS)] = [""] * len(MARKERS)
         self._is_word = is_word
-        self._ids: dict[str, tuple[int, ...]] = {}
-        for id, key in enumerate(self.keys[len(MARKERS) :], len(MARKERS)):
-            self._ids[key] = (*self._ids.get(key, ()), id)
+        self._vocabulary = vocabulary
+        self.first_ids: dict[str, int] = {}
+        """For each key, its commonest form."""
+        following = [0] * len(self.keys)
+        for id in range(len(self.keys) - 1, len(MARKERS) - 1, -1):
+            following[id] = self.first_ids.get(self.keys[id], 0)
+            self.first_ids[self.keys[id]] = id
+        self.next_ids: Array = np.array(following, np.int32)
+        """For each id, the next form of the same word, or 0."""
 
-    def ids(self, key: str) -> tuple[int, ...]:
+    def __len__(self) -> int:
+        """The number of words."""
+        return len(self.first_ids)
+
+    def ids(self, key: str) -> list[int]:
         """The forms of a word, if it has any, from the commonest down."""
-        return self._ids.get(key, ())
+        found, id = [], self.first_ids.get(key, 0)
+        while id:
+            found.append(id)
+            id = self.next_ids.item(id)
+        return found
+
+    @cached_property
+    def heads(self) -> Array:
+        """For each id, the commonest form of its word."""
+        words = map(self.first_ids.__getitem__, self.keys[len(MARKERS) :])
+        return np.array([*range(len(MARKERS)), *words], np.int32)
+
+    @cached_property
+    def looks(self) -> Array:
+        """For each id: `ODD` if it has more than letters, `NAME` if it has a capital, else 0."""
+        looks = (
+            ODD
+            if not key.replace("'", "").isalpha()
+            else NAME * (token[:1].isupper() and token[1:2].isalpha())
+            for token, key in zip(self._vocabulary.tokens, self.keys, strict=True)
+        )
+        return np.fromiter(looks, np.uint8)
 
     def containing(self, key: str) -> list[int]:
         """`ids`, and the tokens that have the word as a part: "king's", "sea-king"."""

@@ -79,7 +79,7 @@ def _number(chain: Chain, phrases: list[tuple[str, ...]], flags: Array) -> list[
     numbers = {"": GAP}
     for key in (key for phrase in phrases for key in phrase):
         if key not in numbers:
-            numbers[key] = kinds[list(chain.forms.ids(key))] = SKIPPED + len(numbers)
+            numbers[key] = kinds[chain.forms.ids(key)] = SKIPPED + len(numbers)
     flags |= kinds << KIND_SHIFT
     return [[numbers[key] for key in phrase] for phrase in phrases]
 

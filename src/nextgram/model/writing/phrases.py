@@ -21,7 +21,7 @@ def likeliest_forms(chain: Chain, tokens: Sequence[str], history: Sequence[int] 
     forms, levels = chain.forms, chain.table.levels
     beam = [(0.0, [*history])]
     for token, typed in zip(tokens, chain.vocabulary.ids(tokens), strict=True):
-        options = forms.ids(key_of(token)) or (UNK,)
+        options = forms.ids(key_of(token)) or [UNK]
         if len(options) == len(beam) == 1:
             beam[0][1].append(options[0])
             continue

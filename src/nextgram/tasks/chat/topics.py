@@ -153,4 +153,4 @@ def _weights(
 
 def _log_share(model: Model, id: int) -> float:
     chain = model.chain
-    return log10(chain.frequencies[list(chain.forms.ids(chain.forms.keys[id]))].sum() + 1e-12)
+    return log10(chain.frequencies[chain.forms.ids(chain.forms.keys[id])].sum() + 1e-12)

@@ -71,6 +71,11 @@ class Memory:
         weights: Array = self._state["weights"][0]
         return weights
 
+    def counts(self, words: int) -> Array:
+        """How often each id below `words` has come, where the distant past counts for less."""
+        counts: Array = self._counts[:words, -1] / self._state["units"][0, -1]
+        return counts
+
     def observe(self, words: Array, appraisals: Array, learn: bool = True) -> Array:
         """The mixture's probability of each of `words` in turn, just before it is learned.
 

@@ -15,7 +15,7 @@ from nextgram import storage
 from nextgram.files import PathLike
 from nextgram.jit import Array
 from nextgram.model.model import Model
-from nextgram.tasks.learning.memory import Memory, appraise
+from nextgram.tasks.learning.memory import FIRST_WEIGHTS, Memory, appraise
 from nextgram.tasks.words import check_text
 from nextgram.text.spellings import key_of
 from nextgram.text.vocabulary import EOS, MARKERS, UNK, Vocabulary
@@ -25,6 +25,9 @@ MAX_TOKENS = 100_000
 """Beyond this many, the oldest quarter is forgotten."""
 _LONGEST_TOKEN = 100
 _LONGEST_SENTENCE = 1000
+# A person's words differ from a model's for good, which calls for more trust in the long count.
+_WEIGHTS = FIRST_WEIGHTS.copy()
+_WEIGHTS[[0, 2], 0] = -3.5, -2.3
 
 
 class Notebook:
@@ -38,9 +41,12 @@ class Notebook:
         self.keys = list(MARKERS)
         """The words by number, as `key_of` spells them."""
         self.numbers: dict[str, int] = {}
+        self.ids = list(range(len(MARKERS)))
+        """By number, the model's id for the word, or `UNK`."""
         self.spellings: dict[str, str] = {}
         """How each word was last written, not counting the capital that begins a sentence."""
-        self._sorted: list[str] = []
+        self.words: list[str] = []
+        """The keys without those of punctuation, sorted."""
         self._tokens = 0
         for name in ("_memory", "_sorted_numbers"):
             vars(self).pop(name, None)
@@ -48,11 +54,11 @@ class Notebook:
 
     @cached_property
     def _memory(self) -> Memory:
-        return Memory(MAX_TOKENS + len(MARKERS))
+        return Memory(MAX_TOKENS + len(MARKERS), _WEIGHTS)
 
     @cached_property
     def _sorted_numbers(self) -> Array:
-        return np.fromiter(map(self.numbers.__getitem__, self._sorted), np.int64)
+        return np.fromiter(map(self.numbers.__getitem__, self.words), np.int64)
 
     def learn(self, text: str) -> None:
         check_text(text, None)
@@ -73,8 +79,12 @@ class Notebook:
 
     def starting(self, prefix: str) -> Array:
         """The numbers of the words, punctuation apart, whose keys begin with `prefix`."""
-        low = bisect_left(self._sorted, prefix)
-        return self._sorted_numbers[low : bisect_left(self._sorted, prefix + "\U0010ffff", low)]
+        low = bisect_left(self.words, prefix)
+        return self._sorted_numbers[low : bisect_left(self.words, prefix + "\U0010ffff", low)]
+
+    def counts(self) -> Array:
+        """How often each word was used, by number."""
+        return self._memory.counts(len(self.keys)) if self.sentences else np.zeros(len(self.keys))
 
     def places(self, key: str) -> list[tuple[list[str], int]]:
         """The latest sentences that have a word, each with the word's position."""
@@ -130,10 +140,11 @@ class Notebook:
             if key not in self.numbers:
                 self.numbers[key] = len(self.keys)
                 self.keys.append(key)
+                self.ids.append(self._model.chain.forms.first_ids.get(key, UNK))
                 if is_word or not self._model.rules.tokenizer.pairs:
-                    insort(self._sorted, key)
+                    insort(self.words, key)
                     vars(self).pop("_sorted_numbers", None)
-            if not first or not (key in self.spellings or self._model.chain.forms.ids(key)):
+            if not first or not (key in self.spellings or self.ids[self.numbers[key]]):
                 self.spellings[key] = token
             first = first and not is_word
 
@@ -145,7 +156,7 @@ class Notebook:
     def _appraise(self, tokens: list[str]) -> Array:
         model, chain = self._model, self._model.chain
         ids = (
-            (model.vocabulary.id(token) or (*chain.forms.ids(key_of(token)), UNK)[0])
+            (model.vocabulary.id(token) or chain.forms.first_ids.get(key_of(token), UNK))
             if token
             else EOS
             for token in tokens

@@ -1,0 +1,153 @@
+"""Word classes, found from a model's own n-grams, to judge word sequences that it never saw.
+
+Words with like neighbours form a class: the weekdays, the past tenses. The model may never have
+seen "on Tuesday we", but it has seen that sequence of classes. New text, which is what people
+type, is mostly such sequences. The commonest words are each a class of their own.
+"""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from nextgram.jit import Array, kernel
+from nextgram.model.model import Model
+from nextgram.text.vocabulary import UNK
+
+_FEWEST_BIGRAMS = 20_000  # A smaller model has too little to find classes in.
+_WORDS = 20_000  # Rarer ones go with <unk>.
+OWN = 70
+_SHARED = 90
+_CLASSES = OWN + _SHARED
+_FOUNDERS = 4000  # The words that shape the classes; the others only join one.
+_PRIOR = 30.0
+_DAMPING = 0.7  # Counts are raised to this power, since repeats come from few documents.
+
+_built: WeakKeyDictionary[Model, "WordClasses | None"] = WeakKeyDictionary()
+
+
+def word_classes(model: Model) -> "WordClasses | None":
+    """Built on first use, and shared from then on."""
+    if model not in _built:
+        enough = model.order > 1 and model.table.ngrams[1] >= _FEWEST_BIGRAMS
+        enough &= len(model.chain.forms) > 4 * _CLASSES and not model.chain.spells_words
+        _built[model] = WordClasses(model) if enough else None
+    return _built[model]
+
+
+class WordClasses:
+    def __init__(self, model: Model) -> None:
+        chain = model.chain
+        shares = np.bincount(chain.forms.heads, chain.frequencies, len(model.vocabulary))
+        shares[:3] += 1  # The markers keep their ids.
+        ranked = np.r_[:3, 3 + np.argsort(-shares[3:], kind="stable")][
+            : min(_WORDS, len(chain.forms))
+        ]
+        rows = np.zeros(len(shares), np.int32)
+        rows[ranked] = np.arange(len(ranked))
+        rows = rows[chain.forms.heads]  # For each id, its word's place by frequency.
+
+        first, second, weights = _ngrams(model, 1, rows, rows)
+        classes = _cluster(first, second, weights, len(ranked))
+        self.of: Array = classes[rows]
+        """Each id's class."""
+        self.shares: Array = np.bincount(self.of, chain.frequencies, _CLASSES)
+        followers = _tally(first, classes[second], weights, len(ranked))
+        leaders = _tally(second, classes[first], weights, len(ranked))
+        pairs = _tally(classes[first], classes[second], weights, _CLASSES)
+        singles = _smoothed(pairs.sum(axis=0), 1 / _CLASSES)
+        triples = pairs = _smoothed(pairs, singles)
+        far_leaders = np.zeros_like(leaders)
+        if model.order > 2:
+            contexts = classes[first] * _CLASSES + classes[second]
+            contexts, third, weights = _ngrams(model, 2, contexts, rows)
+            triples = _tally(contexts, classes[third], weights, _CLASSES**2)
+            triples = _smoothed(triples.reshape(-1, _CLASSES, _CLASSES), pairs)
+            far_leaders = _tally(third, contexts // _CLASSES, weights, len(ranked))
+        # The weights were fitted on prose and letters from outside the training text.
+        by_classes = 0.47 * np.log(np.broadcast_to(triples / singles, (_CLASSES,) * 3))
+        by_words = np.stack([
+            0.19 * _departures(followers, classes),
+            0.18 * _departures(leaders, classes),
+            0.28 * _departures(far_leaders, classes),
+        ])  # fmt: skip
+        self._tables = rows, classes, by_classes.astype(np.float32), by_words.astype(np.float32)
+
+    def affinities(self, before: Array, words: Array, after: Array) -> Array:
+        """For each of `words`, how well it suits its neighbours, as a natural log factor."""
+        return _affinities(*self._tables, before, words, after)
+
+
+def _ngrams(model: Model, k: int, of_contexts: Array, rows: Array) -> tuple[Array, Array, Array]:
+    """For each n-gram of level `k`: its context's value, its last word's row, and its weight."""
+    columns = model.table.columns[k]
+    contexts = np.repeat(of_contexts, np.diff(columns["starts"].integers()))
+    counts = columns["counts"].integers() if model.table.has_counts else np.ones(len(contexts))
+    return contexts, rows[columns["words"].integers()], counts.astype(np.float32) ** _DAMPING
+
+
+def _tally(rows: Array, classes: Array, weights: Array, size: int) -> Array:
+    totals = np.bincount(rows * _CLASSES + classes, weights, size * _CLASSES)
+    return totals.astype(np.float32).reshape(size, _CLASSES)
+
+
+def _smoothed(counts: Array, prior: Array | float) -> Array:
+    shares: Array = (counts + _PRIOR * prior) / (counts.sum(axis=-1, keepdims=True) + _PRIOR)
+    return shares
+
+
+def _departures(neighbours: Array, classes: Array) -> Array:
+    """The log of how much more often each word has each class of neighbour than its own class."""
+    usual = _smoothed(_sums(neighbours, classes, _CLASSES), 1 / _CLASSES)[classes]
+    logs: Array = np.log(_smoothed(neighbours, usual) / usual)
+    return logs
+
+
+def _sums(vectors: Array, groups: Array, size: int) -> Array:
+    sums: Array = np.eye(size, dtype=np.float32)[groups].T @ vectors
+    return sums
+
+
+def _cluster(first: Array, second: Array, weights: Array, words: int) -> Array:
+    """K-means on each word's neighbours: first the commonest words, then the classes so found."""
+    classes = np.minimum(np.arange(words, dtype=np.int32), 120)
+    for _ in range(2):
+        sides = (
+            _tally(a, classes[b], weights, words) for a, b in ((first, second), (second, first))
+        )
+        profiles = np.hstack(list(sides))
+        profiles = np.sqrt(profiles / (profiles.sum(axis=1, keepdims=True) + 1e-9))
+        founders = profiles[OWN:_FOUNDERS]
+        centres = founders[: 4 * _SHARED : 4]
+        for _ in range(10):
+            centres = _sums(founders, (founders @ centres.T).argmax(axis=1), _SHARED)
+            centres /= np.linalg.norm(centres, axis=1, keepdims=True) + 1e-9
+        classes = OWN + (profiles @ centres.T).argmax(axis=1).astype(np.int32)
+        classes[:OWN] = np.arange(OWN)
+    return classes
+
+
+@kernel
+def _affinities(
+    rows: Array,
+    classes: Array,
+    by_classes: Array,
+    by_words: Array,
+    before: Array,
+    words: Array,
+    after: Array,
+) -> Array:
+    around = np.full(5, UNK, np.int64)  # The rows of two words before, the word, and two after.
+    for i in range(min(len(before), 2)):
+        around[1 - i] = rows[before[len(before) - 1 - i]]
+    if len(before) == 1:
+        around[0] = 2  # Before a sentence's start is the end of another.
+    for i in range(min(len(after), 2)):
+        around[3 + i] = rows[after[i]]
+    sums = np.zeros(len(words))
+    for i in range(len(words)):
+        around[2] = rows[words[i]]
+        for last in range(2, 3 + min(len(after), 2)):
+            a, b, c = around[last - 2], around[last - 1], around[last]
+            sums[i] += by_classes[classes[a], classes[b], classes[c]] + by_words[0, b, classes[c]]
+            sums[i] += by_words[1, c, classes[b]] + by_words[2, c, classes[a]]
+    return sums
