@@ -131,11 +131,18 @@ class Table:
         for size, starts, words in zip(self.ngrams, extents[::2], extents[1::2], strict=True):
             expect(starts == (True, size), "its offsets are out of order")
             expect(words[1] < vocabulary_size, "an n-gram has a word that is not in the vocabulary")
+        values = [level[name] for level in self.columns for name in REALS]
+        expect(all(in_order(_are_logarithms, values, threads)), "a probability is not a number")
         first = self.columns[0]["words"].integers()
         expect(np.array_equal(first, np.arange(len(first))), "its unigrams are out of order")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Table, (self.packed(),)  # `levels` holds addresses, which mean nothing elsewhere.
+
+
+def _are_logarithms(column: Column) -> bool:
+    values = column.reals() if column.table is None else column.table
+    return bool(values.max(initial=0) < np.inf)  # NaN fails too.
 
 
 def _check_shapes(level: Mapping[str, Column], contexts: int) -> None:
