@@ -1,4 +1,4 @@
-"""Standing in for KenLM and nltk.lm: ARPA both ways, compact files, and agreement on every token."""
+"""Standing in for KenLM and nltk.lm: ARPA both ways, compact files, and agreement."""
 
 import time
 from pathlib import Path
@@ -52,7 +52,10 @@ def compacting(setup: Setup) -> None:
     sizes = [file.stat().st_size / ngrams for file in (path, trie)]
     report("Compact file, per n-gram", sizes[0], peer, sizes[1], "bytes")
     exact = nextgram.load(setup.model(setup.large)).score_many(lines).total
-    perplexities = ours.score_many(lines).perplexity, 10 ** (-sum(map(theirs.score, lines)) / exact.tokens)
+    perplexities = (
+        ours.score_many(lines).perplexity,
+        10 ** (-sum(map(theirs.score, lines)) / exact.tokens),
+    )
     changes = [100 * abs(one / exact.perplexity - 1) for one in perplexities]
     report("Its change in perplexity", changes[0], peer, changes[1], "%")
     their_time = seconds(lambda: [theirs.score(line) for line in lines], 3) / exact.tokens

@@ -104,3 +104,21 @@ def test_model_files_with_a_valid_checksum(tmp_path, tales, compact):
         storage.save(tmp_path / f"{number}.ngram", "model", settings, arrays)
         loaded += exercise(tmp_path / f"{number}.ngram")
     assert 0 < loaded < ROUNDS
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("1.starts", 1, "no context"),  # Drawing a unigram would run off its array.
+        ("1.log10s", np.nan, "not a number"),
+        ("2.backoffs", np.inf, "not a number"),
+    ],
+)
+def test_what_fuzzing_found(tmp_path, tales, name, value, cause):
+    tales.save(tmp_path / "seed.ngram")
+    settings, arrays = storage.load(tmp_path / "seed.ngram", "model")
+    arrays[name] = arrays[name].copy()
+    arrays[name][0] = value
+    storage.save(tmp_path / "bad.ngram", "model", settings, arrays)
+    with pytest.raises(nextgram.ModelFileError, match=cause):
+        nextgram.load(tmp_path / "bad.ngram")

@@ -33,6 +33,11 @@ def test_convert_there_and_back(run, tales):
     assert nextgram.load("small.ngram").info.quantised
 
 
+def test_arpa_from_a_pipe(spawn):
+    assert spawn("convert", "-", "m.ngram", stdin=TEA).code == 0
+    assert nextgram.load("m.ngram").score("hot tea").log10 == pytest.approx(-0.563838)
+
+
 def test_convert_prunes_a_saved_model_by_count(run, tales):
     tales.save("m.ngram")
     assert run("convert", "m.ngram", "less.ngram", "--prune", "0,1").code == 0

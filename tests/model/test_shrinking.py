@@ -10,6 +10,8 @@ from reference import corpora, stored_ngrams, train_lines, zipf_lines
 
 import nextgram
 from nextgram import InputError
+from nextgram.model.draft import Draft
+from nextgram.model.shrinking.frequencies import context_frequencies
 
 
 @given(
@@ -48,6 +50,13 @@ def test_the_n_gram_that_matters_least_goes_first():
     cheapest = sorted((one for one in counts if len(one) == 2), key=lambda one: divergence(*one))
     kept = stored_ngrams(nextgram.prune(model, len(counts) - 10))
     assert counts.keys() - kept.keys() == set(cheapest[:10])
+
+
+def test_frequencies_without_counts_are_near_the_true_ones(tales):
+    draft = Draft.of(tales.table.unpacked())
+    for level, found in zip(tales.table.columns, context_frequencies(draft)[1:], strict=False):
+        counts = level["counts"].integers() * (level["words"].integers() != tales.ids(["</s>"])[0])
+        assert np.corrcoef(counts, found)[0, 1] > 0.97
 
 
 def test_any_model_can_be_pruned_to_a_size(tmp_path, tales):

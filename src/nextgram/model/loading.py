@@ -1,6 +1,8 @@
 """Opening a saved model: one of our files, or ARPA."""
 
 import os
+import sys
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +13,7 @@ from nextgram.model.contents import Contents
 from nextgram.model.model import Model
 from nextgram.model.saving import names_arpa
 from nextgram.text.rules import TextRules
-from nextgram.text.sources.streams import open_bytes
+from nextgram.text.sources.streams import STDIN, open_bytes
 
 
 def load(
@@ -63,15 +65,19 @@ def _load_arpa(
 
 
 def is_model(path: str) -> bool:
-    """Whether a command should load this rather than train on it. A pipe is known by name only."""
+    """Whether a command should load this rather than train on it."""
     if path.lower().endswith(".ngram") or names_arpa(path) or storage.kind_of(path) is not None:
         return True
-    if not os.path.isfile(path):
-        return False
-    from nextgram.model.arpa.outline import is_language_model
+    from nextgram.model.arpa.signatures import is_language_model
 
-    try:
-        with open_bytes(path) as stream:
-            return is_language_model(stream.peek())
-    except FileError:
-        return False  # Reading it as text names the cause.
+    return is_language_model(first_bytes(path))
+
+
+def first_bytes(path: str) -> bytes:
+    """How a file or standard input begins. Empty for a URL, or a pipe that looking would drain."""
+    if path == STDIN and not sys.stdin.isatty():
+        return bytes(getattr(sys.stdin.buffer, "peek", bytes)())
+    if os.path.isfile(path):
+        with suppress(FileError), open_bytes(path) as stream:  # Reading it will name the cause.
+            return stream.peek()
+    return b""

@@ -131,6 +131,8 @@ class Table:
         for size, starts, words in zip(self.ngrams, extents[::2], extents[1::2], strict=True):
             expect(starts == (True, size), "its offsets are out of order")
             expect(words[1] < vocabulary_size, "an n-gram has a word that is not in the vocabulary")
+        firsts = [level["starts"].integers(0, 1)[0] for level in self.columns]
+        expect(not any(firsts), "some of its n-grams have no context")
         values = [level[name] for level in self.columns for name in REALS]
         expect(all(in_order(_are_logarithms, values, threads)), "a probability is not a number")
         first = self.columns[0]["words"].integers()

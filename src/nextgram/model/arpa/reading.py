@@ -8,10 +8,11 @@ from nextgram.counting.assembly import Shape
 from nextgram.errors import ModelFileError, warn
 from nextgram.files import PathLike
 from nextgram.model.arpa.header import ZERO, Header, unescape
-from nextgram.model.arpa.outline import has_section, read_opening, refuse_foreign
+from nextgram.model.arpa.outline import has_section, read_opening
 from nextgram.model.arpa.repairs import completed, mend_markers, mend_values
 from nextgram.model.arpa.scanner import Scanner
 from nextgram.model.arpa.sections import Section, read_ngrams, read_unigrams
+from nextgram.model.arpa.signatures import refuse_foreign
 from nextgram.model.contents import Contents
 from nextgram.model.draft import Draft
 from nextgram.model.table import Packed

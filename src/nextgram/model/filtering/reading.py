@@ -2,22 +2,21 @@
 
 import codecs
 import json
-import os
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any, BinaryIO
 
 from nextgram.errors import InputError, require
 from nextgram.model.filtering.blocks import Block, JsonLines, Lines, ParquetRows
+from nextgram.model.loading import first_bytes
 from nextgram.text.sources import Sources, choose_column, open_bytes
 from nextgram.text.sources.columns import MAX_ROW_CHARACTERS, SAMPLE_ROWS
 from nextgram.text.sources.decoding import decode
 from nextgram.text.sources.formats import Format, format_of, objection, suffix_of
 from nextgram.text.sources.parquet import _seekable, _values
 from nextgram.text.sources.records import _column, _fields
-from nextgram.text.sources.streams import STDIN, name_of
+from nextgram.text.sources.streams import name_of
 
 _ROWS_AT_ONCE = 4096
 _LINE_SUFFIXES = (".jsonl", ".ndjson")
@@ -28,12 +27,7 @@ _parse = json.JSONDecoder(parse_float=str, parse_int=str).decode
 
 def holds_records(path: str) -> bool:
     """Whether this is JSON Lines or Parquet. Nothing is taken from a pipe to find out."""
-    head = b""
-    if path == STDIN and not sys.stdin.isatty():
-        head = sys.stdin.buffer.peek()  # type: ignore[union-attr]
-    elif os.path.isfile(path):
-        with open_bytes(path) as stream:
-            head = stream.peek()
+    head = first_bytes(path)
     format, suffix = format_of(path, head, None, None), suffix_of(path)
     if format is Format.JSON and suffix not in _LINE_SUFFIXES:
         return bool(_SECOND_RECORD.match(head) or (suffix != ".json" and _FIRST_RECORD.match(head)))

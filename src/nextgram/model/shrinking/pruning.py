@@ -9,12 +9,12 @@ from nextgram.counting.selection import select
 from nextgram.errors import InputError, whole_number
 from nextgram.files import PathLike
 from nextgram.jit import Array
-from nextgram.model.draft import LEAST_MASS, Draft, unlog
+from nextgram.model.draft import LEAST_MASS, Draft
 from nextgram.model.loading import as_model
 from nextgram.model.model import Model
 from nextgram.model.resmoothing import check_counts, raw_counts, resmooth
+from nextgram.model.shrinking.frequencies import context_frequencies
 from nextgram.model.table import Packed, Table
-from nextgram.text.vocabulary import BOS, EOS
 from nextgram.work.strand import Strand
 from nextgram.work.workspace import workspace
 
@@ -63,18 +63,10 @@ def _to_size(model: Model, size: int) -> Model:
 
 
 def _frequencies(draft: Draft, table: Table) -> list[Array]:
-    """How often each context occurs, for each level: by its count, or else by the chain rule.
-
-    Counts are better, because Kneser-Ney's lower orders are not frequencies.
-    """
-    if table.has_counts:
-        return [np.ones(1), *(level["counts"].narrow_integers() for level in table.columns[:-1])]
-    unigrams = unlog(draft.log10s[0])
-    unigrams[BOS] = unigrams[EOS]
-    found = [np.ones(1), unigrams]
-    for shape, log10s in zip(draft.trie[1:-1], draft.log10s[1:], strict=False):
-        found.append(found[-1][shape.parents()] * unlog(log10s))
-    return found
+    """How often each context occurs, for each level."""
+    if not table.has_counts:
+        return context_frequencies(draft)
+    return [np.ones(1), *(level["counts"].narrow_integers() for level in table.columns[:-1])]
 
 
 def _worth(draft: Draft, frequencies: list[Array]) -> list[Array]:
