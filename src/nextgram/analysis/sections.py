@@ -134,7 +134,7 @@ def _by_value(collection: Collection, by: str, values: Sequence[Label | None]) -
 
 
 def _by_window(collection: Collection, size: int | None) -> Sections:
-    """Each is labelled by the number of its first word."""
+    """Each is labelled by the number of words before it."""
     total = int(collection.words_between(np.array([0, len(collection.ids)]))[0])
     size = (
         max(-(-total // _WINDOWS), _FEWEST_WORDS)
@@ -143,9 +143,7 @@ def _by_window(collection: Collection, size: int | None) -> Sections:
     )
     firsts = np.arange(0, max(total - size // 2, 1), size)  # A short remainder joins the last.
     bounds = np.concatenate([[0], collection.word_position(firsts[1:]), [len(collection.ids)]])
-    return Sections(
-        "window", [first + 1 for first in firsts.tolist()], bounds, np.arange(len(firsts))
-    )
+    return Sections("window", list[Label](firsts.tolist()), bounds, np.arange(len(firsts)))
 
 
 def _by_chapter(collection: Collection, required: bool) -> Sections:

@@ -36,7 +36,7 @@ class Trends(list[TrendPoint], Drawable):
         phrases = len(self) // max(len(labels), 1)
         colours = {"scheme": "tableau10" if phrases <= 10 else "tableau20"}
         dots = {"size": 22 if len(labels) <= 80 else 0}
-        mark = {"type": "line", "point": dots, "strokeWidth": 2} if lines else {"type": "bar"}
+        mark = {"type": "line", "point": dots, "strokeJoin": "round"} if lines else {"type": "bar"}
         return {
             "title": f"Frequency by {self.by}",
             "data": {"values": [point._asdict() for point in self]},

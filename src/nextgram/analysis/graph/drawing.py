@@ -46,7 +46,7 @@ class ChainGraph(list[Transition], Drawable):
             columns[layer].append(state)
         for source, target, _ in filter(self._is_onward, self):
             parents[target].append(source)
-        height = _ROW * max(4, *map(len, columns.values()))
+        height = _ROW * max(8, *map(len, columns.values()))
         places: dict[str, complex] = {}
         for number, layer in enumerate(sorted(columns)):
             states = columns[layer]

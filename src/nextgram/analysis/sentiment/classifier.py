@@ -1,4 +1,4 @@
-"""`Classifier`: logistic regression on n-grams that are scaled by naive Bayes (Wang and Manning)."""
+"""`Classifier`: logistic regression on n-grams, scaled by naive Bayes (Wang and Manning)."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias, Unpack
@@ -22,8 +22,8 @@ Label: TypeAlias = str | int | float
 KIND = "classifier"
 MAX_LABELS = 200
 MAX_N = 8
-STRENGTH = 1.0  # scikit-learn's C.
-BAYES_SHARE = 0.25  # How far each weight is drawn toward naive Bayes, which helps on short texts.
+STRENGTH = 3.0  # scikit-learn's C.
+BAYES_SHARE = 0.5  # How far each weight is drawn toward naive Bayes, which helps on short texts.
 _LABEL_COLUMNS = {"label", "sentiment", "class", "category", "target"}
 _BETWEEN_TOKENS = "\x1f"
 
@@ -45,7 +45,7 @@ class Classifier:
     def __init__(
         self, rules: TextRules, features: Features, labels: list[Label], weights: Array
     ) -> None:
-        """`weights` has a row for each feature and one for the bias, and a column for each label."""
+        """`weights` has a row per feature and one for the bias, and a column per label."""
         self.rules, self.labels = rules, labels
         self._features, self._weights = features, weights
 

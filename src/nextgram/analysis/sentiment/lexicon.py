@@ -22,7 +22,7 @@ from nextgram.text.documents import from_strings
 from nextgram.text.rules import TextRules
 from nextgram.text.sources import open_bytes
 from nextgram.text.sources.decoding import check_encoding, decode
-from nextgram.text.vocabulary import Vocabulary
+from nextgram.text.vocabulary import EOS, Vocabulary
 
 NEGATIONS = (
     "not no never none nobody nothing neither nor nowhere cannot without hardly scarcely barely "
@@ -30,7 +30,8 @@ NEGATIONS = (
 )
 NEGATION_REACH = 3  # Words.
 NEGATION_FACTOR = -0.75  # "Not good" is a little milder than "bad".
-_PLAIN, _NEGATES, _CLOSES_CLAUSE = range(3)
+CONCESSION_FACTOR = 0.25  # In "pretty but dull", the second half is the verdict.
+_PLAIN, _NEGATES, _CONTRASTS, _CLOSES_CLAUSE, _CLOSES_SENTENCE = range(5)
 _RULES = TextRules("words", lowercase=True, split="none")
 _NAMED = {"positive": "1", "negative": "-1"}
 _AS_TYPED = str.maketrans(",−", ".-")
@@ -120,41 +121,52 @@ class Lexicon:
         own_ids = self._features.trie.vocabulary.find(lowered)[lowered_ids]
         if ignored is not None:
             own_ids[ignored] = 0
-        negates = self._negations.find(lowered) != 0
-        if self._english:
-            negates |= np.array([token.endswith("n't") for token in lowered])
-        roles = np.where(negates[lowered_ids], _NEGATES, _PLAIN).astype(np.int8)
-        roles[~collection.is_word | (lowered_ids == (lowered.id("but") or MISSING))] = (
-            _CLOSES_CLAUSE
-        )
         ids = collection.ids
-        positions, entries, negated = _scan(self._features.locate(own_ids[ids]), roles[ids])
-        values = self.valences[entries] * np.where(negated, NEGATION_FACTOR, 1)
-        return Found(positions, entries, values, negated)
+        located, roles = self._features.locate(own_ids[ids]), self._roles(collection)[ids]
+        positions, entries, factors = _scan(located, roles)
+        return Found(positions, entries, self.valences[entries] * factors, factors < 0)
+
+    def _roles(self, collection: Collection) -> Array:
+        """What each id does to the entries around it."""
+        lowered, lowered_ids = collection.lowered
+        roles = np.where(self._negations.find(lowered), _NEGATES, _PLAIN).astype(np.int8)
+        if self._english:
+            roles[[token.endswith("n't") for token in lowered]] = _NEGATES
+            if "but" in lowered:
+                roles[lowered.id("but")] = _CONTRASTS
+        roles = roles[lowered_ids]
+        roles[~collection.is_word], roles[EOS] = _CLOSES_CLAUSE, _CLOSES_SENTENCE
+        return roles
 
 
 @kernel
 def _scan(located: Array, roles: Array) -> tuple[Array, Array, Array]:
-    """The position of each entry, its number, and whether a negation reaches it.
+    """The position of each entry, its number, and what its valence is multiplied by.
 
     A negation that is itself an entry ("no") counts only as a negation.
     """
     positions, entries = np.empty(len(roles), np.int64), np.empty(len(roles), np.int64)
-    negated = np.empty(len(roles), np.bool_)
-    count = at = 0
+    factors = np.empty(len(roles), np.float64)
+    count = at = undecided = 0  # The entries from `undecided` on may yet be followed by "but".
     reach = -1
     while at < len(roles):
         length = len(located)
         while length and located[length - 1, at] == MISSING:
             length -= 1
-        if length > 1 or (length == 1 and roles[at] != _NEGATES):
+        role = roles[at] if length < 2 else _PLAIN
+        if length and role != _NEGATES:
             positions[count], entries[count] = at, located[length - 1, at]
-            negated[count] = at <= reach
+            factors[count] = NEGATION_FACTOR if at <= reach else 1.0
             count += 1
-        if length < 2 and roles[at] != _PLAIN:
-            reach = at + NEGATION_REACH if roles[at] == _NEGATES else -1
+        if role != _PLAIN:
+            reach = at + NEGATION_REACH if role == _NEGATES else -1
+        if role == _CONTRASTS:
+            for entry in range(undecided, count):
+                factors[entry] *= CONCESSION_FACTOR
+        if role in (_CONTRASTS, _CLOSES_SENTENCE):
+            undecided = count
         at += max(length, 1)
-    return positions[:count], entries[:count], negated[:count]
+    return positions[:count], entries[:count], factors[:count]
 
 
 def _is_word(token: str) -> bool:

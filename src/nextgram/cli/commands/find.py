@@ -89,7 +89,7 @@ def _say_lines(index: "Index", lines: Sequence[Any], total: int, report: Report)
         widest = max(map(output.width, lefts))
         output.say_table(
             (
-                _place(line) if index.documents > 1 else line.line,
+                _place(line) if index.documents > 1 else f"{line.line:>{len(str(lines[-1].line))}}",
                 f"{' ' * (widest - output.width(left))}{left}[{line.match}]{line.right}",
             )
             for line, left in zip(lines, lefts, strict=True)

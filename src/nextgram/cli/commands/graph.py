@@ -29,6 +29,7 @@ def graph(
     nextgram graph sherlock.txt dear --plot chain.png
     nextgram graph books.ngram "my dear" --depth 3 --dot > chain.dot
     """
+    from nextgram.analysis.counts import visible
     from nextgram.analysis.graph.drawing import Transition
 
     if dot and (report.json or report.csv):
@@ -41,7 +42,9 @@ def graph(
             return output.say(steps.to_dot().rstrip())
         ordered = sorted(steps, key=lambda step: steps.layers[step.source])
         bars = plots.bars([1, *(step.probability for step in ordered)])[1:]
-        rows = ((*step, bar) for step, bar in zip(ordered, bars, strict=True))
+        rows = (
+            (*map(visible, step[:2]), step[2], bar) for step, bar in zip(ordered, bars, strict=True)
+        )
         return output.say_table(rows, ("from", "to", "probability", ""))
 
     report.say("transitions", Transition._fields, steps, show)

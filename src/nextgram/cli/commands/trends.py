@@ -46,9 +46,8 @@ def _show(points: Sequence["TrendPoint"], by: str) -> None:
         for across in zip(*lines.values(), strict=True)
     ]
     output.say_table(rows, (by, "words", *lines))
-    output.say(
-        f"\nPer million words, from {output.one_line(rows[0][0])} to {output.one_line(rows[-1][0])}:"
-    )
+    first, last = output.one_line(rows[0][0]), output.one_line(rows[-1][0])
+    output.say(f"\nPer million words, from {first} to {last}:")
     sparks = plots.sparklines([[point.per_million for point in line] for line in lines.values()])
     totals = (sum(point.count for point in line) for line in lines.values())
     output.say_table(zip(lines, sparks, (f"{total:,} in all" for total in totals), strict=True))

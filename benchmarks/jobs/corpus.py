@@ -1,0 +1,104 @@
+"""Indexing, counting and vectorizing, against tokengrams, NLTK and scikit-learn."""
+
+import random
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import nltk
+import numpy as np
+from harness import Setup, report, seconds
+from sklearn.feature_extraction.text import TfidfVectorizer
+from tokengrams import InMemoryIndex
+
+import nextgram
+from nextgram.index.sorting import sort_suffixes
+from nextgram.index.suffixes import SuffixArray
+from nextgram.interop.sklearn import NgramVectorizer
+
+AS_GIVEN = {"tokenizer": "whitespace", "split": "lines"}
+
+
+@cache
+def _index(corpus: Path) -> nextgram.Index:
+    return nextgram.Index.build(corpus, **AS_GIVEN)
+
+
+def _their_index(setup: Setup) -> InMemoryIndex:
+    """From a file of the same ids, which spares it the cost of a Python list."""
+    index, path = _index(setup.large), setup.scratch / f"{setup.large.stem}.u32"
+    if not path.exists():
+        index.collection.ids.tofile(path)
+    return InMemoryIndex.from_token_file(str(path), vocab=len(index.vocabulary))
+
+
+def _phrases(setup: Setup, length: int, count: int) -> list[list[str]]:
+    """Runs of tokens from random places in the corpus, so common ones come up often."""
+    collection = _index(setup.large).collection
+    places = np.random.default_rng(0).integers(len(collection.ids) - length, size=2 * count)
+    runs = collection.ids[places[:, None] + np.arange(length)]
+    tokens = collection.vocabulary.tokens
+    return [[tokens[id] for id in run] for run in runs[runs.min(axis=1) > 2][:count].tolist()]
+
+
+def indexing(setup: Setup) -> None:
+    index = _index(setup.large)
+    ids, size = index.collection.ids, len(index.vocabulary)
+    ours = seconds(lambda: SuffixArray.of(ids, size), 3)
+    theirs = seconds(lambda: _their_index(setup), 3)
+    report(f"Index {len(ids) / 1e6:.0f}M token ids", ours, "tokengrams", theirs)
+    repeated = np.resize(ids[:1000], len(ids))
+    on_repeats = seconds(lambda: sort_suffixes(repeated, size), 3)
+    report("Index as many, one page over and over", on_repeats, "nextgram on the corpus", ours)
+
+
+def querying(setup: Setup) -> None:
+    ours, theirs = _index(setup.large), _their_index(setup)
+    phrases = _phrases(setup, 5, 100_000)
+    texts, lists = list(map(" ".join, phrases)), list(map(ours.vocabulary.ids, phrases))
+    assert ours.count_many(texts).tolist() == list(map(theirs.count, lists))
+    peer = seconds(lambda: list(map(theirs.count, lists)), 3) / len(lists)
+    for job, work in {
+        "Count 5 tokens in bulk, from strings": lambda: ours.count_many(texts),
+        "Count 5 tokens, a string a call": lambda: list(map(ours.count, texts)),
+    }.items():
+        report(job, seconds(work, 3) / len(texts), "tokengrams, from ids", peer)
+
+    phrases = _phrases(setup, 3, 2000)
+    texts, lists = list(map(" ".join, phrases)), list(map(ours.vocabulary.ids, phrases))
+    few = random.Random(0).sample(lists, 400)
+    peer = seconds(lambda: [len(theirs.count_next(one)) for one in few], 1) / len(few)
+    for job, k in {"All continuations of 3 tokens": None, "The top 10 of them": 10}.items():
+        time = seconds(lambda k=k: [len(ours.continuations(one, k)) for one in texts], 3)
+        report(job, time / len(texts), "tokengrams", peer)
+
+
+def counting(setup: Setup) -> None:
+    lines = setup.head()
+
+    def with_nltk() -> list[tuple[tuple[str, ...], int]]:
+        found = Counter(ngram for line in lines for ngram in nltk.ngrams(line.split(), 3))
+        return found.most_common(100)
+
+    def top() -> list:
+        return nextgram.count_ngrams(text=lines, n=3, k=100, punctuation=True, **AS_GIVEN)
+
+    assert [row.count for row in top()] == [count for _, count in with_nltk()]
+    report("Top 100 trigrams, 3.6M words", seconds(top), "NLTK + Counter", seconds(with_nltk, 3))
+
+
+def vectorizing(setup: Setup) -> None:
+    lines = setup.head()
+    for job, texts, settings in (
+        ("TF-IDF, 1-3-grams, 3.6M words", lines, {"ngram_range": (1, 3)}),
+        (
+            "TF-IDF, 2-4 characters, 0.6M words",
+            lines[:20_000],
+            {"ngram_range": (2, 4), "analyzer": "char"},
+        ),
+    ):
+        ours, theirs = (
+            seconds(lambda: kind(**settings).fit_transform(texts), runs)  # noqa: B023
+            for kind, runs in ((NgramVectorizer, 3), (TfidfVectorizer, 1))
+        )
+        report(job, ours, "scikit-learn", theirs)
