@@ -44,10 +44,10 @@ def body(book: Path) -> str:
     return pieces[len(pieces) // 2]
 
 
-def false_alarms(reader: nextgram.Proofreader, text: str) -> dict[str, float]:
+def false_alarms(reader: nextgram.Proofreader, texts: list[str]) -> dict[str, float]:
     """Findings per 1,000 words, by kind."""
-    thousands = len(WORD.findall(text.lower().replace("’", "'"))) / 1000
-    kinds = Counter(finding.kind for finding in reader.check(text))
+    thousands = len(WORD.findall(" ".join(texts).lower().replace("’", "'"))) / 1000
+    kinds = Counter(finding.kind for text in texts for finding in reader.check(text))
     return {kind: count / thousands for kind, count in kinds.most_common()}
 
 
@@ -96,9 +96,11 @@ def main() -> None:
     for path in given.pairs:
         print(f"{path.name}: {preferred(reader, rows(path)):.1%}")
     if given.book:
-        alarms = false_alarms(reader, body(given.book))
+        alarms = false_alarms(reader, [body(given.book)])
         kinds = ", ".join(f"{kind} {rate:.2f}" for kind, rate in alarms.items())
         print(f"False alarms per 1,000 words: {sum(alarms.values()):.2f} ({kinds})")
+        sentences = nextgram.split_sentences(body(given.book))
+        print(f"The same, a sentence a call: {sum(false_alarms(reader, sentences).values()):.2f}")
         pairs = shuffled_pairs(body(given.book))
         marked = sum(any(one.kind == "sense" for one in reader.check(bad)) for bad, _ in pairs)
         print(f"A sentence beats its words shuffled: {preferred(reader, pairs):.1%}")

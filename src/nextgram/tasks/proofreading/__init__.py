@@ -6,6 +6,9 @@ tagged corpus → tagger → grammar, which has the last word on word forms
 """
 
 from nextgram.tasks.proofreading.findings import Finding
+from nextgram.tasks.proofreading.grammar import Grammar
 from nextgram.tasks.proofreading.proofreader import Proofreader
+from nextgram.tasks.proofreading.tagged import read_tagged
+from nextgram.tasks.proofreading.tagger import Tagger
 
-__all__ = ["Finding", "Proofreader"]
+__all__ = ["Finding", "Grammar", "Proofreader", "Tagger", "read_tagged"]

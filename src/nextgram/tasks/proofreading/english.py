@@ -1,5 +1,7 @@
 """What counts cannot tell about English. It applies only to a model whose text is English."""
 
+import re
+
 MARK_WORDS = frozenset(["the", "and", "of", "to", "a", "is", "in", "it"])
 """A model is English if five of these are among its most frequent tokens."""
 
@@ -18,7 +20,7 @@ SOUND_ALIKES = """
 
 HOMOPHONES = """
     there their they're, to too two, its it's, your you're, whose who's, then than, of off,
-    of have, were where we're wear, weather whether, know no now, knew new, hear here, our are hour,
+    were where we're wear, weather whether, know no now, knew new, hear here, our are hour,
     right write, by buy, for four, one won, see sea, would wood, which witch, threw through,
     though thought through, been being, affect effect, accept except, lose loose, quite quiet,
     peace piece, whole hole, week weak, meet meat, break brake, passed past, allowed aloud,
@@ -27,7 +29,7 @@ HOMOPHONES = """
 """
 
 IRREGULAR_FORMS = """
-    a an, this these, that those, much many, less fewer, good well, i me, he him, she her, we us,
+    of have, this these, that those, much many, less fewer, good well, i me, he him, she her, we us,
     they them, am is are be, was were, be been being, is was, are were, has have had having,
     do does did done doing, don't doesn't, isn't aren't, wasn't weren't, hasn't haven't,
     go goes went gone going, man men, woman women, child children, foot feet, tooth teeth,
@@ -46,6 +48,16 @@ IRREGULAR_FORMS = """
     teach taught, tell tells told, think thinks thought, throw threw thrown,
     understand understood, wake woke woken, wear wore worn, win won, write writes wrote written
 """
+
+
+_AFTER_A_LETTER = "and|or|is|of|in|on|at|as|if|it|are|also|equals"  # As in "from a and b".
+_VOWEL_SOUND = re.compile(rf"(?!eu|ewe|onc?e|oui|(?:{_AFTER_A_LETTER})$)[aeio]..|un[^aei]|u[glmp]")
+_CONSONANT_SOUND = re.compile(r"[b-df-gj-np-tv-z][hlrt]?[aeiou].|uni[tqfov]|us[eu]|eu")
+
+
+def article_before(word: str) -> str:
+    """The indefinite article, or "" if the word's spelling does not settle it."""
+    return "an" if _VOWEL_SOUND.match(word) else "a" if _CONSONANT_SOUND.match(word) else ""
 
 
 def groups(listed: str) -> list[list[str]]:

@@ -21,6 +21,7 @@ from nextgram.tasks.proofreading.slips import (
     PUT_IN,
     SILENT_E,
     SOUND_ALIKE,
+    SOUNDS,
     SWAP,
     E,
     sound_of,
@@ -30,9 +31,9 @@ _NODE = np.dtype(
     [(name, np.int32) for name in ("letter", "sound", "depth", "after", "entry")]
     + [("rarity", np.float32), ("least_rarity", np.float32)]
 )
-_BEAM = 3.5  # Context seldom makes up for a larger gap to the best word.
+_BEAM = 3.0  # Context seldom makes up for a larger gap to the best word.
 _RULE_LENGTH = 5
-_MOST_MATCHES = 256
+_MOST_ROWS = 256
 
 
 class Nearby:
@@ -98,44 +99,62 @@ def _length_ending(backwards: Array, letters: Array, end: int) -> int:
     return length
 
 
+@inline
+def _match_rules(rules: Array, written: Array, matches: Array, last_match: Array) -> None:
+    """List where rules apply, as rows of a rule, its end, its length, and the row before.
+
+    Each sound has a list of its own, of the rules whose meant side ends in it.
+    """
+    count = 0
+    for sound in range(len(last_match)):
+        last_match[sound] = -1
+    for j in range(1, len(written)):
+        for rule in range(len(rules)):
+            length = _length_ending(rules[rule, 0], written, signed(j))
+            if length and count < len(matches):
+                sound = rules[rule, 1, 0] - ord("a")
+                matches[count, 0], matches[count, 1], matches[count, 2] = rule, j, length
+                matches[count, 3], last_match[sound], count = last_match[sound], count, count + 1
+
+
 @kernel
 def _search(
     nodes: Array, rules: Array, written: Array, sounds: Array, farthest: float, limit: float
 ) -> Array:
     """Rows of an entry, its distance, and that plus its rarity. Letters are counted from 1."""
     size = len(written)
+    matches, last_match = np.empty((_MOST_ROWS, 4), np.int64), np.empty(SOUNDS, np.int64)
+    _match_rules(rules, written, matches, last_match)
     table, meant = np.empty((LONGEST_WORD + 1, size)), np.zeros(LONGEST_WORD + 1, np.int32)
     put_in = np.empty(size)
-    matches = np.empty((_MOST_MATCHES, 4), np.int64)  # Rule, end, length, and the match before.
-    last_match = np.empty(len(LEFT_OUT), np.int64)  # By the sound that ends what was meant.
-    last_match[:], table[0, 0], count = -1, 0, 0
+    table[0, 0] = 0
     for j in range(1, size):
         put_in[j] = SILENT_E if j == size - 1 and sounds[j] == E else PUT_IN[sounds[j]]
         put_in[j] = DOUBLING if written[j] == written[j - 1] else put_in[j]
         table[0, j] = table[0, j - 1] + put_in[j] + AT_THE_START
-        for rule in range(len(rules)):
-            length = _length_ending(rules[rule, 0], written, signed(j))
-            if length and count < _MOST_MATCHES:
-                sound = rules[rule, 1, 0] - ord("a")
-                matches[count, 0], matches[count, 1], matches[count, 2] = rule, j, length
-                matches[count, 3], last_match[sound], count = last_match[sound], count, count + 1
+    # For each depth and each sound that may come next, a floor under the next row.
+    floors = np.zeros((LONGEST_WORD + 1, SOUNDS))
 
-    found = np.empty((_MOST_MATCHES, 3))
+    found = np.empty((_MOST_ROWS, 3))
     at = count = 0
     while at < len(nodes):
         node = nodes[at]
-        i, letter = signed(node.depth), node.letter
+        i, letter, sound = signed(node.depth), node.letter, node.sound
+        slack = min(farthest, limit - node.least_rarity)
+        if floors[i - 1, sound] > slack:
+            at = node.after
+            continue
         meant[i], first = letter, AT_THE_START * (i == 1)
-        left_out = DOUBLING if letter == meant[i - 1] else LEFT_OUT[node.sound] + first
+        left_out = DOUBLING if letter == meant[i - 1] else LEFT_OUT[sound] + first
         table[i, 0] = table[i - 1, 0] + left_out
         for j in range(1, size):
-            mistaken = 0.0 if written[j] == letter else MISTAKEN[node.sound, sounds[j]] + first
+            mistaken = 0.0 if written[j] == letter else MISTAKEN[sound, sounds[j]] + first
             table[i, j] = min(table[i - 1, j - 1] + mistaken, table[i - 1, j] + left_out)
             if written[j - 1] == letter and written[j] == meant[i - 1]:
                 table[i, j] = min(table[i, j], table[i - 2, j - 2] + SWAP)
-        if node.sound == E:
+        if sound == E:
             table[i, size - 1] = min(table[i, size - 1], table[i - 1, size - 1] + SILENT_E)
-        match = last_match[node.sound]
+        match = last_match[sound]
         while match >= 0:
             j, length = matches[match, 1], _length_ending(rules[matches[match, 0], 1], meant, i)
             if length:
@@ -151,5 +170,16 @@ def _search(
         if node.entry and 0 < distance <= farthest and total <= limit and count < len(found):
             found[count, 0], found[count, 1], found[count, 2] = node.entry, distance, total
             count, limit = count + 1, min(limit, total + _BEAM)
-        at = at + 1 if least <= farthest and least + node.least_rarity <= limit else node.after
+        if least > slack:
+            at = node.after
+            continue
+        for following in range(SOUNDS):
+            floors[i, following] = least + LEFT_OUT[following]
+        floors[i, sound] = min(floors[i, sound], least + DOUBLING)
+        for j in range(1, size):
+            floor = table[i, j - 1]
+            if j + 1 < size and written[j + 1] == letter:
+                floor = min(floor, table[i - 1, j - 1] + SWAP)
+            floors[i, sounds[j]] = min(floors[i, sounds[j]], floor)
+        at += 1
     return found[:count]

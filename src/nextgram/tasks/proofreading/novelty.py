@@ -9,6 +9,7 @@ from nextgram.tasks.proofreading.lexicon import Lexicon
 
 _STUDIED_WORDS = 30_000
 _COINED_COUNT = 0.1  # How often a regular form of a known word deserved to be seen.
+_BORROWED = 0.2  # The weight of a poor spelling: many right words are foreign or made up.
 
 
 class Novelty:
@@ -28,6 +29,9 @@ class Novelty:
         self._coined = math.log10(_COINED_COUNT / total)
 
     def log10(self, word: str, is_coined: bool) -> float:
-        """The chance of a new word, and then of these letters."""
+        """The chance of a new word, and then of these letters. It is rarer than any known word."""
         spelled = math.log10(self._share) + self._letters.score(word).log10
-        return max(min(spelled, self._coined + 1), self._coined if is_coined else -math.inf)
+        floor = self._coined if is_coined else self._coined - 1
+        if spelled < floor:
+            return floor if is_coined else floor + _BORROWED * (spelled - floor)
+        return min(spelled, self._coined + 1)

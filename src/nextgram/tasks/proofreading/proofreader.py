@@ -2,37 +2,36 @@
 
 from collections.abc import Iterable, Iterator
 
-from nextgram.errors import InputError, InputTypeError
+from nextgram.errors import InputTypeError
 from nextgram.model.model import Model
 from nextgram.tasks.proofreading import sense
+from nextgram.tasks.proofreading.features import spellings
 from nextgram.tasks.proofreading.findings import Finding, apply_fixes
-from nextgram.tasks.proofreading.fluency import Fluency
-from nextgram.tasks.proofreading.lexicon import Lexicon
+from nextgram.tasks.proofreading.grammar import Grammar
+from nextgram.tasks.proofreading.language import Language
 from nextgram.tasks.proofreading.passage import RULES, Passage, Reader
-from nextgram.tasks.proofreading.proposals import Proposals
 from nextgram.tasks.proofreading.verdicts import word_findings
 from nextgram.tasks.proofreading.weighing import weigh
+
+_TAG_WEIGHT = 0.5
 
 
 class Proofreader:
     """Finds misspelt words, wrong words and forms, and nonsense. Threads may share it.
 
+    grammar: from `Grammar.train` or `Grammar.load`; it adds the evidence of parts of speech.
     words: more words to accept, in any letter case.
     """
 
-    def __init__(self, model: Model, *, words: Iterable[str] = ()) -> None:
-        if not isinstance(model, Model):
-            raise InputTypeError(f"Proofreader takes a model from train or load, not {model!r:.40}")
-        tokenizer = model.rules.tokenizer.name
-        if tokenizer not in ("words", "whitespace", "sequences"):
-            raise InputError(
-                f"proofreading needs a model of words, and this one has {tokenizer} tokens; "
-                "train it with the default tokenizer"
+    def __init__(
+        self, model: Model, *, grammar: Grammar | None = None, words: Iterable[str] = ()
+    ) -> None:
+        if grammar is not None and not isinstance(grammar, Grammar):
+            raise InputTypeError(
+                f"grammar must come from Grammar.train or load, not {grammar!r:.40}"
             )
-        self._lexicon = Lexicon(model)
-        self._fluency = Fluency(model, self._lexicon)
-        self._proposals = Proposals(self._lexicon, self._fluency)
-        self._reader = Reader(self._proposals, _accepted(words))
+        self._language, self._grammar = Language(model), grammar
+        self._reader = Reader(self._language.proposals, _accepted(words))
 
     def check(self, text: str) -> list[Finding]:
         """What looks wrong, in the order of the text."""
@@ -48,10 +47,14 @@ class Proofreader:
 
         Good sentences score above 0 and nonsense below, however long they are or rare their words.
         """
-        total = count = 0.0
+        language, total, count = self._language, 0.0, 0
         for passage in self._passages(sentence):
-            fits = self._fluency.fits(passage.entries())
-            fit, words = sense.total_fit(sentence, passage, fits, self._lexicon)
+            entries = passage.entries()
+            fits = language.fluency.fits(entries)
+            fit, words = sense.total_fit(sentence, passage, fits, language.lexicon)
+            if self._grammar:
+                tokens = spellings(sentence, passage, entries, language)
+                fit += _TAG_WEIGHT * self._grammar.tagger.fits([tokens])[0]
             total, count = total + fit, count + words
         return float(total / count) if count else 0.0
 
@@ -63,10 +66,13 @@ class Proofreader:
     def _findings(self, text: str, passage: Passage) -> Iterator[Finding]:
         if not passage.blocks:
             return
-        weighed = weigh(passage, self._fluency)
-        entries = weighed.entries
-        yield from word_findings(text, passage, weighed, self._lexicon)
-        for first, last in sense.implausible_stretches(entries, self._fluency.fits(entries)):
+        language = self._language
+        weighed = weigh(passage, language.fluency)
+        if self._grammar:
+            weighed = self._grammar.reweigh(text, passage, weighed, language)
+        yield from word_findings(text, passage, weighed, language.lexicon)
+        fits = language.fluency.fits(weighed.entries)
+        for first, last in sense.implausible_stretches(passage, weighed.entries, fits):
             start, end = passage.spans[first][0], passage.spans[last][1]
             yield Finding(start, end, "sense", text[start:end])
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nextgram.jit import Array
+from nextgram.tasks.proofreading import slips
+from nextgram.tasks.proofreading.english import article_before
 from nextgram.tasks.proofreading.fluency import NO_WORD, Fluency
 from nextgram.tasks.proofreading.forms import Forms
 from nextgram.tasks.proofreading.lexicon import Lexicon, is_spelled
@@ -14,13 +16,12 @@ from nextgram.tasks.proofreading.novelty import Novelty
 AT, REPLACED, FIRST, SECOND, REASON, COST, LOG10 = range(7)
 """The columns of a proposal: an edit as `Fluency.gains` takes it, why it is proposed, what the
 slip costs, and the log probability of the words out of context."""
-KEEP, LETTERS, SOUND, FORM, SPACE, REPEAT = range(6)
-"""The reasons."""
-COSTS = {SOUND: 0.3, FORM: 1.6, SPACE: 2.8, REPEAT: 1.0}
+KEEP, LETTERS, HABIT, SOUND, FORM, ARTICLE, SPACE, REPEAT = range(8)
+"""The reasons. A `HABIT` is a misspelling so usual that the model has it too."""
 
 _NONE = np.zeros((0, 7))
 _MOST_CONTEXT = 2.5  # Proposals that need more help than this from their context are not made.
-_OPEN_COMPOUND = 1.0  # "Motor bike" is no slip, though "motorbike" is commoner.
+_COMMON = -6  # The log probability above which a word is taken to exist in its own right.
 _LONGEST_CACHE = 200_000
 
 
@@ -41,17 +42,20 @@ class Proposals:
         self._lexicon, self._fluency = lexicon, fluency
         self._nearby, self._forms = Nearby(lexicon), Forms(lexicon)
         self._novelty = Novelty(lexicon)
-        # A name is seldom what a common word was meant as, and a rare word may be a slip itself.
-        self._doubts = 1.0 * lexicon.is_name + 0.5 * (lexicon.counts < 3)
+        self._log10s: list[float] = lexicon.log10s.tolist()
+        self._doubts = slips.FOR_A_NAME * lexicon.is_name + slips.FOR_A_RARITY * (
+            lexicon.counts < 3
+        )
         self._words: dict[str, Word] = {}
 
     def trusted(self, small: str, is_name: bool) -> Word:
         """A token that is not to be changed."""
         if entry := self._lexicon.entries.get(small):
-            return Word(small, entry, self._lexicon.log10s[entry], True)
+            return Word(small, entry, self._log10s[entry], True)
         return Word(small, self._fluency.stand_in(small, is_name), 0.0, False)
 
     def doubted(self, small: str) -> Word:
+        """A token with its proposals, if it is a word."""
         word = self._words.get(small)
         if word is None:
             if len(self._words) > _LONGEST_CACHE:
@@ -60,14 +64,20 @@ class Proposals:
         return word
 
     def for_pair(self, word: Word, following: Word) -> Array | None:
-        """The proposal to make one word of two, if there is one."""
+        """The proposal, if any, that a word calls for in view of the next."""
+        entries = self._lexicon.entries
         if word.small == following.small and word.is_known:
-            entry, reason, cost = word.entry, REPEAT, COSTS[REPEAT]
-        elif entry := self._lexicon.entries.get(word.small + following.small, 0):
-            reason, cost = SPACE, COSTS[SPACE] + _OPEN_COMPOUND * word.is_known * following.is_known
+            entry, reason, cost = word.entry, REPEAT, slips.REPEATED_WORD
+        elif entry := entries.get(word.small + following.small, 0):
+            are_words = min(word.log10, following.log10) > _COMMON
+            reason, cost = SPACE, slips.OPEN_COMPOUND if are_words else slips.ADDED_SPACE
+        elif word.small in ("a", "an") and self._lexicon.is_english:
+            entry = entries.get(article_before(following.small), word.entry)
+            row = 0, 1, entry, NO_WORD, ARTICLE, slips.WRONG_ARTICLE, word.log10
+            return None if entry == word.entry else np.array([row])
         else:
             return None
-        log10 = self._lexicon.log10s[entry] - following.log10
+        log10 = self._log10s[entry] - following.log10
         return np.array([[0, 2, entry, NO_WORD, reason, cost, log10]])
 
     def _study(self, small: str) -> Word:
@@ -77,27 +87,46 @@ class Proposals:
         if not word.is_known:
             is_coined = bool(self._forms.sources(small))
             word = word._replace(is_coined=is_coined, log10=self._novelty.log10(small, is_coined))
-        log10s = self._lexicon.log10s
+        others = self._for_known(word) if word.is_known else self._for_unknown(word)
         rows = [(0, 1, word.entry, NO_WORD, KEEP, 0.0, word.log10)]
-        rows += [(0, 1, one, NO_WORD, *why, log10s[one]) for one, why in self._others(word).items()]
+        rows += [(0, 1, one, NO_WORD, *why, self._log10s[one]) for one, why in others.items()]
+        cost = slips.USUAL_RUN_ON if word.is_known else slips.DROPPED_SPACE
         for first, second in self._halves(small):
-            log10 = log10s[first] + log10s[second]
-            if log10 - COSTS[SPACE] > word.log10 - _MOST_CONTEXT:
-                rows.append((0, 1, first, second, SPACE, COSTS[SPACE], log10))
+            log10 = self._log10s[first] + self._log10s[second]
+            if log10 - cost > word.log10 - _MOST_CONTEXT - 1:
+                rows.append((0, 1, first, second, SPACE, cost, log10))
         return word._replace(proposals=np.array(rows))
 
-    def _others(self, word: Word) -> dict[int, tuple[int, float]]:
+    def _for_unknown(self, word: Word) -> dict[int, tuple[int, float]]:
         """The entries that might stand in the word's place, each with a reason and a cost."""
-        farthest, most = (3.0, 10) if word.is_known else (min(2.5 + 0.6 * len(word.small), 7), 20)
+        return self._near(word, farthest=min(2.2 + 0.4 * len(word.small), 5.5), most=20)
+
+    def _for_known(self, word: Word) -> dict[int, tuple[int, float]]:
+        others = self._near(word, farthest=2.5, most=10)
+        habits = [entry for entry, (_, cost) in others.items() if self._is_habit(word, entry, cost)]
+        for entry in habits:
+            others[entry] = HABIT, others[entry][1] + slips.USUAL_SLIP
+        for entry in self._forms.inflections(word.small):
+            if entry in habits or not habits:
+                others[entry] = FORM, slips.wrong_form(word.small, self._lexicon.words[entry])
+        return others | dict.fromkeys(self._forms.homophones(word.small), (SOUND, slips.HOMOPHONE))
+
+    def _is_habit(self, word: Word, meant: int, cost: float) -> bool:
+        """Few words are one slip from a far commoner one by chance, unless they are short."""
+        if cost > 0.22 * len(word.small):
+            return False
+        times = 3 if cost <= slips.DROPPED_APOSTROPHE else 20
+        return bool(self._lexicon.counts[meant] >= times * self._lexicon.counts[word.entry])
+
+    def _near(self, word: Word, farthest: float, most: int) -> dict[int, tuple[int, float]]:
         entries, costs = self._nearby.find(word.small, farthest, _MOST_CONTEXT - word.log10, most)
         found = zip(entries.tolist(), (costs + self._doubts[entries]).tolist(), strict=True)
-        others = {entry: (LETTERS, cost) for entry, cost in found}
-        if word.is_known:
-            others |= dict.fromkeys(self._forms.inflections(word.small), (FORM, COSTS[FORM]))
-            others |= dict.fromkeys(self._forms.homophones(word.small), (SOUND, COSTS[SOUND]))
-        return others
+        return {entry: (LETTERS, cost) for entry, cost in found}
 
     def _halves(self, small: str) -> list[tuple[int, int]]:
         find = self._lexicon.entries.get
-        halves = ((find(small[:at]), find(small[at:])) for at in range(1, len(small)))
-        return [(first, second) for first, second in halves if first and second]
+        return [
+            (first, second)
+            for at in range(1, len(small))
+            if (first := find(small[:at])) and (second := find(small[at:]))
+        ]

@@ -14,7 +14,8 @@ _NO_WORD = 2.0  # What a word costs that is neither known, nor a name, nor made 
 _NO_CAPITAL = 1.0  # and one that lacks its capital.
 _TOLERATED = 0.05  # A word whose misfit is less than this counts for its stretch, not against it.
 _WORST_MISFIT = 1.2  # So that one odd word does not make a stretch.
-_IMPLAUSIBLE = 2.8
+_IMPLAUSIBLE = 2.6
+_SYMBOLS = frozenset("|`*#=+<>[]{}/\\&~^")
 
 
 def total_fit(text: str, passage: Passage, fits: Array, lexicon: Lexicon) -> tuple[float, int]:
@@ -30,9 +31,15 @@ def total_fit(text: str, passage: Passage, fits: Array, lexicon: Lexicon) -> tup
     return total, count
 
 
-def implausible_stretches(entries: Array, fits: Array) -> Iterator[tuple[int, int]]:
+def implausible_stretches(
+    passage: Passage, entries: Array, fits: Array
+) -> Iterator[tuple[int, int]]:
     """The first and last position of each run of words whose misfits add up to too much."""
     misfits = np.minimum(-fits @ _WEIGHTS, _WORST_MISFIT) - _TOLERATED
+    # The model says little about unknown tokens and symbols, or about what follows them.
+    is_opaque = np.array([not word.is_known or word.small in _SYMBOLS for word in passage.words])
+    is_opaque[1:] |= is_opaque[:-1].copy()
+    misfits[is_opaque] = np.minimum(misfits[is_opaque], 0)
     misfits[entries == BOS] = -1e4  # No run reaches into the next sentence.
     totals = np.cumsum(misfits)
     runs = totals - np.minimum.accumulate(totals)

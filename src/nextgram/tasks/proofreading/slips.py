@@ -29,6 +29,17 @@ OTHER_LETTER = 2.9
 AT_THE_START = 0.8
 """On top of the slip's own cost."""
 
+HOMOPHONE = 0.3
+REPEATED_WORD = 1.0
+ADDED_SPACE = 2.3
+DROPPED_SPACE = 3.3
+OPEN_COMPOUND = 3.8  # "Motor bike" is no slip, though "motorbike" is commoner.
+USUAL_RUN_ON = 1.6  # One that the model has seen, as it may have "alot".
+USUAL_SLIP = -1.2
+WRONG_ARTICLE = -4.0  # "A apple" is wrong, whatever the counts say.
+FOR_A_NAME = 1.0  # A name is seldom what a word in small letters was meant as,
+FOR_A_RARITY = 0.5  # and a word seen once or twice may be a slip itself.
+
 _VOWELS = "aeiouy"
 _LIKE_CONSONANTS = "ck cs sz gj mn bd bp dt fv gk kq cq vw sx cg"
 _KEY_ROWS = "qwertyuiop asdfghjkl zxcvbnm"
@@ -37,6 +48,11 @@ _FOREIGN_VOWELS = dict(zip("аеиоуыэюяіαεηιουωøæı", "aeiouyeu
 OTHER_SCRIPT, APOSTROPHE, SOUNDS = 26, 27, 28
 """A *sound* is a letter from a to z without its accents, as 0 to 25, or one of these."""
 E = ord("e") - ord("a")
+
+
+def wrong_form(written: str, meant: str) -> float:
+    """Endings are left off more often than they are added or changed."""
+    return 1.3 if len(meant) > len(written) and meant.startswith(written[:-1]) else 1.9
 
 
 @cache

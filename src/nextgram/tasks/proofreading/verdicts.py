@@ -1,17 +1,19 @@
 """Weighed proposals → findings, with suggestions written as the text writes its words."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 
+from nextgram.jit import Array
 from nextgram.tasks.proofreading.findings import Finding
 from nextgram.tasks.proofreading.lexicon import Lexicon
 from nextgram.tasks.proofreading.passage import Passage
 from nextgram.tasks.proofreading.proposals import (
+    ARTICLE,
     AT,
     FIRST,
     FORM,
+    HABIT,
     KEEP,
     REASON,
     REPEAT,
@@ -20,60 +22,75 @@ from nextgram.tasks.proofreading.proposals import (
 )
 from nextgram.tasks.proofreading.weighing import Weighed
 
-_LEAST_ODDS = -0.3  # A finding needs odds of one to two.
+_LEAST_ODDS = -0.3  # A finding needs odds of one to two,
+_FORM_ALLOWANCE = 0.4  # and a doubtful form, which is quickly judged, one to five.
+_CAREFUL = -0.2  # Below this carelessness, a fix needs odds that are higher by as much.
 _MOST_SUGGESTIONS = 5
 _LEAST_SHARE = 0.02  # Of the best suggestion's chance.
-_KINDS = {FORM: "grammar", REPEAT: "grammar", SPACE: "spacing"}
+_KINDS = {
+    FORM: "grammar",
+    ARTICLE: "grammar",
+    REPEAT: "grammar",
+    SPACE: "spacing",
+    HABIT: "spelling",
+}
 
 
 def word_findings(
     text: str, passage: Passage, weighed: Weighed, lexicon: Lexicon
 ) -> Iterator[Finding]:
-    rows, odds = weighed.proposals, weighed.odds
-    is_keep = rows[:, REASON] == KEEP
-    firsts = np.flatnonzero(is_keep)
-    bounds = [*firsts.tolist(), len(rows)]
-    best = np.maximum.reduceat(np.where(is_keep, -np.inf, odds), firsts)
-    positions = rows[firsts, AT].astype(np.int64).tolist()
+    """The strongest evidence goes first, and claims its words."""
     taken: set[int] = set()
     explained: set[int] = set()
-    for block in sorted(
-        np.flatnonzero(best > _LEAST_ODDS).tolist(), key=lambda block: -best[block]
-    ):
-        at, own = positions[block], slice(bounds[block], bounds[block + 1])
-        chances = 10 ** (odds[own] - best[block])
+    for rows, odds in _suspects(weighed):
+        chances = 10 ** (odds - odds.max())
         ranked = [i for i in (-chances).argsort().tolist() if i and chances[i] >= _LEAST_SHARE]
-        choices = rows[own][ranked].astype(np.int64).tolist()
-        span, is_known = range(at, at + choices[0][REPLACED]), passage.words[at].is_known
-        if not taken.isdisjoint(span) or (is_known and at in explained):
+        choices = rows[ranked].astype(np.int64).tolist()
+        at, reason = choices[0][AT], choices[0][REASON]
+        span = range(at, at + choices[0][REPLACED])
+        is_known = all(passage.words[one].is_known for one in span)
+        if not taken.isdisjoint(span) or (is_known and at in explained and reason != HABIT):
             continue
         taken.update(span)
-        if is_known:  # "These problem" is one error, though either word could mend it.
-            explained.update(range(at - 2, span[-1] + 3))
+        if is_known and reason != HABIT:
+            reach = 2 if reason == FORM else 1  # Either end could mend "these old problem".
+            explained.update(range(span.start - reach, span.stop + reach))
         start, end = passage.spans[at][0], passage.spans[span[-1]][1]
-        suggestions = tuple(
-            _written_like(text[start:end], row[FIRST:REASON], lexicon)
-            for row in choices
-            if row[REPLACED] == len(span)
+        written = text[start:end]
+        fitting = (row[FIRST:REASON] for row in choices if row[REPLACED] == len(span))
+        suggestions = tuple(dict.fromkeys(_written_like(written, one, lexicon) for one in fitting))
+        confidence = float(chances[ranked[0]] / chances.sum())
+        is_confident = confidence >= _needed_confidence(reason, is_known)
+        is_confident &= bool(odds[ranked[0]] >= _CAREFUL - weighed.carelessness)
+        kind = _KINDS.get(reason, "real-word" if is_known else "spelling")
+        yield Finding(
+            start, end, kind, written, suggestions[:_MOST_SUGGESTIONS], confidence, is_confident
         )
-        kind = _KINDS.get(choices[0][REASON], "real-word" if is_known else "spelling")
-        confidence = float(1 / chances.sum())
-        is_known = all(passage.words[one].is_known for one in span)
-        is_confident = confidence >= _needed_confidence(choices[0][REASON], is_known)
-        shown = suggestions[:_MOST_SUGGESTIONS]
-        yield Finding(start, end, kind, text[start:end], shown, confidence, is_confident)
-    for at in positions:
-        if passage.is_strange(at) and at not in taken:
+    for at in set(passage.doubted) - taken:
+        if passage.is_strange(at):
             start, end = passage.spans[at]
             yield Finding(start, end, "unknown", text[start:end])
 
 
+def _suspects(weighed: Weighed) -> Iterator[tuple[Array, Array]]:
+    """The proposals and the odds of each word that may be wrong, the likeliest first."""
+    rows, odds = weighed.proposals, weighed.odds
+    is_keep = rows[:, REASON] == KEEP
+    urgency = odds + _FORM_ALLOWANCE * (rows[:, REASON] == FORM)
+    firsts = np.flatnonzero(is_keep)
+    best = np.maximum.reduceat(np.where(is_keep, -np.inf, urgency), firsts)
+    bounds = [*firsts.tolist(), len(rows)]
+    for word in sorted(np.flatnonzero(best > _LEAST_ODDS).tolist(), key=lambda one: -best[one]):
+        own = slice(bounds[word], bounds[word + 1])
+        yield rows[own], odds[own]
+
+
 def _needed_confidence(reason: int, is_known: bool) -> float:
     if reason == REPEAT:
-        return math.inf  # "To to" is as often "to do" as "to", and a fix would hide that.
+        return np.inf  # "To to" is as often "to do" as "to", and a fix would hide that.
     if reason == SPACE:
-        return 0.99 if is_known else 0.8
-    return 0.5
+        return 0.97 if is_known else 0.8
+    return 0.6 if reason == FORM else 0.5 if is_known else 0.4
 
 
 def _written_like(written: str, entries: list[int], lexicon: Lexicon) -> str:

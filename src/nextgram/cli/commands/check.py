@@ -1,0 +1,145 @@
+import os
+import re
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import nextgram
+from nextgram.cli import output
+from nextgram.cli.options import Json, ModelOptions, ModelPath, TextPaths, read_text
+from nextgram.errors import InputError
+
+if TYPE_CHECKING:
+    from nextgram.tasks.proofreading import Finding
+    from nextgram.tasks.proofreading.manuscript import Manuscript
+
+_MARGIN = 60  # Characters of a long line that are shown on each side of a finding.
+
+
+def check(
+    model: ModelPath,
+    paths: TextPaths,
+    *,
+    grammar: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A file from `nextgram grammar`.")
+    ] = None,
+    words: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="A list of more words to accept.")
+    ] = None,
+    fix: Annotated[
+        bool, typer.Option("--fix", help="Make the confident fixes, and report the rest.")
+    ] = False,
+    diff: Annotated[bool, typer.Option("--diff", help="Show what --fix would change.")] = False,
+    json: Json = False,
+    options: ModelOptions,
+) -> None:
+    """Find misspelt words, wrong words and forms, and nonsense. It exits with 1 if there are any.
+
+    \b
+    nextgram check english.ngram essay.txt
+    nextgram check english.ngram docs/ --grammar english.grammar --words names.txt
+    nextgram check english.ngram essay.txt --fix
+    """
+    from nextgram.tasks.proofreading.findings import apply_fixes
+    from nextgram.tasks.proofreading.manuscript import Manuscript
+
+    if diff and (fix or json):
+        raise InputError("--diff cannot go with --fix or --json")
+    if options.column:
+        raise InputError("check reads each file as plain text, so --column cannot apply")
+    files = options.sources(paths).files
+    if fix:
+        _refuse_unfixable(files, json)
+    manuscripts = [Manuscript.read(path, options.encoding) for path in files]
+    reader = nextgram.Proofreader(
+        options.model(model, reads_more=True),
+        grammar=nextgram.Grammar.load(grammar) if grammar else None,
+        words=[word for path in words or () for word in read_text(path).split()],
+    )
+    fixable = left = 0
+    for path, manuscript in zip(files, manuscripts, strict=True):
+        findings = reader.check(manuscript.text)
+        fixes = [f for f in findings if f.is_confident and manuscript.can_hold(f.suggestions[0])]
+        fixed = apply_fixes(manuscript.text, fixes)
+        fixable, left = fixable + len(fixes), left + len(findings) - len(fixes)
+        if diff:
+            _say_exactly(manuscript.diff(fixed), manuscript.codec)
+        elif fix and path == "-":
+            sys.stdout.buffer.write(manuscript.encode(fixed))
+        else:
+            if fix and fixes:
+                _replace(path, manuscript, fixed)
+            _report(manuscript, findings, set(fixes if fix else ()), json)
+    if not json:
+        output.note(_summary(fixable, left, fix))
+    if fixable if diff else left or (fixable and not fix):
+        raise typer.Exit(1)
+
+
+def _refuse_unfixable(files: list[str], json: bool) -> None:
+    from nextgram.files import check_output
+    from nextgram.text.sources.formats import is_packed
+
+    for path in files:
+        if path == "-":
+            if json or len(files) > 1:
+                raise InputError("--fix prints the fixed standard input, so it must be alone")
+        elif not os.path.isfile(path) or is_packed(path):
+            raise InputError(f"--fix changes plain files only, and {path} is not one; use --diff")
+        else:
+            check_output(path)
+
+
+def _replace(path: str, manuscript: "Manuscript", fixed: str) -> None:
+    from nextgram.files import write_atomically
+
+    with write_atomically(path) as file:
+        with open(path, "rb") as current:
+            if current.read() != manuscript.data:
+                raise InputError(f"{path} changed while it was being checked; run this again")
+        file.write(manuscript.encode(fixed))
+
+
+def _say_exactly(diff: str, codec: str) -> None:
+    """For `patch`, in the file's own bytes; for a terminal, with its controls made harmless."""
+    if sys.stdout.isatty() or codec.startswith(("utf-16", "utf-32")):
+        print(output.plain(diff.replace("\r\n", "\n")), end="")
+    else:
+        sys.stdout.buffer.write(diff.encode(codec, "replace"))
+
+
+def _report(
+    manuscript: "Manuscript", findings: list["Finding"], fixed: set["Finding"], json: bool
+) -> None:
+    for finding in findings:
+        line, column = manuscript.place(finding.start)
+        if json:
+            place = {"file": manuscript.name, "line": line, "column": column}
+            verdict = {"message": finding.message, "fixed": finding in fixed}
+            output.say_json(place | output.as_data(finding) | verdict)
+            continue
+        heading = f"{output.one_line(manuscript.name)}:{line}:{column}: {finding.kind}"
+        if finding in fixed:
+            output.say(f"{heading}: fixed: {finding.text} -> {finding.suggestions[0]}")
+        else:
+            output.say(f"{heading}: {finding.message}\n{_underlined(manuscript.text, finding)}")
+
+
+def _underlined(text: str, finding: "Finding") -> str:
+    """The span in its line. One that goes on to the next line is shown on one."""
+    before = re.split(r"[\r\n]", text[max(finding.start - _MARGIN, 0) : finding.start])[-1]
+    after = re.split(r"[\r\n]", text[finding.end : finding.end + _MARGIN])[0]
+    before, span, after = (
+        output.plain(re.sub(r"[ \t]*[\r\n]\s*|\t", " ", part))
+        for part in (before.lstrip(), finding.text, after.rstrip())
+    )
+    marks = " " * output.width(before) + "^" * output.width(span)
+    return f"    {before}{span}{after}\n    {marks} {', '.join(finding.suggestions)}".rstrip()
+
+
+def _summary(fixable: int, left: int, fix: bool) -> str:
+    if fix:
+        return f"Fixed {fixable:,}; {left:,} left."
+    found = output.counted(fixable + left, "finding")
+    return f"{found}; --fix would fix {fixable:,}." if fixable else f"{found}."

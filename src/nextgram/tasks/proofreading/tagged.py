@@ -1,0 +1,96 @@
+"""Reading a tagged corpus: CoNLL-U, or a sentence of `word/TAG` on each line."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from nextgram.errors import InputError, warn
+from nextgram.files import PathLike
+from nextgram.text.sources import open_bytes
+from nextgram.text.sources.decoding import check_encoding, decode
+from nextgram.text.sources.finding import find
+from nextgram.text.sources.streams import name_of
+
+Tagged: TypeAlias = list[tuple[str, str]]
+
+_CONLLU_ROW = re.compile(r"^\d+\t(?:[^\t\n]*\t){8}", re.MULTILINE)
+_ID, _FORM, _UPOS, _XPOS, _FEATURES, _COLUMNS = 0, 1, 3, 4, 5, 10
+
+
+def read_tagged(*paths: PathLike, encoding: str | None = None) -> list[Tagged]:
+    """The sentences of files, folders, globs or URLs. A folder may also hold untagged notes."""
+    check_encoding(encoding)
+    sentences: list[Tagged] = []
+    untagged = []
+    for path in paths:
+        files = _files(path, encoding)
+        for file in files:
+            with open_bytes(file) as stream:
+                text = "".join(decode(stream, name_of(file), encoding))
+            lines = re.split(r"\r\n?|\n", text)
+            if _CONLLU_ROW.search(text):
+                sentences += _conllu(lines, name_of(file))
+            elif len(files) == 1 or 2 * text.count("/") > len(text.split()):
+                sentences += _slashed(lines, name_of(file))
+            else:
+                untagged.append(os.path.basename(file))
+    if not sentences:
+        raise InputError("there are no tagged sentences; give CoNLL-U, or lines of word/TAG")
+    if untagged:
+        warn(f"skipped files without tags: {', '.join(untagged[:10])}")
+    return sentences
+
+
+def _files(path: PathLike, encoding: str | None) -> list[str]:
+    """Of a folder, its CoNLL-U files if it has any: a treebank has the plain text beside them."""
+    if isinstance(path, str | os.PathLike):
+        pattern = os.path.join(glob.escape(os.fspath(path)), "**", "*.conllu*")
+        if treebank := sorted(glob.glob(pattern, recursive=True)):
+            return treebank
+    return [one.path for one in find(path, encoding) if not one.skipped]
+
+
+def _slashed(lines: Sequence[str], name: str) -> Iterator[Tagged]:
+    for number, line in enumerate(lines, 1):
+        sentence = []
+        for token in line.split():
+            word, _, tag = token.rpartition("/")
+            if not word or not tag:
+                raise InputError(
+                    f"{name}, line {number}: {token[:40]!r} has no tag; "
+                    "a tagged corpus is CoNLL-U, or lines of word/TAG"
+                )
+            sentence.append((word, tag))
+        if sentence:
+            yield sentence
+
+
+def _conllu(lines: Sequence[str], name: str) -> Iterator[Tagged]:
+    """A token of several words, such as "don't", stays whole and gets their tags joined by "+"."""
+    words: list[tuple[str, list[str]]] = []
+    joined_until = 0
+    for number, line in enumerate([*lines, ""], 1):
+        row = line.strip().split("\t")
+        if row == [""]:
+            if words:
+                yield [(word, "+".join(tags)) for word, tags in words]
+            words, joined_until = [], 0
+        elif line.startswith("#"):
+            continue
+        elif len(row) != _COLUMNS or not re.fullmatch(r"[0-9]+([-.][0-9]+)?", row[_ID]):
+            raise InputError(f"{name}, line {number}: CoNLL-U has ten columns with tabs between")
+        elif "-" in row[_ID]:
+            words.append((row[_FORM], []))
+            joined_until = int(row[_ID].partition("-")[2])
+        elif "." not in row[_ID]:
+            if int(row[_ID]) > joined_until:
+                words.append((row[_FORM], []))
+            words[-1][1].append(_tag(row))
+
+
+def _tag(row: list[str]) -> str:
+    """The treebank's own tag, or else the universal one with its features, such as number."""
+    tag = row[_XPOS] if row[_XPOS] != "_" else f"{row[_UPOS]}|{row[_FEATURES]}".removesuffix("|_")
+    return tag.replace(" ", "_")
