@@ -16,6 +16,7 @@ from .errors import NextgramError as NextgramError
 from .errors import NextgramWarning as NextgramWarning
 from .model.comparing import compare as compare
 from .model.corpus_scoring import score_files as score_files
+from .model.filtering import filter_records as filter_records
 from .model.info import ModelInfo as ModelInfo
 from .model.loading import load as load
 from .model.merging import fit_weights as fit_weights

@@ -17,7 +17,7 @@ from nextgram.model.fingerprints import Spellings, remember
 from nextgram.model.info import ModelInfo
 from nextgram.model.model import Model
 from nextgram.model.recipe import Recipe, TrainOptions
-from nextgram.model.saving import names_arpa, save_contents
+from nextgram.model.saving import check_name, names_arpa, save_contents
 from nextgram.model.smoothing.estimate import estimate
 from nextgram.model.table import Packed
 from nextgram.storage import Streamed
@@ -88,6 +88,7 @@ def _training(
     elif paths or get("text") is not None:
         raise InputError("sequences= holds ready tokens, so it cannot go with files or text=")
     if output is not None:
+        check_name(output)
         check_output(output, sources.files if sources else ())
     temp_dir, scheduler = get("temp_dir"), get("scheduler")
     if temp_dir is None and scheduler is not None and output is not None:

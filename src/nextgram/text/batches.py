@@ -92,7 +92,7 @@ def _long_document(first: Documents, stream: Iterator[Documents], layout: int) -
             ends = ends[ends < length - _LOOKAHEAD] if block.continues else ends.copy()
             unfinished = not len(ends)
             if unfinished:
-                ends = np.array([_safe_cut(pending, length - _LOOKAHEAD)])
+                ends = np.array([safe_cut(pending, length - _LOOKAHEAD)])
             text = text[: ends[-1] + len(PADDING)]
             rows = np.zeros_like(ends)
             yield Batch(text, ends, rows, layouts, [first], resumes, rejoins, unfinished)
@@ -102,7 +102,7 @@ def _long_document(first: Documents, stream: Iterator[Documents], layout: int) -
         block = next(stream)
 
 
-def _safe_cut(data: bytes, stop: int) -> int:
+def safe_cut(data: bytes, stop: int) -> int:
     """A place before `stop` that is between words, or failing that, between whole characters."""
     start = stop - SAMPLE_BYTES // 2
     match = _LAST_GAP.match(data, start, stop) or _LAST_LETTER.match(data, start, stop)

@@ -34,10 +34,10 @@ UNSPACED_RANGES = (
 def _classify() -> Array:
     characters = np.arange(0x10000, dtype=np.uint32).view("U1")
     classes = np.zeros(len(characters), np.uint8)
-    classes[np.strings.isalnum(characters)] |= ALPHANUMERIC
-    classes[np.strings.islower(characters)] |= LOWER
-    classes[np.strings.isupper(characters)] |= UPPER
-    classes[np.strings.isspace(characters)] |= SPACE
+    classes[np.char.isalnum(characters)] |= ALPHANUMERIC
+    classes[np.char.islower(characters)] |= LOWER
+    classes[np.char.isupper(characters)] |= UPPER
+    classes[np.char.isspace(characters)] |= SPACE
     for first, last in UNSPACED_RANGES:
         classes[first : last + 1] |= UNSPACED
     for flag, members in (

@@ -14,8 +14,8 @@ from nextgram.text.sources import Sources, choose_column, open_bytes
 from nextgram.text.sources.columns import MAX_ROW_CHARACTERS, SAMPLE_ROWS
 from nextgram.text.sources.decoding import decode
 from nextgram.text.sources.formats import Format, format_of, objection, suffix_of
-from nextgram.text.sources.parquet import _seekable, _values
-from nextgram.text.sources.records import _column, _fields
+from nextgram.text.sources.parquet import column_texts, seekable_copy
+from nextgram.text.sources.records import field_texts, fields_of
 from nextgram.text.sources.streams import name_of
 
 _ROWS_AT_ONCE = 4096
@@ -83,10 +83,10 @@ def _json_blocks(
         before += len(block)
         if rows and chosen is None:
             sample = rows[:SAMPLE_ROWS]
-            samples = {one: _column(sample, one) for one in _fields(sample)}
+            samples = {one: field_texts(sample, one) for one in fields_of(sample)}
             chosen = choose_column(samples, column, name)
         if chosen is not None:
-            texts = [text or "" for text in _column(rows, chosen)]
+            texts = [text or "" for text in field_texts(rows, chosen)]
             yield JsonLines(texts, list(filter(None, stripped)))
 
 
@@ -111,7 +111,7 @@ def _parquet_blocks(
     parquet, name, chosen = require("pyarrow.parquet", "reading Parquet"), name_of(path), None
     with ExitStack() as stack:
         try:
-            file = parquet.ParquetFile(_seekable(stream, path, stack), buffer_size=1 << 20)
+            file = parquet.ParquetFile(seekable_copy(stream, path, stack), buffer_size=1 << 20)
             names = file.schema_arrow.names
             if field in names:
                 raise _taken(name, field)
@@ -119,9 +119,9 @@ def _parquet_blocks(
             yield ParquetRows([], arrow.RecordBatch.from_pylist([], file.schema_arrow))
             for batch in file.iter_batches(_ROWS_AT_ONCE):
                 if chosen is None:
-                    samples = {one: _values(batch[:SAMPLE_ROWS], one) for one in names}
+                    samples = {one: column_texts(batch[:SAMPLE_ROWS], one) for one in names}
                     chosen = choose_column(samples, column, name)
-                yield ParquetRows([text or "" for text in _values(batch, chosen)], batch)
+                yield ParquetRows([text or "" for text in column_texts(batch, chosen)], batch)
         except (arrow.ArrowException, OSError, UnicodeError) as error:
             raise InputError(f"{name} is not a whole Parquet file: {error}") from None
 

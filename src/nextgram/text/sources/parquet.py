@@ -21,21 +21,21 @@ def read_parquet(
     parquet = require("pyarrow.parquet", "reading Parquet", "pyarrow")
     with ExitStack() as stack:
         try:
-            file = parquet.ParquetFile(_seekable(stream, path, stack), buffer_size=1 << 20)
+            file = parquet.ParquetFile(seekable_copy(stream, path, stack), buffer_size=1 << 20)
             first = next(file.iter_batches(SAMPLE_ROWS), None)
             if first is None:
                 return
             names = first.schema.names
-            name = choose_column({one: _values(first, one) for one in names}, column, source)
+            name = choose_column({one: column_texts(first, one) for one in names}, column, source)
             others = [one for one in names if one != name]
             for rows in file.iter_batches(BLOCK_SIZE * len(first) // (first.nbytes + 50_000) + 1):
-                texts = [text or "" for text in _values(rows, name)]
+                texts = [text or "" for text in column_texts(rows, name)]
                 yield from table_rows(source, texts, Metadata(others.copy, partial(_values, rows)))
         except (arrow.ArrowException, OSError, UnicodeError) as error:
             raise InputError(f"{source} is not a whole Parquet file: {error}") from None
 
 
-def _seekable(stream: BinaryIO, path: str, stack: ExitStack) -> BinaryIO:
+def seekable_copy(stream: BinaryIO, path: str, stack: ExitStack) -> BinaryIO:
     """Parquet's index is at its end, so a pipe, a URL or an archive is first copied to disk."""
     if os.path.isfile(path):
         file = stack.enter_context(open(path, "rb"))  # noqa: SIM115
@@ -46,7 +46,7 @@ def _seekable(stream: BinaryIO, path: str, stack: ExitStack) -> BinaryIO:
     return copy
 
 
-def _values(rows: Any, name: str) -> list[str | None]:
+def column_texts(rows: Any, name: str) -> list[str | None]:
     values = rows.column(rows.schema.names.index(name)).to_pylist()
     return [value if type(value) is str else _as_text(value) for value in values]
 

@@ -34,11 +34,11 @@ def read_records(blocks: Iterator[str], source: str, column: str | None) -> Iter
         rows = [value if type(value) is dict else {"text": value} for value in values]
         if name is None:
             sample = rows[:SAMPLE_ROWS]
-            samples = {field: _column(sample, field) for field in _fields(sample)}
+            samples = {field: field_texts(sample, field) for field in fields_of(sample)}
             name = choose_column(samples, column, source)
-        texts = [text or "" for text in _column(rows, name)]
-        others = partial(_fields, [dict.fromkeys(samples), *rows], name)
-        yield from table_rows(source, texts, Metadata(others, partial(_column, rows)))
+        texts = [text or "" for text in field_texts(rows, name)]
+        others = partial(fields_of, [dict.fromkeys(samples), *rows], name)
+        yield from table_rows(source, texts, Metadata(others, partial(field_texts, rows)))
 
 
 def _values(blocks: Iterator[str], source: str) -> Iterator[list[Any]]:
@@ -104,7 +104,7 @@ def _plain_fields(record: dict[str, Any]) -> list[str]:
     return [name for name, value in record.items() if type(value) is str]
 
 
-def _fields(rows: Iterable[Any], but: str | None = None) -> list[str]:
+def fields_of(rows: Iterable[Any], but: str | None = None) -> list[str]:
     names = dict.fromkeys(name for row in rows for name in _paths(row, "", _MAX_DEPTH))
     return [name for name in names if name != but]
 
@@ -120,7 +120,7 @@ def _paths(value: Any, path: str, depth: int) -> Iterator[str]:
         yield path
 
 
-def _column(rows: list[dict[str, Any]], name: str) -> list[str | None]:
+def field_texts(rows: list[dict[str, Any]], name: str) -> list[str | None]:
     values = [row.get(name) for row in rows]
     texts = [
         value if type(value) is str else field_text(row, name)
