@@ -33,7 +33,7 @@ def _times(call: Callable[[str], object], texts: Iterable[str]) -> list[float]:
 
 
 def _report(job: str, times: list[float], peer: str, theirs: float) -> None:
-    note = f" (mean {np.mean(times) * 1e3:.3g} ms, 99th percentile {np.quantile(times, 0.99) * 1e3:.3g} ms)"
+    note = f" (99th percentile {np.quantile(times, 0.99) * 1e3:.3g} ms)"
     report(f"{job}, median", float(np.median(times)), peer, theirs, note=note)
 
 

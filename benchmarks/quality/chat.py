@@ -27,6 +27,14 @@ FRAMES = [
     "what would happen if {} suddenly disappeared?",
     "i'm bored, say something involving {}",
     "is {} important, in your humble opinion?",
+    "yo, quick one: where does {} fit into all this?",
+    "been dreaming of {} lately, weird huh",
+    "um, would you mind describing {} for a total beginner?",
+    "everybody at work mentions {} constantly, should i worry?",
+    "right, enough small talk, let's discuss {} instead",
+    "why on earth does {} matter so much?",
+    "my teacher set us an essay on {}, help!",
+    "i bet you can't come up with anything clever about {}",
 ]
 QUESTIONS = 600
 

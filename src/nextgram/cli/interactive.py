@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -53,6 +53,24 @@ def typed_lines(prompt: str) -> Iterator[str]:
         while True:
             yield input(prompt)
     print()
+
+
+@contextmanager
+def single_keys() -> Iterator[Callable[[], str]]:
+    """A function that returns the next key as soon as it is pressed, without showing it."""
+    if sys.platform == "win32":
+        yield typer.getchar
+        return
+    import termios
+    import tty
+
+    # For the whole game: switching modes at each key would lose quick presses.
+    before = termios.tcgetattr(sys.stdin)
+    try:
+        tty.setcbreak(sys.stdin)
+        yield lambda: sys.stdin.read(1)
+    finally:
+        termios.tcsetattr(sys.stdin, termios.TCSADRAIN, before)
 
 
 def piped_lines() -> Iterator[str]:

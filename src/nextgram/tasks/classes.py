@@ -11,13 +11,13 @@ import numpy as np
 
 from nextgram.jit import Array, kernel
 from nextgram.model.model import Model
-from nextgram.text.vocabulary import UNK
+from nextgram.text.vocabulary import EOS, MARKERS, UNK
 
 _FEWEST_BIGRAMS = 20_000  # A smaller model has too little to find classes in.
-_WORDS = 20_000  # Rarer ones go with <unk>.
-OWN = 70
+_WORDS = 32_000  # Rarer ones go with <unk>.
+_OWN = 70
 _SHARED = 90
-_CLASSES = OWN + _SHARED
+_CLASSES = _OWN + _SHARED
 _FOUNDERS = 4000  # The words that shape the classes; the others only join one.
 _PRIOR = 30.0
 _DAMPING = 0.7  # Counts are raised to this power, since repeats come from few documents.
@@ -38,10 +38,8 @@ class WordClasses:
     def __init__(self, model: Model) -> None:
         chain = model.chain
         shares = np.bincount(chain.forms.heads, chain.frequencies, len(model.vocabulary))
-        shares[:3] += 1  # The markers keep their ids.
-        ranked = np.r_[:3, 3 + np.argsort(-shares[3:], kind="stable")][
-            : min(_WORDS, len(chain.forms))
-        ]
+        shares[: len(MARKERS)] = np.inf  # So they keep their ids.
+        ranked = np.argsort(-shares, kind="stable")[: min(_WORDS, len(chain.forms))]
         rows = np.zeros(len(shares), np.int32)
         rows[ranked] = np.arange(len(ranked))
         rows = rows[chain.forms.heads]  # For each id, its word's place by frequency.
@@ -109,20 +107,20 @@ def _sums(vectors: Array, groups: Array, size: int) -> Array:
 
 def _cluster(first: Array, second: Array, weights: Array, words: int) -> Array:
     """K-means on each word's neighbours: first the commonest words, then the classes so found."""
-    classes = np.minimum(np.arange(words, dtype=np.int32), 120)
+    classes = np.minimum(np.arange(words, dtype=np.int32), _CLASSES * 3 // 4)
     for _ in range(2):
         sides = (
             _tally(a, classes[b], weights, words) for a, b in ((first, second), (second, first))
         )
         profiles = np.hstack(list(sides))
         profiles = np.sqrt(profiles / (profiles.sum(axis=1, keepdims=True) + 1e-9))
-        founders = profiles[OWN:_FOUNDERS]
+        founders = profiles[_OWN:_FOUNDERS]
         centres = founders[: 4 * _SHARED : 4]
         for _ in range(10):
             centres = _sums(founders, (founders @ centres.T).argmax(axis=1), _SHARED)
             centres /= np.linalg.norm(centres, axis=1, keepdims=True) + 1e-9
-        classes = OWN + (profiles @ centres.T).argmax(axis=1).astype(np.int32)
-        classes[:OWN] = np.arange(OWN)
+        classes = _OWN + (profiles @ centres.T).argmax(axis=1).astype(np.int32)
+        classes[:_OWN] = np.arange(_OWN)
     return classes
 
 
@@ -140,7 +138,7 @@ def _affinities(
     for i in range(min(len(before), 2)):
         around[1 - i] = rows[before[len(before) - 1 - i]]
     if len(before) == 1:
-        around[0] = 2  # Before a sentence's start is the end of another.
+        around[0] = EOS  # Before a sentence's start is the end of another.
     for i in range(min(len(after), 2)):
         around[3 + i] = rows[after[i]]
     sums = np.zeros(len(words))

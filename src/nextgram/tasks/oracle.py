@@ -16,8 +16,7 @@ Symbol = TypeVar("Symbol", bound=Hashable)
 MAX_SYMBOLS = 64
 _CONTEXTS = 1024  # A tree is as deep as gives about this many longest contexts.
 _DEEPEST = 8
-_PRIOR = 4.0  # How many presses it takes for a context to outweigh the next shorter one.
-_FADE = 0.98  # Habits change, so each visit to a context fades what it knew.
+_FADE = 0.995  # Habits change, so each visit to a context fades what it knew.
 _DOUBT = (
     0.01  # The trust that is shared out afresh after each press, so that none is lost for good.
 )
@@ -35,9 +34,12 @@ class _Node:
 class _Tree:
     """Context-tree weighting, in which each context starts from the next shorter one's estimate."""
 
-    def __init__(self, size: int, events: int) -> None:
-        """It predicts one of `size` outcomes from a past made of `events` kinds of event."""
-        self._size = size
+    def __init__(self, size: int, events: int, prior: float = 4.0) -> None:
+        """It predicts one of `size` outcomes from a past made of `events` kinds of event.
+
+        It takes `prior` visits for a context to outweigh the next shorter one.
+        """
+        self._size, self._prior = size, prior
         self._past: deque[int] = deque(maxlen=min(int(log(_CONTEXTS + 1, events)), _DEEPEST))
         self._nodes: dict[tuple[int, ...], _Node] = {}
         self._look()
@@ -48,8 +50,8 @@ class _Tree:
         self._path = [self._nodes.setdefault(context, _Node(self._size)) for context in contexts]
         self._estimates, own = [], [1 / self._size] * self._size
         for node in self._path:
-            total = sum(node.counts) + _PRIOR
-            own = [(count + _PRIOR * p) / total for count, p in zip(node.counts, own, strict=True)]
+            total, pairs = sum(node.counts) + self._prior, zip(node.counts, own, strict=True)
+            own = [(count + self._prior * p) / total for count, p in pairs]
             self._estimates.append(own)
         self._blends = [own]
         for node, own in zip(self._path[-2::-1], self._estimates[-2::-1], strict=True):
@@ -87,9 +89,10 @@ class Oracle(Generic[Symbol]):
         self.presses = self.hits = 0
         self._last = 0
         # A move is the step from one symbol to the next; with two symbols, "repeat" or "switch".
-        self._by_symbols, self._by_moves = _Tree(size, size), _Tree(size, size)
+        self._by_symbols = _Tree(size, size)
+        self._by_moves = [_Tree(size, size, prior) for prior in (2.0, 8.0)]  # Strong habits, weak.
         self._by_results = _Tree(size, size * size)  # Moves, each with how far off the guess was.
-        self._trust = [0.25, 0.5, 0.25]
+        self._trust = [0.1, 0.4, 0.4, 0.1]
 
     @property
     def hit_rate(self) -> float:
@@ -114,7 +117,8 @@ class Oracle(Generic[Symbol]):
         self._trust = [(1 - _DOUBT) * vote / sum(votes) + _DOUBT / len(votes) for vote in votes]
         self._by_symbols.update(number, number)
         if self.presses:
-            self._by_moves.update(move, move)
+            for tree in self._by_moves:
+                tree.update(move, move)
             self._by_results.update(move, move * size + miss)
         self._last, self.presses, self.hits = number, self.presses + 1, self.hits + (not miss)
         return not miss
@@ -123,7 +127,7 @@ class Oracle(Generic[Symbol]):
         move = (number - self._last) % len(self.symbols)
         chances = (
             self._by_symbols.chances[number],
-            self._by_moves.chances[move],
+            *(tree.chances[move] for tree in self._by_moves),
             self._by_results.chances[move],
         )
         return [trust * chance for trust, chance in zip(self._trust, chances, strict=True)]

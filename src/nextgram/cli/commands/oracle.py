@@ -1,5 +1,6 @@
 import sys
 from collections import deque
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,7 +13,7 @@ from nextgram.errors import InputError
 if TYPE_CHECKING:
     from nextgram.tasks.oracle import Oracle
 
-_QUIT = ("q", "\x1b", "\r", "\n")
+_QUIT = ("", "q", "\x04", "\r", "\n")
 _SHOWN = 12
 
 
@@ -54,21 +55,17 @@ def oracle(
 
 def _play(guesser: "Oracle[str]") -> None:
     keys = " or ".join(guesser.symbols)
-    output.note(f"Press {keys} as randomly as you can. I guess before each press. Enter ends.")
     latest: deque[str] = deque(maxlen=_SHOWN)
-    try:
+    with interactive.single_keys() as next_key, suppress(EOFError, KeyboardInterrupt):
+        output.note(f"Press {keys} as randomly as you can. I guess before each press. Enter ends.")
         while True:
-            for key in typer.getchar().lower():  # Quick presses arrive together.
-                if key in guesser.symbols:
-                    guess = guesser.guess()
-                    latest.append("+" if guesser.observe(key) else "-")
-                    call = output.one_line(f"I said {guess}, you pressed {key}")
-                    score = f"{guesser.hits} of {guesser.presses}, {guesser.hit_rate:.0%}"
-                    line = f"\r{call}  {''.join(latest):{_SHOWN}}  right {score}  "
-                    print(line, end="", file=sys.stderr, flush=True)
-                elif key in _QUIT:
-                    return
-    except (EOFError, KeyboardInterrupt):
-        return
-    finally:
-        print(file=sys.stderr)
+            guess, key = guesser.guess(), next_key().lower()
+            if key in guesser.symbols:
+                latest.append("+" if guesser.observe(key) else "-")
+                call = output.one_line(f"I said {guess}, you pressed {key}")
+                score = f"{guesser.hits} of {guesser.presses}, {guesser.hit_rate:.0%}"
+                line = f"\r{call}  {''.join(latest):{_SHOWN}}  right {score}  "
+                print(line, end="", file=sys.stderr, flush=True)
+            elif key in _QUIT:
+                break
+    print(file=sys.stderr)

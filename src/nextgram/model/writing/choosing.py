@@ -89,11 +89,7 @@ class Chooser:
 
     def _round(self, opening: Opening, room: Room, tries: int) -> tuple[Drafts, Array, int]:
         chain, walker = self.chain, self.walker
-        ids, words, tries = (
-            grow(walker, opening, room, tries)
-            if opening.phrases
-            else walker.forward(opening.history, room, tries)
-        )
+        ids, words, tries = grow(walker, opening, room, tries)
         if not len(words):
             return Drafts([], words, words, words, words), words, tries
         drafts = chain.finish(ids, words, opening, self.checks_copies)

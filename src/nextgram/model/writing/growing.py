@@ -24,6 +24,8 @@ _BRIDGE_COST = 20  # In plain tries.
 
 def grow(walker: Walker, opening: Opening, room: Room, tries: int) -> Walks:
     """Like `Walker.forward`, but each walk has all of the opening's phrases."""
+    if not opening.phrases:
+        return walker.forward(opening.history, room, tries)
     chance = Random(int(walker.style["random"][0]))
     cost = 1 + _BRIDGE_COST * (len(opening.phrases) - opening.fresh)
     count = -(-tries // cost)

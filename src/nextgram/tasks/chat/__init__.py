@@ -1,4 +1,4 @@
-"""A chatbot: `topics` finds what a message is about, and `conversation` answers it."""
+"""A chatbot: `topics` finds what a message is about, `drafting` grows replies, `Chat` picks one."""
 
 from nextgram.tasks.chat.conversation import Chat
 

@@ -10,7 +10,7 @@ from math import log10
 
 import numpy as np
 
-from nextgram.model.lookup import score_tokens
+from nextgram.model.lookup import score_tokens, score_words
 from nextgram.model.model import Model
 from nextgram.model.writing.phrases import likeliest_forms
 from nextgram.text.spellings import key_of
@@ -24,7 +24,9 @@ def _words(listed: str) -> frozenset[str]:
 
 _PRONOUNS = _words("he him his she her they them their it he's she's they're")
 _ARTICLES = _words("the a an this that these those my your our some any")
-_POINTERS = _words("about regarding concerning discuss describe explain")
+_NOUN_MARKERS = ("the", "a", "his", "her", "my")
+_LINKS = _words("of on with")  # These point at a topic after small talk: "thoughts on", "heard of".
+_POINTERS = _words("about regarding concerning involving discuss describe explain define")
 _GRAMMAR = _PRONOUNS | _ARTICLES | _POINTERS | _words("""
     i me you we us u ya mine yours hers its myself yourself himself herself itself themselves
     am is are was were be been being do does did done doing have has had having can could shall
@@ -36,7 +38,7 @@ _GRAMMAR = _PRONOUNS | _ARTICLES | _POINTERS | _words("""
     not no yes nor there here now all each every both either other another else such same own
     very too also just only even still yet ever never always much many more most less few
     anything something everything nothing anyone someone everyone anybody somebody one
-    thing things stuff way bit lot lots kind sort please tell really quite rather
+    stuff bit lot lots please tell really quite rather
 """)  # fmt: skip
 _SMALL_TALK = _words("""
     hi hey hello hiya howdy yo oh ah aha hm hmm um uh er wow well ok okay yeah yep yup nope nah sure
@@ -56,11 +58,12 @@ _SMALL_TALK = _words("""
     detail details information info fact facts news word words clue chance moment minute second
     good great nice cool fine bad funny strange weird odd true real honest random quick little
     whole best favourite favorite new next last first further enough familiar dying able wait
+    thing things way kind sort understood bored boring important
     change changing switch bother trouble put across general particular special sometimes often
 """)  # fmt: skip
 
-_RAREST = 4.5  # No word counts as rarer than 1 in 10 to this power.
-_COMMONPLACE = 1 / 150
+_RAREST = 4.0  # No word counts as rarer than 1 in 10 to this power.
+_COMMONPLACE = log10(1 / 150)
 _LONGEST_PHRASE = 4
 _BOUND = 1.3  # A word joins a phrase if the word before makes it 10 to this power times likelier.
 _LONGEST_MESSAGE = 200  # Tokens; a long message is judged by its end.
@@ -79,6 +82,11 @@ class Topic:
     @property
     def keys(self) -> tuple[str, ...]:
         return tuple(map(key_of, self.tokens))
+
+    def words(self) -> list["Topic"]:
+        """The words of a phrase, each as a topic of its own."""
+        pairs = zip(self.tokens, self.ids, strict=True)
+        return [replace(self, tokens=(token,), ids=(id,)) for token, id in pairs]
 
 
 def refers_back(tokens: list[str]) -> bool:
@@ -108,12 +116,6 @@ def find_topics(model: Model, tokens: list[str], learned: Container[str]) -> lis
     return sorted(best.values(), key=lambda topic: -topic.weight)
 
 
-def single_words(topic: Topic) -> list[Topic]:
-    """The words of a phrase, each as a topic of its own."""
-    pairs = zip(topic.tokens, topic.ids, strict=True)
-    return [replace(topic, tokens=(token,), ids=(id,)) for token, id in pairs]
-
-
 def _known_form(model: Model, token: str, learned: Container[str]) -> str:
     """The token, or if it is unknown, a singular or plural of it that is known."""
     key = key_of(token)
@@ -127,28 +129,36 @@ def _weights(
     model: Model, tokens: list[str], ids: list[int], learned: Container[str]
 ) -> Iterator[tuple[int, float, bool]]:
     """For each word that could be a topic: its place, and its `Topic.weight` and `named`."""
-    pointed = after_article = False
-    for at, (key, id) in enumerate(zip(map(key_of, tokens), ids, strict=True)):
-        is_word = model.chain.length_traits[id] & WORD if id else key in learned
-        if key in _GRAMMAR or not is_word:
-            pointed = key in _POINTERS or (pointed and key in _ARTICLES)
-            after_article = key in _ARTICLES
+    keys = [*map(key_of, tokens), ""]
+    pointed = False
+    for at, (key, id) in enumerate(zip(keys, ids, strict=False)):
+        before = keys[at - 1]
+        if key in _GRAMMAR or not (model.chain.length_traits[id] & WORD if id else key in learned):
+            links = key in _LINKS and before in _SMALL_TALK
+            pointed = key in _POINTERS or links or (pointed and key in _ARTICLES)
             continue
-        share = 10 ** _log_share(model, id) if id else 0.0
-        name = bool(id) and model.vocabulary[model.chain.forms.ids(key)[0]].istitle()
-        weight = min(-log10(share), _RAREST) if share else _RAREST
-        weight += 1.0 * name + 0.7 * after_article + 2.0 * pointed + 0.3 * at / len(tokens)
+        log_share = _log_share(model, id) if id else -_RAREST
+        name = bool(id) and model.vocabulary[model.chain.forms.first_ids[key]].istitle()
+        weight = min(-log_share, _RAREST) + 1.5 * (1 if name or not id else _nounness(model, id))
+        weight += 2.0 * pointed + 1.0 * (before == "the") + 0.3 * (before in _ARTICLES)
+        weight += 0.3 * at / len(tokens)
         # In a small text every word is frequent, so only the very first can be commonplace.
-        commonplace = share > _COMMONPLACE and not name and 40 * id < len(model.vocabulary)
+        commonplace = log_share > _COMMONPLACE and not name and 40 * id < len(model.vocabulary)
         if key in _SMALL_TALK or commonplace:
-            weight = (
-                weight / 3
-                if pointed or (after_article and not commonplace and at > 0)
-                else weight / 10 - 1
-            )
-        yield at, weight, name or pointed or after_article
-        after_article = False
+            weight = weight - 2.5 if pointed or before == "the" else weight / 10 - 1
+        yield at, weight, name or pointed or before in _ARTICLES
         pointed = pointed and key in _SMALL_TALK
+
+
+def _nounness(model: Model, id: int) -> float:
+    """From 0 to 1, by how often the word comes right after an article in the training text."""
+    chain, word = model.chain, np.array([id], np.int32)
+    after_article = sum(
+        chain.frequencies[article]
+        * 10 ** score_words(model.table.levels, np.array([article], np.int32), word)[0]
+        for article in filter(None, model.vocabulary.ids(_NOUN_MARKERS))
+    )
+    return float(min(4 * after_article / (chain.frequencies[id] + 1e-12), 1))
 
 
 def _log_share(model: Model, id: int) -> float:

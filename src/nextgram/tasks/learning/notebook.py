@@ -27,7 +27,7 @@ _LONGEST_TOKEN = 100
 _LONGEST_SENTENCE = 1000
 # A person's words differ from a model's for good, which calls for more trust in the long count.
 _WEIGHTS = FIRST_WEIGHTS.copy()
-_WEIGHTS[[0, 2], 0] = -3.5, -2.3
+_WEIGHTS[:3, 0] = -4.5, -5.3, -3.3
 
 
 class Notebook:

@@ -101,7 +101,7 @@ class Predictor:
             spare.suggest(text)
 
     def _passed_over(self, prefix: str) -> set[str]:
-        """The words shown on the way to this prefix; and itself, as taking it would save nothing."""
+        """The words shown on the way to this prefix, and itself: taking it would save nothing."""
         self._shown = {
             start: keys
             for start, keys in self._shown.items()

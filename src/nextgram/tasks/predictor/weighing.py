@@ -19,10 +19,11 @@ from nextgram.tasks.learning.notebook import Notebook
 from nextgram.text.spellings import NAME, ODD, is_one_slip
 
 # Powers, fitted on letters, dialogue and speech from outside the training text.
-_FREQUENCY = 0.42  # A model's rare phrases recur less in new text than in its own.
+_FREQUENCY = 0.46  # A model's rare phrases recur less in new text than in its own.
 _OWN_WORDS, _OWN_CLASSES = 0.55, 0.4
-_CAPITAL = 0.4  # The factor for another text's names, when no capital has been typed.
-_ODD = 0.2  # And for its numbers and hyphenated words.
+_CAPITAL = 0.25  # The factor for another text's names, when no capital has been typed.
+_ODD = 0.1  # And for its numbers and hyphenated words.
+_PLAIN = 0.4  # The share of `Place.plain_history`.
 _SLIP_WORDS = 40
 _NO_IDS = np.empty(0, np.int32)
 
@@ -33,6 +34,8 @@ class Place:
 
     tokens: list[str]
     history: Array
+    plain_history: Array
+    """The same in each word's commonest form, to draw on "please" as well as "Please"."""
     share: float
     """The model's, in the mixture."""
     learned: Array
@@ -54,7 +57,8 @@ class Weigher:
         chain, recent = self._model.chain, tokens[-max(self._model.order - 1, 3) :]
         start = chain.fresh.history.tolist() if len(recent) == len(tokens) else []
         history = np.array(start + likeliest_forms(chain, recent, start), np.int32)
-        return Place(tokens, history, *self._notebook.expect(recent, history))
+        plain = self._forms.heads[history[len(start) :]] if tokens else history
+        return Place(tokens, history, plain, *self._notebook.expect(recent, history))
 
     def matches(self, place: Place, prefix: str, count: int) -> set[str]:
         """The keys of the likeliest words that begin with `prefix`, by either source."""
@@ -94,7 +98,14 @@ class Weigher:
         user = own, place.learned, self._counts, self._total
         wary = bool(place.tokens) and not capital
         chances, forms = _weigh(
-            model.table.levels, place.history, place.share, *words, *user, tilts, wary
+            model.table.levels,
+            place.history,
+            place.plain_history,
+            place.share,
+            *words,
+            *user,
+            tilts,
+            wary,
         )
         return chances.tolist(), forms.tolist()
 
@@ -103,6 +114,7 @@ class Weigher:
 def _weigh(
     levels: Array,
     history: Array,
+    plain_history: Array,
     share: float,
     heads: Array,
     next_ids: Array,
@@ -115,7 +127,10 @@ def _weigh(
     tilts: Array,
     wary_of_names: bool,
 ) -> tuple[Array, Array]:
-    contexts = find_contexts(levels, history)
+    contexts, plain = find_contexts(levels, history), find_contexts(levels, plain_history)
+    differ = False
+    for k in range(len(levels)):
+        differ |= contexts[k] != plain[k]
     chances, forms = np.empty(len(heads)), np.zeros(len(heads), np.int64)
     mixed = tilted = 0.0
     for i in range(len(heads)):
@@ -123,6 +138,10 @@ def _weigh(
         id, frequency = signed(heads[i]), 1e-7
         while id:
             part = share * np.exp(np.log(10) * score_word(levels, contexts, id)[0])
+            if differ:
+                part += _PLAIN * (
+                    share * np.exp(np.log(10) * score_word(levels, plain, id)[0]) - part
+                )
             if part > best:
                 best, forms[i] = part, id
             chance, frequency, id = chance + part, frequency + frequencies[id], signed(next_ids[id])
@@ -130,7 +149,7 @@ def _weigh(
         if len(tilts):
             count = counts[numbers[i]] if numbers[i] else 0.0
             liking = (count + 1) / (total * frequency + 1)
-            frequency = max(frequency, 0.1 * count / (total + 1000))
+            frequency = max(frequency, 0.02 * count / (total + 1000))
             chance *= np.exp(tilts[i]) * frequency**_FREQUENCY * liking**_OWN_WORDS
             if not numbers[i]:
                 chance *= _CAPITAL if wary_of_names and looks[forms[i]] == NAME else 1.0
@@ -138,5 +157,6 @@ def _weigh(
         chances[i] = chance
         tilted += chance
     for i in range(len(heads) if tilted else 0):  # Tilting only moves probability among them.
-        chances[i] *= mixed / tilted
+        sure = learned[numbers[i]] if numbers[i] else 0.0  # But a phrase just learned stays on top.
+        chances[i] = max(chances[i] * mixed / tilted, sure * min(2 * sure, 1.0))
     return chances, forms
