@@ -30,7 +30,9 @@ def read_parquet(
             others = [one for one in names if one != name]
             for rows in file.iter_batches(BLOCK_SIZE * len(first) // (first.nbytes + 50_000) + 1):
                 texts = [text or "" for text in column_texts(rows, name)]
-                yield from table_rows(source, texts, Metadata(others.copy, partial(_values, rows)))
+                yield from table_rows(
+                    source, texts, Metadata(others.copy, partial(column_texts, rows))
+                )
         except (arrow.ArrowException, OSError, UnicodeError) as error:
             raise InputError(f"{source} is not a whole Parquet file: {error}") from None
 
