@@ -122,3 +122,12 @@ def test_what_fuzzing_found(tmp_path, tales, name, value, cause):
     storage.save(tmp_path / "bad.ngram", "model", settings, arrays)
     with pytest.raises(nextgram.ModelFileError, match=cause):
         nextgram.load(tmp_path / "bad.ngram")
+
+
+def test_pruning_refuses_a_file_that_lacks_a_suffix(tmp_path):
+    nextgram.compact(nextgram.train(text=TEXT)).save(tmp_path / "seed.ngram")
+    settings, arrays = storage.load(tmp_path / "seed.ngram", "model")
+    arrays["3.words"] = np.zeros_like(arrays["3.words"])
+    storage.save(tmp_path / "bad.ngram", "model", settings, arrays)
+    with pytest.raises(nextgram.ModelFileError, match="suffix"):
+        nextgram.prune(tmp_path / "bad.ngram", 12)

@@ -8,7 +8,9 @@ import numpy as np
 
 from nextgram.counting.assembly import Shape
 from nextgram.counting.links import link_level
+from nextgram.counting.search import MISSING
 from nextgram.counting.trie import Level
+from nextgram.errors import ModelFileError
 from nextgram.jit import Array
 from nextgram.work.workspace import workspace
 
@@ -40,7 +42,11 @@ class Draft:
 
     @cached_property
     def links(self) -> list[Array]:
-        return suffix_links(self.trie)
+        """`suffix_links`, for a trie that has every suffix."""
+        links = suffix_links(self.trie)
+        if any((level == MISSING).any() for level in links):
+            raise ModelFileError("the model is damaged: the suffix of an n-gram is missing")
+        return links
 
     def placed_in(self, trie: list[Shape], places: list[Array]) -> "Draft":
         """The same model on a larger trie, from `assembly.unite`. Call `fill` on it."""

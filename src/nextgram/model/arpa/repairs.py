@@ -10,7 +10,7 @@ from nextgram.counting.search import MISSING
 from nextgram.jit import Array
 from nextgram.model.arpa.header import ZERO
 from nextgram.model.arpa.sections import Rows, Section, scatter
-from nextgram.model.draft import Draft
+from nextgram.model.draft import Draft, suffix_links
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK, Vocabulary
 
 UNKNOWN_LOG10 = -100.0  # KenLM's choice for a file without <unk>.
@@ -59,7 +59,7 @@ def completed(draft: Draft, strays: list[Rows], repairs: list[str]) -> Draft:
     trie, size = draft.trie, len(draft.trie[0].words)
     suffixes = [
         assembly.spell(trie, depth, np.flatnonzero(links == MISSING))[:, 1:]
-        for depth, links in enumerate(draft.links)
+        for depth, links in enumerate(suffix_links(trie))
     ]
     wanted = [rows for rows in [*suffixes, *(one.ngrams for one in strays)] if len(rows)]
     if not wanted:
