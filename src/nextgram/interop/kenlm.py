@@ -13,7 +13,7 @@ import numpy as np
 from nextgram.counting.columns import offset, real
 from nextgram.counting.search import MISSING
 from nextgram.errors import FileError, InputError, InputTypeError, ModelFileError
-from nextgram.jit import Array, bound, kernel, signed
+from nextgram.jit import Array, bound, inline, kernel, signed
 from nextgram.model import model as native
 from nextgram.model.loading import load
 from nextgram.model.lookup import advance, chunk_ids, find_contexts, score_tokens, score_word
@@ -31,7 +31,7 @@ __all__ = [
     "Model",
     "State",
 ]
-_ID_BYTES = 4
+_NODE_BYTES = 8
 
 
 class LoadMethod:
@@ -61,7 +61,8 @@ class FullScoreReturn(NamedTuple):
 class State:
     """As much of a history as can bear on later words, so that equal states may be joined."""
 
-    _ids: bytes = b""
+    _nodes: bytes = b""
+    """The node of the last word, of the last two, and so on."""
 
 
 class Model:
@@ -82,7 +83,7 @@ class Model:
         self.order, self._id = self.model.order, vocabulary.id
         self._table = self.model.table.levels, float(self.model.contents.origin.start_log10)
         self._words = vocabulary.slots, vocabulary.text, vocabulary.spans
-        self._step = bound(_step, b"", 0, *self._table)
+        self._step = bound(_step, b"", 0, bytearray(), *self._table)
         self._total = bound(_total, PADDING, True, True, *self._words, *self._table)
 
     def score(self, sentence: str | bytes, bos: bool = True, eos: bool = True) -> float:
@@ -101,10 +102,10 @@ class Model:
         yield from zip(log10s.tolist(), lengths.tolist(), (ids == UNK).tolist(), strict=True)
 
     def BeginSentenceWrite(self, state: State) -> None:  # noqa: N802
-        state._ids = BOS.to_bytes(_ID_BYTES, "little")
+        state._nodes = BOS.to_bytes(_NODE_BYTES, "little")
 
     def NullContextWrite(self, state: State) -> None:  # noqa: N802
-        state._ids = b""
+        state._nodes = b""
 
     def BaseScore(self, in_state: State, word: str, out_state: State) -> float:  # noqa: N802
         """The log10 probability of a word after `in_state`; `out_state` is what follows it."""
@@ -115,9 +116,9 @@ class Model:
         return FullScoreReturn(*self._advance(in_state, id, out_state), id == UNK)
 
     def _advance(self, before: State, id: int, after: State) -> tuple[float, int]:
-        log10, length, kept = self._step(before._ids, id, *self._table)
-        ids = before._ids + id.to_bytes(_ID_BYTES, "little")
-        after._ids = ids[len(ids) - _ID_BYTES * kept :]
+        out = bytearray(_NODE_BYTES * self.order)
+        log10, length, kept = self._step(before._nodes, id, out, *self._table)
+        after._nodes = bytes(out)[_NODE_BYTES : _NODE_BYTES * (kept + 1)]
         return log10, length
 
     def _scores(self, sentence: str | bytes, bos: bool, eos: bool) -> tuple[Array, Array, Array]:
@@ -143,17 +144,32 @@ def _padded(sentence: str | bytes) -> bytes:
     return (utf8(sentence) if isinstance(sentence, str) else sentence) + PADDING
 
 
-@kernel
-def _after(history: Array, word: int, levels: Array, start_log10: float) -> tuple[float, int, int]:
-    """A word's score, the length of its n-gram, and how many words the next state must hold."""
-    contexts = find_contexts(levels, history)
+@inline
+def _take(levels: Array, contexts: Array, word: int, start_log10: float) -> tuple[float, int]:
+    """A word's score and the length of its n-gram. The word is then added to `contexts`."""
     log10, length = score_word(levels, contexts, word)
     if word == BOS and length == 1:  # KenLM scores a literal <s> by the file's value for it.
         log10 = start_log10
         for k in range(1, len(levels)):
             log10 += real(levels[k].backoffs, contexts[k]) if contexts[k] != MISSING else 0.0
+    for k in range(length, len(levels)):  # These are known to lack the word.
+        contexts[k] = MISSING
     advance(levels, contexts, word)
-    kept = min(length, len(levels) - 1)
+    return np.float32(log10), length  # type: ignore[return-value]
+
+
+@kernel
+def _step(
+    state: bytes, word: int, out: bytearray, levels: Array, start_log10: float
+) -> tuple[float, int, int]:
+    """`_take`, and how many of the nodes in `out`, after the root, the next state must hold."""
+    nodes, contexts = np.frombuffer(state, np.int64), np.frombuffer(out, np.int64)
+    for k in range(1, len(levels)):
+        # The state may come from another model.
+        known = k <= len(nodes) and nodes[k - 1] < levels[k].backoffs.length
+        contexts[k] = nodes[k - 1] if known else MISSING
+    log10, length = _take(levels, contexts, word, start_log10)
+    kept = len(levels) - 1
     while kept:
         level, node = levels[kept], contexts[kept]
         if node != MISSING and (
@@ -162,15 +178,7 @@ def _after(history: Array, word: int, levels: Array, start_log10: float) -> tupl
         ):
             break
         kept -= 1
-    return np.float32(log10), length, kept  # type: ignore[return-value]
-
-
-@kernel
-def _step(state: bytes, word: int, levels: Array, start_log10: float) -> tuple[float, int, int]:
-    history = np.frombuffer(state, np.int32).copy()
-    for i in range(len(history)):  # The state may come from another model.
-        history[i] *= history[i] < levels[0].words.length
-    return _after(history, word, levels, start_log10)
+    return log10, length, kept
 
 
 @kernel
@@ -197,8 +205,10 @@ def _each(
     scores = np.empty(len(ids), np.float32)
     for i in range(first, len(ids)):
         scores[i] = log10s[i]
-        if has_start:  # `score_tokens` would begin afresh there.
-            scores[i], lengths[i], _ = _after(ids[:i], signed(ids[i]), levels, start_log10)
+    if has_start:  # `score_tokens` has begun afresh there, which KenLM does not.
+        contexts = find_contexts(levels, ids[:first])
+        for i in range(first, len(ids)):
+            scores[i], lengths[i] = _take(levels, contexts, signed(ids[i]), start_log10)
     return ids[first:], scores[first:], lengths[first:]
 
 
