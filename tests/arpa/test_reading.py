@@ -28,6 +28,7 @@ def without(text, word):
 LAYOUTS = {
     "clean": TEA,
     "crlf": TEA.replace("\n", "\r\n"),
+    "cr": TEA.replace("\n", "\r"),
     "bom": "\ufeff" + TEA.replace("\n", "\r\n"),
     "tab after =": TEA.replace("=", "=\t"),
     "padded counts": TEA.replace("ngram ", "ngram  ").replace("=", " =   "),

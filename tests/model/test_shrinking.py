@@ -103,6 +103,15 @@ def test_a_compact_file_is_small_and_scores_almost_the_same(tmp_path):
     assert nextgram.compact(model, 5).info.bytes < small.info.bytes
 
 
+@pytest.mark.parametrize("limit", [16_000, 20_000])
+def test_a_compact_file_is_pruned_to_fit(tmp_path, tales, limit):
+    nextgram.compact(tales, 6, max_size=limit).save(tmp_path / "m.ngram")
+    assert limit - 3500 < (tmp_path / "m.ngram").stat().st_size <= limit
+    assert not nextgram.compact(tales, max_size="1M").info.pruned
+    with pytest.raises(InputError, match="unigrams alone"):
+        nextgram.compact(tales, max_size="2K")
+
+
 def test_the_impossible_stays_impossible():
     model = nextgram.compact(train_lines(zipf_lines(3000), smoothing="mle"), 4)
     assert model.info.quantised

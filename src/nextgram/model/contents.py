@@ -64,14 +64,16 @@ class Contents:
 
     def save(self, path: PathLike) -> None:
         settings = {**self.rules.settings, **asdict(self.origin), "columns": self.table.shapes}
-        arrays = {
+        storage.save(path, KIND, settings, self.arrays())
+
+    def arrays(self) -> storage.Arrays:
+        return {
             "vocabulary": np.frombuffer(self.vocabulary.to_bytes(), np.uint8),
             **self.rules.arrays,
             **{f"fingerprints.{i}": cells for i, cells in enumerate(self.fingerprints)},
             **({} if self.quote_habits is None else {"quote_habits": self.quote_habits}),
             **self.table.arrays,
         }
-        storage.save(path, KIND, settings, arrays)
 
     @classmethod
     def from_file(cls, settings: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Contents":

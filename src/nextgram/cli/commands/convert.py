@@ -29,6 +29,10 @@ def convert(
         int | None,
         typer.Option(metavar="N", help="Prune to this many n-grams, by relative entropy."),
     ] = None,
+    max_size: Annotated[
+        str | None,
+        typer.Option(metavar="SIZE", help="Make a compact file, pruned to fit in this: 20M."),
+    ] = None,
     json: Json = False,
     options: ModelOptions,
 ) -> None:
@@ -37,15 +41,16 @@ def convert(
     \b
     nextgram convert corpus.ngram corpus.arpa.gz
     nextgram convert lm.arpa lm.ngram
-    nextgram convert corpus.ngram phone.ngram --max-ngrams 2000000 --compact
+    nextgram convert corpus.ngram phone.ngram --compact --max-size 20M
     nextgram convert corpus.ngram smaller.ngram --prune 0,0,1
     """
     from nextgram.model.loading import is_model
     from nextgram.model.saving import check_name, names_arpa
+    from nextgram.model.shrinking.compacting import DEFAULT_BITS
 
     check_output(target, [model])
     check_name(target)
-    compact = compact or bits is not None
+    compact = compact or bits is not None or max_size is not None
     if compact and names_arpa(target):
         raise InputError("ARPA is text, so it cannot be compact; end the output's name in .ngram")
     if options.prune is not None and is_model(model):
@@ -59,5 +64,5 @@ def convert(
         if before <= max_ngrams:
             output.note(f"The model has only {output.counted(before, 'n-gram')}; none is pruned.")
     if compact:
-        result = nextgram.compact(result) if bits is None else nextgram.compact(result, bits)
+        result = nextgram.compact(result, DEFAULT_BITS if bits is None else bits, max_size=max_size)
     save_and_report(result, target, json, options.threads)

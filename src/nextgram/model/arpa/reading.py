@@ -29,6 +29,8 @@ def read_arpa(path: PathLike, encoding: str | None = None, threads: int | None =
         if is_saved_file(stream.peek()):
             raise ModelFileError(f"{name} is a nextgram file, which loads only from a plain file")
         refuse_foreign(stream.peek(), name, encoding)
+        if b"\n" not in stream.peek():  # Decoding also turns lone carriage returns into line ends.
+            encoding = encoding or ("utf-8" if b"\r" in stream.peek() else None)
         scanner = Scanner(stream, name, encoding)
         header, claimed = read_opening(scanner)
         words, unigrams, header = _ranked_unigrams(scanner, header, repairs)

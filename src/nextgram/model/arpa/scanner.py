@@ -64,7 +64,9 @@ class Scanner:
             parts = [self._stream.read(_BLOCK_BYTES), self._stream.readline(MAX_LINE_BYTES)]
             data = [part.encode() if isinstance(part, str) else part for part in parts]
         except UnicodeError as error:
-            raise ModelFileError(f"{self.name} is not in that --encoding: {error}") from None
+            raise ModelFileError(
+                f"{self.name} cannot be decoded; check --encoding: {error}"
+            ) from None
         if len(parts[1]) == MAX_LINE_BYTES:
             raise ModelFileError(
                 f"{self.name} is not an ARPA file: it has a line of over {MAX_LINE_BYTES >> 20} MB"

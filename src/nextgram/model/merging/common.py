@@ -51,4 +51,5 @@ def joint_habits(models: Sequence[Model], new_ids: Sequence[Array]) -> Array | N
 
 
 def joint_filters(models: Sequence[Model]) -> tuple[Array, ...]:
-    return tuple(cells for model in models for cells in model.contents.filters())
+    """Copies, so that the result keeps none of the models' files open."""
+    return tuple(cells.copy() for model in models for cells in model.contents.filters())

@@ -1,11 +1,13 @@
 """Pruning a finished model: by count, or by relative entropy (Stolcke, 1998)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from nextgram.counting.selection import select
+from nextgram.counting.trie import Level
 from nextgram.errors import InputError, whole_number
 from nextgram.files import PathLike
 from nextgram.jit import Array
@@ -42,13 +44,18 @@ def prune(
             f"the model's {len(model.vocabulary):,} unigrams all stay, so it cannot be pruned to "
             f"{ngrams:,} n-grams; train it with --max-vocabulary to go lower"
         )
-    return _to_size(model, ngrams)
+    return entropy_pruner(model)(ngrams)
 
 
-def _to_size(model: Model, size: int) -> Model:
+def entropy_pruner(model: Model) -> Callable[[int], Model]:
+    """Rank the n-grams once. The result makes the model that has so many of the best."""
     levels = model.table.unpacked()
     draft = Draft.of(levels)
-    masks = _best(_worth(draft, _frequencies(draft, model.table)), size)
+    return partial(_to_size, model, levels, _worth(draft, _frequencies(draft, model.table)))
+
+
+def _to_size(model: Model, levels: list[Level], worth: list[Array], size: int) -> Model:
+    masks = _best(worth, size)
     with workspace() as work:
         levels = select(levels, list(map(Strand.of, masks)), work)
         kept = Draft.of(levels)

@@ -1,4 +1,4 @@
-"""The compact file: no counts, values from codebooks, and offsets counted from nearby bases.
+"""A compact table: no counts, values from codebooks, and offsets counted from nearby bases.
 
 These are all forms that a column may take, so the result needs no scorer of its own.
 """
@@ -9,27 +9,18 @@ from functools import partial
 import numpy as np
 
 from nextgram.counting.columns import BASE_SHIFT, Column, bits_for, packed
-from nextgram.errors import whole_number
-from nextgram.files import PathLike
 from nextgram.jit import Array
-from nextgram.model.loading import as_model
 from nextgram.model.model import Model
 from nextgram.model.table import REALS, Packed
 from nextgram.threads import in_order, thread_count
 from nextgram.work.strand import Strand, cut
 
-DEFAULT_BITS = 10
 _FINEST = 1 << 14  # Cells for each unit of log10.
 _REACH = 128  # Values beyond plus or minus this share the outermost cells.
 _EXACT = np.array([0, -np.inf], np.float32)  # "No weight" and "impossible" keep their meaning.
 
 
-def compact(model: Model | PathLike, bits: int = DEFAULT_BITS) -> Model:
-    """A far smaller model to ship, which scores almost the same and cannot learn more.
-
-    bits: for each probability and back-off weight, from 4 to 16. Unigrams stay exact.
-    """
-    model, bits = as_model(model), whole_number("bits", bits, 4, 16)
+def quantised(model: Model, bits: int) -> Model:
     columns = {
         (order, name): column
         for order, level in enumerate(model.table.columns, 1)
@@ -46,7 +37,7 @@ def _smallest(bits: int, item: tuple[tuple[int, str], Column]) -> Column:
     if name == "starts":
         return min(column, _from_bases(column.narrow_integers()), key=_size)
     if name in REALS and order > 1 and column.length:
-        return min(column, _quantised(column.reals(), bits), key=_size)
+        return min(column, _coded(column.reals(), bits), key=_size)
     return column
 
 
@@ -64,7 +55,7 @@ def _from_bases(starts: Array) -> Column:
     return _column(steps, bits_for(int(steps.max())), bases.astype(np.int64))
 
 
-def _quantised(values: Array, bits: int) -> Column:
+def _coded(values: Array, bits: int) -> Column:
     """Codes on the finest even grid whose occupied cells fit; each stands for its cell's mean.
 
     Equal shares of the values would be coarsest for the likely n-grams, which are few but are
