@@ -1,4 +1,4 @@
-"""Indexing, counting and vectorizing, against tokengrams, NLTK and scikit-learn."""
+"""Indexing, counting and vectorizing, against tokengrams, NLTK, scikit-learn and VADER."""
 
 import random
 from collections import Counter
@@ -10,6 +10,7 @@ import numpy as np
 from harness import Setup, report, seconds
 from sklearn.feature_extraction.text import TfidfVectorizer
 from tokengrams import InMemoryIndex
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import nextgram
 from nextgram.index.sorting import sort_suffixes
@@ -85,6 +86,16 @@ def counting(setup: Setup) -> None:
 
     assert [row.count for row in top()] == [count for _, count in with_nltk()]
     report("Top 100 trigrams, 3.6M words", seconds(top), "NLTK + Counter", seconds(with_nltk, 3))
+
+
+def sentiment(setup: Setup) -> None:
+    lines, ours, theirs = setup.head(10_000), nextgram.Lexicon(), SentimentIntensityAnalyzer()
+    peer = seconds(lambda: list(map(theirs.polarity_scores, lines)), 1) / len(lines)
+    for job, work in {
+        "Sentiment by lexicon in bulk, per sentence": lambda: ours.score_many(lines),
+        "Sentiment by lexicon, a sentence a call": lambda: list(map(ours.score, lines)),
+    }.items():
+        report(job, seconds(work, 3) / len(lines), "VADER", peer)
 
 
 def vectorizing(setup: Setup) -> None:

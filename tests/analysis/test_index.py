@@ -150,13 +150,16 @@ def test_concordance_has_the_text_as_written():
     assert index.concordance("you *", wildcards=False) == []
 
 
-@pytest.mark.parametrize("tokenizer", ["words", "chars"])
-def test_a_sentence_longer_than_a_batch(tokenizer):
+@pytest.mark.parametrize(("tokenizer", "size"), [("words", 1 << 15), ("chars", 1 << 22)])
+def test_a_very_long_sentence(tokenizer, size):
     text = "supercalifragilistic " * 15_000 + "needle" + " supercalifragilistic" * 2000
-    index = Index.build(documents=from_strings(text, size=1 << 15), tokenizer=tokenizer)
-    assert index.collection.sentences.shape[1] > 1
+    index = Index.build(
+        documents=from_strings(["Before.", text, "After."], size=size), tokenizer=tokenizer
+    )
+    assert index.collection.sentences.shape[1] > 3
     assert index.count("supercalifragilistic supercalifragilistic") == 14_999 + 1999
-    assert index.concordance("needle", width=3) == [("text", 1, "ic ", "needle", " su")]
+    assert index.concordance("needle", width=3) == [("text#2", 1, "ic ", "needle", " su")]
+    assert index.concordance("After")[0].document == "text#3"
 
 
 def test_ready_tokens():

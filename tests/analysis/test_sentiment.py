@@ -29,7 +29,9 @@ REVIEWS = {
     ],
 )
 def test_worked_scores(text, score):
-    assert Lexicon(OWN).score(text).score == score
+    lexicon = Lexicon(OWN)
+    assert lexicon.score(text).score == score
+    assert lexicon.score_many(["not", text])[1] == lexicon.score(text)
 
 
 def test_the_default_lexicon_and_other_negations():

@@ -99,7 +99,11 @@ def test_years_in_file_names(tmp_path):
     for name in ("1901-Ada.txt", "log_1899-05-01.txt", "notes.txt"):
         (tmp_path / name).write_text("Some rain.")
     with pytest.warns(nextgram.NextgramWarning, match="1 of 3 documents.*notes.txt"):
-        assert [point.section for point in Index.build(tmp_path).trends("rain")] == [1899, 1901]
+        assert [point.section for point in Index.build(tmp_path).trends("rain", "year")] == [
+            1899,
+            1901,
+        ]
+    assert Index.build(tmp_path).trends("rain").by == "document"
 
 
 def test_any_column_with_numbers_in_their_order():

@@ -199,7 +199,8 @@ def top_indexes(scores: Array, k: int | None) -> Array:
     """Where the `k` highest scores are, highest first; the earlier of equal ones first."""
     among = np.arange(len(scores))
     if k is not None and k < len(scores):
-        among = np.flatnonzero(scores >= np.partition(scores, -k)[-k])
+        # Not `np.partition`: among so many equal counts it takes ten times as long.
+        among = np.flatnonzero(scores >= np.sort(scores)[-k])
     best: Array = among[np.argsort(-scores[among], kind="stable")[:k]]
     return best
 

@@ -60,20 +60,27 @@ class NgramTrie:
         """For each depth and position, the node of the n-gram that begins there, or `MISSING`."""
         nodes = np.empty((self.order, len(ids)), np.int32)
         nodes[0] = np.where((ids == BOS) | (ids == EOS), MISSING, ids)
-        columns = self._columns
+        _alive, columns = self._columns
 
         def fill(span: Span) -> None:
             for depth in range(1, self.order):
                 contexts, found = nodes[depth - 1 : depth + 1, span[0] : span[1]]
                 words = nodes[0, span[0] + depth : span[1] + depth]
-                _descend(self.starts[depth], columns[depth].records(), contexts, words, found)
+                _descend(self.starts[depth], columns[depth], contexts, words, found)
 
-        list(in_order(fill, cut(len(ids)), thread_count(None)))
+        spans = cut(len(ids))
+        list(in_order(fill, spans, thread_count(None) if len(spans) > 1 else 1))
         return nodes
 
     @cached_property
-    def _columns(self) -> list[Column]:
-        return [Column.over(np.pad(words, (0, 2))) for words in self.words]
+    def _columns(self) -> tuple[list[Column], list[Array]]:
+        """`words` as the search reads them, and the records that point into those."""
+        columns = [Column.over(np.pad(words, (0, 2))) for words in self.words]
+        return columns, [column.records() for column in columns]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Without the records, whose addresses mean nothing elsewhere."""
+        return NgramTrie, (self.vocabulary, self.starts, self.words, self.counts)
 
 
 @kernel

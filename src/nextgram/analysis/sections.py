@@ -82,10 +82,11 @@ class Division:
             return "year"
         if len(catalog) == 1:
             return None
-        values = self._dates(catalog)[1]
-        years = periods(set(values), "year", None)
-        if len(set(years.values())) > 1 and 2 * sum(map(years.__contains__, values)) > len(values):
-            return "year"
+        # A number in a file's name need not be a year (pg1661.txt), so only a column decides.
+        if any(map(_DATE_COLUMN.search, catalog.columns)):
+            years = periods(dict.fromkeys(self._dates(catalog)[1]), "year", None)
+            if len(set(years.values())) > 1:
+                return "year"
         return "document" if len(catalog.sources) > 1 or len(catalog) <= _WINDOWS else "window"
 
     def _dates(self, catalog: Catalog) -> tuple[str, list[str]]:

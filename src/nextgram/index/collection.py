@@ -9,25 +9,22 @@ So a phrase can run on into the next sentence, but never into the next document.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from nextgram.errors import InputError
 from nextgram.index.catalog import Catalog
+from nextgram.index.joining import Joiner, encode
 from nextgram.index.sorting import MAX_LENGTH
 from nextgram.index.suffixes import read_only
 from nextgram.jit import Array
 from nextgram.progress import Report, silent
 from nextgram.storage import expect
-from nextgram.text.batches import Batch
 from nextgram.text.characters import PADDING
 from nextgram.text.documents import Documents
-from nextgram.text.encoded import Encoded, renumber
 from nextgram.text.rules import TextRules
-from nextgram.text.tokenizers import Tokenizer
 from nextgram.text.traits import PIECE, WORD
 from nextgram.text.vocabulary import MARKERS, Interner, Vocabulary
 from nextgram.threads import in_order, thread_count
@@ -45,7 +42,7 @@ class Collection:
     sentences: Array
     """Rows `POSITION`, `START` and `STOP`: each sentence's first token and its bytes in `text`.
 
-    A sentence of many megabytes has a column for each stretch of it.
+    A very long sentence has a column for each stretch of it.
     """
     offsets: Array
     """Where each document begins in `text`, and where the last one ends."""
@@ -59,10 +56,10 @@ class Collection:
         threads: int | None = None,
         report: Report = silent,
     ) -> "Collection":
-        joiner = _Joiner()
-        encode = partial(_encode, rules.tokenizer)
-        for batch, encoded in in_order(encode, rules.batches(documents), thread_count(threads)):
-            joiner.add(batch, encoded)
+        joiner = Joiner()
+        encode_batch = partial(encode, rules.tokenizer)
+        for batch, parts in in_order(encode_batch, rules.batches(documents), thread_count(threads)):
+            joiner.add(batch, parts)
             report("Reading", joiner.bytes, None)
         return cls(
             rules,
@@ -157,58 +154,3 @@ _LAYOUT = {
 
 def _rises(values: Array, highest: int) -> bool:
     return bool(values[0] >= 0 and values[-1] <= highest and (values[1:] >= values[:-1]).all())
-
-
-def _encode(tokenizer: Tokenizer, batch: Batch) -> tuple[Batch, Encoded]:
-    return batch, tokenizer.encode(batch)
-
-
-class _Joiner:
-    """Puts batches end to end, keeping track of where each sentence and document lands."""
-
-    def __init__(self) -> None:
-        self.interner = Interner.with_markers()
-        self.ids = [np.empty(0, np.int32)]
-        self.sentences = [np.empty((3, 0), np.int64)]
-        self.texts: list[Array] = []
-        self.offsets: list[Array] = []
-        self.blocks: list[Documents] = []
-        self.bytes = self._length = self._documents = 0
-        self._last_document = -1
-        self._mid_sentence = False
-
-    def add(self, batch: Batch, encoded: Encoded) -> None:
-        starts = np.concatenate([[0], batch.ends[:-1]]) + self.bytes
-        if not batch.resumes:
-            self.offsets.append(starts[np.diff(batch.rows, prepend=-1) > 0])
-            self.blocks += [_without_text(block) for block in batch.documents]
-            self._documents += len(batch.layouts)
-        if self._mid_sentence and encoded.lengths[0]:
-            self.ids[-1], self._length = self.ids[-1][:-1], self._length - 1
-        self._mid_sentence = batch.unfinished and (self._mid_sentence or encoded.lengths[-1] > 0)
-        filled = np.flatnonzero(encoded.lengths)
-        if len(filled):
-            documents = batch.rows[filled] + self._documents - len(batch.layouts)
-            positions = self._add_ids(encoded, encoded.lengths[filled], documents)
-            self.sentences.append(
-                np.stack([positions, starts[filled], batch.ends[filled] + self.bytes])
-            )
-        self.texts.append(batch.text[: batch.ends[-1]])
-        self.bytes += int(batch.ends[-1])
-
-    def _add_ids(self, encoded: Encoded, lengths: Array, documents: Array) -> Array:
-        """Keep only each document's first `<s>`. Returns where the sentences begin."""
-        opens = np.diff(documents, prepend=self._last_document) > 0
-        kept = np.ones(len(encoded.ids), bool)
-        kept[np.cumsum(lengths + 2) - lengths - 2] = opens
-        self.ids.append(renumber(encoded.ids[kept], self.interner.add(encoded.vocabulary)))
-        positions: Array = self._length + np.cumsum(lengths + 1 + opens) - lengths - 1
-        self._length += len(self.ids[-1])
-        self._last_document = int(documents[-1])
-        if self._length > MAX_LENGTH:
-            raise InputError(f"the text has more than {MAX_LENGTH:,} tokens; take it in parts")
-        return positions
-
-
-def _without_text(block: Documents) -> Documents:
-    return replace(block, texts=[""] * len(block.texts))

@@ -10,12 +10,13 @@ from nextgram.errors import InputError, InputTypeError
 from nextgram.index.collection import Collection
 from nextgram.index.suffixes import ABSENT, SuffixArray
 from nextgram.jit import Array
-from nextgram.text.characters import CLASSES, UNSPACED
+from nextgram.text.characters import CLASSES, STOPS, UNSPACED
 from nextgram.text.documents import from_strings
 from nextgram.text.vocabulary import EOS, MARKERS, UNK
 
 Phrase: TypeAlias = str | Sequence[str]
 WILDCARD = "*"
+_MAY_END_SENTENCE = re.compile(f"[{STOPS}\r\n]")
 _FEW_IDS = 64  # With more, one pass over the corpus beats gathering each id's range.
 
 
@@ -34,6 +35,8 @@ class Phrases:
     def readings(self, phrase: Phrase) -> list[list[str]]:
         """The tokens of a phrase; with a stop inside, both across a sentence end and not."""
         if isinstance(phrase, str):
+            if not _MAY_END_SENTENCE.search(phrase):
+                return [self._tokenizer.split(phrase)]
             sentences = self.collection.rules.tokens(phrase)
             if len(sentences) < 2:
                 return sentences or [[]]

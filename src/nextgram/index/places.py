@@ -18,7 +18,7 @@ _BYTES_PER_CHARACTER = 8  # Room for the widest character, or for deep indentati
 class Places:
     def __init__(self, collection: Collection) -> None:
         self._collection = collection
-        self._edges = lru_cache(16)(partial(_token_edges, collection))
+        self._edges = lru_cache(4)(partial(_token_edges, collection))
 
     def span(self, position: int, length: int = 1) -> tuple[int, int]:
         """The bytes that a run of tokens came from."""

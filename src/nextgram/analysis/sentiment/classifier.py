@@ -25,7 +25,6 @@ MAX_N = 8
 STRENGTH = 3.0  # scikit-learn's C.
 BAYES_SHARE = 0.5  # How far each weight is drawn toward naive Bayes, which helps on short texts.
 _LABEL_COLUMNS = {"label", "sentiment", "class", "category", "target"}
-_BETWEEN_TOKENS = "\x1f"
 
 
 class Classification(NamedTuple):
@@ -110,7 +109,7 @@ class Classifier:
         ]
 
     def save(self, path: PathLike) -> None:
-        names = "\0".join(self._features.names(_BETWEEN_TOKENS)).encode()
+        names = "\0\0".join(self._features.names("\0")).encode()
         arrays = {"ngrams": np.frombuffer(names, np.uint8), "weights": self._weights}
         settings = {**self.rules.settings, "labels": self.labels}
         storage.save(path, KIND, settings, arrays | self.rules.arrays)
@@ -119,8 +118,8 @@ class Classifier:
     def load(cls, path: PathLike) -> "Classifier":
         settings, arrays = storage.load(path, KIND)
         with storage.checking(path):
-            names = arrays["ngrams"].tobytes().decode().split("\0")
-            ngrams, labels = [name.split(_BETWEEN_TOKENS) for name in names], settings["labels"]
+            names = arrays["ngrams"].tobytes().decode().split("\0\0")
+            ngrams, labels = [name.split("\0") for name in names], settings["labels"]
             storage.expect(max(map(len, ngrams)) <= MAX_N, "an n-gram is too long")
             storage.expect(labels and _plain(labels) == labels, "its labels are misshapen")
             weights = arrays["weights"]

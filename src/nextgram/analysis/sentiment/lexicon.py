@@ -22,7 +22,7 @@ from nextgram.text.documents import from_strings
 from nextgram.text.rules import TextRules
 from nextgram.text.sources import open_bytes
 from nextgram.text.sources.decoding import check_encoding, decode
-from nextgram.text.vocabulary import EOS, Vocabulary
+from nextgram.text.vocabulary import BOS, EOS, MARKERS
 
 NEGATIONS = (
     "not no never none nobody nothing neither nor nowhere cannot without hardly scarcely barely "
@@ -32,7 +32,7 @@ NEGATION_REACH = 3  # Words.
 NEGATION_FACTOR = -0.75  # "Not good" is a little milder than "bad".
 CONCESSION_FACTOR = 0.25  # In "pretty but dull", the second half is the verdict.
 _PLAIN, _NEGATES, _CONTRASTS, _CLOSES_CLAUSE, _CLOSES_SENTENCE = range(5)
-_RULES = TextRules("words", lowercase=True, split="none")
+_RULES = TextRules("words", lowercase=True)
 _NAMED = {"positive": "1", "negative": "-1"}
 _AS_TYPED = str.maketrans(",−", ".-")
 
@@ -80,7 +80,9 @@ class Lexicon:
         self._english = negations is None
         negations = NEGATIONS if negations is None else negations
         listed = negations.split() if isinstance(negations, str) else negations
-        self._negations = Vocabulary.of(["<unk>", *map(_RULES.tokenizer.fold, listed)])
+        self._roles = {MARKERS[BOS]: _CLOSES_SENTENCE, MARKERS[EOS]: _CLOSES_SENTENCE}
+        self._roles |= {"but": _CONTRASTS} if self._english else {}
+        self._roles |= dict.fromkeys(map(_RULES.tokenizer.fold, listed), _NEGATES)
 
     @classmethod
     def load(
@@ -93,9 +95,13 @@ class Lexicon:
         return cls(_parse(lines, name), negations)
 
     def score(self, text: str) -> Sentiment:
-        if not isinstance(text, str):
-            raise InputTypeError(f"text must be a string, not {type(text).__name__}")
-        return self.score_many([text])[0]
+        tokens = [token for one in _RULES.tokens(text) for token in (*one, MARKERS[EOS])]
+        ids, roles = self._features.trie.vocabulary.ids(tokens), list(map(self._role, tokens))
+        values = self._find(np.array(ids, np.int32), np.array(roles, np.int8)).values.tolist()
+        signs = sum(value > 0 for value in values), sum(value < 0 for value in values)
+        return Sentiment(
+            round(sum(values, 0.0), 9), *signs, sum(role < _CLOSES_CLAUSE for role in roles)
+        )
 
     def score_many(self, texts: Iterable[str]) -> list[Sentiment]:
         if isinstance(texts, str):
@@ -121,22 +127,20 @@ class Lexicon:
         own_ids = self._features.trie.vocabulary.find(lowered)[lowered_ids]
         if ignored is not None:
             own_ids[ignored] = 0
-        ids = collection.ids
-        located, roles = self._features.locate(own_ids[ids]), self._roles(collection)[ids]
-        positions, entries, factors = _scan(located, roles)
+        roles = np.array(list(map(self._role, lowered)), np.int8)[lowered_ids]
+        return self._find(own_ids[collection.ids], roles[collection.ids])
+
+    def _find(self, ids: Array, roles: Array) -> Found:
+        positions, entries, factors = _scan(self._features.locate(ids), roles)
         return Found(positions, entries, self.valences[entries] * factors, factors < 0)
 
-    def _roles(self, collection: Collection) -> Array:
-        """What each id does to the entries around it."""
-        lowered, lowered_ids = collection.lowered
-        roles = np.where(self._negations.find(lowered), _NEGATES, _PLAIN).astype(np.int8)
-        if self._english:
-            roles[[token.endswith("n't") for token in lowered]] = _NEGATES
-            if "but" in lowered:
-                roles[lowered.id("but")] = _CONTRASTS
-        roles = roles[lowered_ids]
-        roles[~collection.is_word], roles[EOS] = _CLOSES_CLAUSE, _CLOSES_SENTENCE
-        return roles
+    def _role(self, token: str) -> int:
+        """What a token does to the entries around it."""
+        if token in self._roles:
+            return self._roles[token]
+        if self._english and token.endswith("n't"):
+            return _NEGATES
+        return _PLAIN if token.isalnum() or any(map(str.isalnum, token)) else _CLOSES_CLAUSE
 
 
 @kernel
