@@ -9,7 +9,7 @@ import numpy as np
 from nextgram.errors import InputError
 from nextgram.index.sorting import MAX_LENGTH
 from nextgram.jit import Array
-from nextgram.text.batches import Batch, _safe_cut
+from nextgram.text.batches import Batch, safe_cut
 from nextgram.text.characters import PADDING
 from nextgram.text.documents import Documents
 from nextgram.text.encoded import Encoded, renumber
@@ -17,7 +17,7 @@ from nextgram.text.layout import SAMPLE_BYTES
 from nextgram.text.tokenizers import Tokenizer
 from nextgram.text.vocabulary import Interner
 
-_STRETCH_BYTES = SAMPLE_BYTES // 2 + 4096  # `_safe_cut` looks back over all but 4,096 of them.
+_STRETCH_BYTES = SAMPLE_BYTES // 2 + 4096  # `safe_cut` looks back over all but 4,096 of them.
 
 Parts = list[tuple[Batch, Encoded]]
 
@@ -34,7 +34,7 @@ def _parts(batch: Batch) -> Iterator[Batch]:
     data = batch.text.tobytes() if len(long) else b""
     for at, end in zip((ends - lengths)[long].tolist(), ends[long].tolist(), strict=True):
         while end - at > 2 * _STRETCH_BYTES:
-            cuts.append(at := _safe_cut(data, at + _STRETCH_BYTES))
+            cuts.append(at := safe_cut(data, at + _STRETCH_BYTES))
     for start, stop in pairwise([*cuts, int(ends[-1])]):
         own = slice(ends.searchsorted(start, "right") if start else 0, ends.searchsorted(stop) + 1)
         yield replace(
