@@ -1,16 +1,20 @@
 """Building a trie in memory from n-grams that come in any order: a file's, or other tries'."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from nextgram.counting.columns import Column
 from nextgram.counting.search import MISSING, search_together
-from nextgram.jit import Array, address_of, kernel, prefetch
-from nextgram.work.strand import index_type
+from nextgram.jit import Array, address_of, inline, kernel, prefetch
+from nextgram.threads import in_order, thread_count
+from nextgram.work.strand import Span, index_type
 
 _AHEAD = 32
+_FEW_PAIRS = 1 << 18
 
 
 class Shape(NamedTuple):
@@ -33,24 +37,66 @@ class Shape(NamedTuple):
         return np.repeat(contexts, np.diff(self.starts))
 
 
-def arrange(contexts: Array, words: Array, context_count: int) -> tuple[Shape, Array]:
+def arrange(
+    contexts: Array, words: Array, context_count: int, threads: int | None = None
+) -> tuple[Shape, Array]:
     """The level that holds these pairs of a context and a word, and the node of each pair.
+
+    Each thread sorts the pairs in its own range of contexts.
 
     >>> shape, nodes = arrange(np.int32([2, 0, 2, 0]), np.int32([5, 7, 4, 7]), 3)
     >>> shape.starts.tolist(), shape.words.tolist(), nodes.tolist()
     ([0, 1, 1, 3], [7, 4, 5], [2, 0, 1, 0])
     """
     dtype = index_type(max(len(words), context_count))
-    pairs = np.empty((len(words), 3), dtype)
-    pairs[:, 0], pairs[:, 1], pairs[:, 2] = contexts, words, np.arange(len(words), dtype=dtype)
+    pieces = thread_count(threads) if len(words) > _FEW_PAIRS else 1
+    sample = np.sort(contexts[:: len(contexts) // 1024 + 1])
+    bounds = [0, *(int(sample[len(sample) * i // pieces]) for i in range(1, pieces)), context_count]
+    sort = partial(_sorted_pairs, contexts.astype(dtype, copy=False), words)
+    runs = list(in_order(sort, pairwise(bounds), pieces))
+    firsts = list(accumulate(map(_distinct, runs), initial=0))
+    starts, nodes = np.zeros(context_count + 1, dtype), np.empty(len(words), dtype)
+    children = np.empty(firsts[-1] + 2, np.int32)  # `find` reads a little past the end.
+
+    def number(i: int) -> None:
+        _number(runs[i], firsts[i], starts[bounds[i] + 1 : bounds[i + 1] + 1], children, nodes)
+
+    list(in_order(number, range(pieces), pieces))
+    return Shape(starts, children[:-2]), nodes
+
+
+def _sorted_pairs(contexts: Array, words: Array, span: Span) -> Array:
+    """A row for each pair in a range of contexts: its context within that, its word, its index."""
+    pairs = _pairs_within(contexts, words, *span)
     spare = np.empty_like(pairs)
-    _sort_by(pairs, 1, np.zeros(int(words.max(initial=0)) + 2, dtype), spare)
-    starts = np.zeros(context_count + 2, dtype)
-    _sort_by(spare, 0, starts, pairs)
-    del spare
-    children, nodes = np.empty(len(words) + 2, np.int32), np.empty(len(words), dtype)
-    size = _number(pairs, starts[:-1], children, nodes)
-    return Shape(starts[:-1], children[:size]), nodes
+    _sort_by(pairs, 1, np.zeros(int(words.max(initial=0)) + 2, pairs.dtype), spare)
+    _sort_by(spare, 0, np.zeros(span[1] - span[0] + 1, pairs.dtype), pairs)
+    return pairs
+
+
+@kernel
+def _pairs_within(contexts: Array, words: Array, low: int, high: int) -> Array:
+    size = 0
+    for context in contexts:
+        size += (low <= context) & (context < high)
+    pairs, at = np.empty((size + 1, 3), contexts.dtype), 0
+    for i in range(len(contexts)):
+        pairs[at, 0], pairs[at, 1], pairs[at, 2] = contexts[i] - low, words[i], i
+        at += (low <= contexts[i]) & (contexts[i] < high)
+    return pairs[:size]
+
+
+@inline
+def _is_new(pairs: Array, i: int) -> bool:
+    return i == 0 or bool((pairs[i, 0] != pairs[i - 1, 0]) | (pairs[i, 1] != pairs[i - 1, 1]))
+
+
+@kernel
+def _distinct(pairs: Array) -> int:
+    size = 0
+    for i in range(len(pairs)):
+        size += _is_new(pairs, i)
+    return size
 
 
 @kernel
@@ -71,20 +117,15 @@ def _sort_by(rows: Array, column: int, places: Array, out: Array) -> None:
 
 
 @kernel
-def _number(pairs: Array, starts: Array, children: Array, nodes: Array) -> int:
-    """Give each distinct one of the sorted pairs a node. Returns how many there are."""
-    for context in range(len(starts)):
-        starts[context] = 0
-    size, previous_context, previous_word = 0, -1, -1
+def _number(pairs: Array, first: int, ends: Array, children: Array, nodes: Array) -> None:
+    """Give each distinct one of the sorted pairs a node, from `first` on. `ends` is zeros."""
+    node = first - 1
     for i in range(len(pairs)):
         prefetch(address_of(nodes) + nodes.itemsize * pairs[min(i + _AHEAD, len(pairs) - 1), 2])
-        context, word = pairs[i, 0], pairs[i, 1]
-        size += (context != previous_context) | (word != previous_word)
-        children[size - 1], nodes[pairs[i, 2]], starts[context + 1] = word, size - 1, size
-        previous_context, previous_word = context, word
-    for context in range(1, len(starts)):
-        starts[context] = max(starts[context], starts[context - 1])
-    return size
+        node += _is_new(pairs, i)
+        children[node], nodes[pairs[i, 2]], ends[pairs[i, 0]] = pairs[i, 1], node, node + 1
+    for context in range(len(ends)):
+        ends[context] = first = max(ends[context], first)
 
 
 def find(trie: Sequence[Shape], ngrams: Array) -> Array:

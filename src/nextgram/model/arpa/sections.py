@@ -62,7 +62,7 @@ def read_ngrams(scanner: Scanner, words: Vocabulary, trie: list[Shape], threads:
     columns = in_order(np.concatenate, zip(*parts, strict=True), threads)
     contexts, last_words, log10s, backoffs, *strays = columns
     del parts
-    shape, nodes = arrange(contexts, last_words, len(trie[-1].words))
+    shape, nodes = arrange(contexts, last_words, len(trie[-1].words), threads)
     in_place = partial(scattered, nodes=nodes, size=len(shape.words), default=0)
     log10s, backoffs = in_order(in_place, [log10s, backoffs], threads)
     return Section(shape, log10s, backoffs, len(nodes) + len(strays[0]), Rows(*strays))
