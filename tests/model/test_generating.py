@@ -95,6 +95,16 @@ def test_marks_pair_up(text, pairs):
             assert marks == "", written
 
 
+def test_speech_is_not_nested_in_itself():
+    model = nextgram.train(text="他說：「雨來了。」她說：「他來了。」他問：「她說了。」", order=2)
+    assert all(text.count("「") < 2 for text in model.generate_many(200, seed=1, novel=False))
+
+
+def test_speech_resumes_only_after_its_first_part(tales):
+    for text in tales.generate_many(2000, seed=1):
+        assert not re.match(r'[^"]*[,;] "[a-z]', text)
+
+
 def test_a_quote_opened_in_the_prompt_is_closed(tales):
     for text in tales.generate_many(50, '"I have', seed=1):
         assert text.count('"') % 2 == 0

@@ -127,6 +127,25 @@ def test_where_nothing_parts_words_any_run_can_be_avoided_or_included():
     assert "ACG" not in text
 
 
+def test_words_made_of_learned_pieces_are_whole_words(tmp_path):
+    tokenizers = pytest.importorskip("tokenizers")
+    pieces = tokenizers.ByteLevelBPETokenizer()
+    pieces.train_from_iterator([nextgram.sample_text()], vocab_size=400, show_progress=False)
+    pieces.save(str(tmp_path / "tokenizer.json"))
+    name = f"hf:{tmp_path / 'tokenizer.json'}"
+    model = nextgram.train(text=nextgram.sample_text(), tokenizer=name, order=5)
+    for text in model.generate_many(40, include="light", avoid=["and", "of the"], seed=1):
+        assert has(text, "light")
+        assert not has(text, "and")
+        assert not has(text, "of the")
+
+
+def test_the_first_word_of_an_endless_text_can_be_avoided():
+    model = nextgram.train(text=nextgram.sample_text(), split="none")
+    first = model.generate(words=1, novel=False)
+    assert not has(model.generate(avoid=first, seed=1), first)
+
+
 def test_sharps_are_not_punctuation():
     model = nextgram.train(sequences=[["C", "G"], ["C#", "G"]])
     assert set(model.generate_many(20, avoid="c", novel=False)) == {"C# G"}

@@ -52,13 +52,15 @@ class Bans:
 
 def _spellings(chain: Chain, text: str) -> set[tuple[str, ...]]:
     """Each way to spell `text` as the keys of tokens. Where words are spelled out, "" is a gap."""
-    split = chain.rules.tokenizer.split
-    found = {tuple(map(key_of, split(form))) for form in (text, text.lower(), text.capitalize())}
+    forms = {text, text.lower(), text.capitalize()}
+    spellings = [*map(chain.rules.tokenizer.split, forms)]
+    spellings += [] if chain.gap else map(chain.mid_sentence, forms)
+    found = {tuple(map(key_of, tokens)) for tokens in spellings}
     if not all(found):
         raise InputError(f"avoid has {text!r}, in which there is no token")
     if not chain.spells_words:
         return {tuple(key for key in keys if _has_letters(key)) or keys for keys in found}
-    if " " not in chain.vocabulary or not chain.parts_words or not _has_letters(text):
+    if not chain.gap or not _has_letters(text):
         return found
     spelled = (["", *(key if _has_letters(key) else "" for key in keys), ""] for keys in found)
     return {

@@ -133,6 +133,20 @@ class Chain:
             else " "
         )
 
+    @cached_property
+    def gap(self) -> list[str]:
+        """The token between spelled-out words, if there is one: a space, or the "|" of phonemes."""
+        first = self.mid_sentence("a")[:1] if self.spells_words else []
+        return [token for token in first if token in self.vocabulary and token in " |"]
+
+    def mid_sentence(self, text: str) -> list[str]:
+        """The tokens of `text` when a word comes before it, with whatever parts the two."""
+        split = self.rules.tokenizer.split
+        if not (self.spells_words and self.parts_words):
+            return split(text)
+        tokens = split(f"a {text}")[len(split("a")) :]
+        return tokens[1:] if tokens[:1] == [" "] and " " not in self.vocabulary else tokens
+
     def totals(self, by_count: bool) -> Array:
         if by_count not in self._totals:
             self._totals[by_count] = running_totals(self.table.levels, by_count)

@@ -1,7 +1,6 @@
 """Drafting sentences until enough are good, and settling for less when none are."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,9 +18,8 @@ _REWINDS = 100
 _LARGEST_ROUND = 4096
 
 
-class Sentence(NamedTuple):
-    text: str
-    words: int
+Sentence = tuple[str, int]
+"""A text and its number of words. In bulk, a named tuple would take a sixth of the time."""
 
 
 @dataclass
@@ -58,14 +56,14 @@ class Chooser:
             drafts, grades, tries = self._round(opening, room, tries)
             good = np.flatnonzero(grades >= effort.bar)[: count - len(taken)].tolist()
             words = drafts.words.tolist()
-            taken += [Sentence(drafts.texts[i], words[i]) for i in good]
+            taken += [(drafts.texts[i], words[i]) for i in good]
             self.settled_for_copies |= effort.bar < _NEW and bool(drafts.copied[good].any())
             tried += tries
             in_vain = 0 if good else in_vain + tries * (1 + effort.rewinds // 25)
             hindered |= 2 * len(grades) < tries
             if not good and grades.max(initial=_UNFIT) > best:
                 at = int(grades.argmax())
-                best, runner_up = int(grades[at]), Sentence(drafts.texts[at], words[at])
+                best, runner_up = int(grades[at]), (drafts.texts[at], words[at])
             if in_vain < self._patience * (8 if room.max_chars and runner_up is None else 1):
                 continue
             if hindered and not effort.rewinds and not self.request.greedy:

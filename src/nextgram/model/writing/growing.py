@@ -14,7 +14,7 @@ import numpy as np
 from nextgram.jit import Array
 from nextgram.model.writing.chain import Opening
 from nextgram.model.writing.walker import Room, Walker, Walks
-from nextgram.text.traits import count_words
+from nextgram.text.traits import PIECE, count_words
 from nextgram.text.vocabulary import EOS
 
 _BRIDGE_WALKS = 48  # From each side.
@@ -39,6 +39,7 @@ def _draft(
     walker: Walker, opening: Opening, room: Room, chance: Random
 ) -> tuple[list[int], int] | None:
     path, begun = opening.history.tolist(), len(opening.history)
+    ends = []
     for phrase in chance.sample(opening.phrases, len(opening.phrases)):
         if opening.fresh and len(path) == begun:
             lead = _lead_in(walker, phrase, room, chance)
@@ -47,6 +48,7 @@ def _draft(
         if lead is None:
             return None
         path += [*lead, *phrase]
+        ends.append(len(path))
     ids = np.array(path, np.int32)
     words = _words(walker, ids) - _words(walker, opening.history)
     most = None if room.max_words is None else room.max_words - words
@@ -56,7 +58,12 @@ def _draft(
     ending = walker.forward(ids, rest, 1)
     if not len(ending.words):
         return None
-    return path[begun:] + ending.ids.tolist(), words + int(ending.words[0])
+    chain, path = walker.chain, path + ending.ids.tolist()
+    # Where words come in pieces, the phrase's last must not have grown into a longer word.
+    in_pieces = chain.spells_words and chain.parts_words and not chain.gap
+    if in_pieces and any(chain.traits[path[end]] & PIECE for end in ends if path[end] != EOS):
+        return None
+    return path[begun:], words + int(ending.words[0])
 
 
 def _words(walker: Walker, ids: Array) -> int:

@@ -12,18 +12,22 @@ import numpy as np
 from nextgram.jit import Array, inline, kernel, signed
 from nextgram.text import quotes
 from nextgram.text.characters import QUOTES
-from nextgram.text.traits import CLOSES, ENDS_SENTENCE, JOINS_LEFT, JOINS_RIGHT
+from nextgram.text.traits import CLOSES, ENDS_SENTENCE, JOINS_LEFT, JOINS_RIGHT, WORD
 from nextgram.text.vocabulary import BOS, EOS, Vocabulary
 
 OPENS, SHUTS, QUOTE, ALSO_ALONE = 1, 2, 4, 8
 TIDY, STOPS = 1, 2  # Of a draft: it needed no forced repair; it ends as a sentence does.
-MARK = np.dtype([("role", np.int32), ("partner", np.int32)])
-_SURE = 2.5  # Log odds beyond which a quote's direction is taken as known.
+MARK = np.dtype([("role", np.int32), ("partner", np.int32), ("small", np.bool_)], align=True)
+_SURE = 2.5  # Log odds beyond which a quote's direction is taken as known,
+_ODD = 0.5  # and beyond which it reads oddly when it faces the other way.
 
 
 @dataclass(frozen=True)
 class Marks:
-    """For each token: its part in a pair, its partner, and what it says of a quote beside it."""
+    """For each token: its part in a pair, its partner, and what it says of a quote beside it.
+
+    `small` is for a token that begins with a small letter from a to z.
+    """
 
     roles: Array
     odds: Array
@@ -34,15 +38,17 @@ class Marks:
     ) -> "Marks":
         """`counts` is each token's frequency, in any unit."""
         roles = np.zeros(len(vocabulary), MARK)
+        initials = vocabulary.text[vocabulary.spans[:, 0]]
+        roles["small"] = (initials >= ord("a")) & (initials <= ord("z"))
         for pair in pairs:
             opener, closer = vocabulary.ids(pair)
             quote = QUOTE if pair in QUOTES or opener == closer else 0
             # A question mark needs an opening one only in a language that has them.
             alone = ALSO_ALONE if pair[1] in "?!" and 3 * counts[opener] < counts[closer] else 0
             if opener:
-                roles[opener] = (OPENS | quote, closer)
+                roles[opener] = (OPENS | quote, closer, False)
             if closer and (opener or pair[1] not in "?!"):
-                roles[closer] = (roles[closer]["role"] | SHUTS | quote | alone, opener)
+                roles[closer] = (roles[closer]["role"] | SHUTS | quote | alone, opener, False)
         odds = np.zeros((len(vocabulary), 2), np.float32)
         if habits is not None:
             odds[habits[:, 0]] = quotes.opening_odds(habits[:, 1:])
@@ -53,7 +59,7 @@ class Marks:
         """The marks that a prompt leaves open. `opens` has the direction of each straight quote."""
         stack: list[int] = []
         for id, opening in zip(ids, opens, strict=True):
-            role, partner = self.roles[id].item()
+            role, partner, _ = self.roles[id].item()
             if role & OPENS and (opening or not role & SHUTS):
                 stack.append(id)
             elif role & SHUTS and partner in stack:
@@ -93,9 +99,17 @@ def pair_up(
                 can_prepend &= _last_index(out[0], first, at, partner) < 0
                 if opened >= 0:
                     at, natural = _close(stack, opened + 1, depth, roles, traits, out, at)
-                    tidy &= natural and before != partner and lean < _SURE
+                    tidy &= natural and before != partner and lean < _ODD
+                    # After `,"` must come a word such as "said", which only follows speech.
+                    if id == partner and not traits[before] & (WORD | ENDS_SENTENCE):
+                        tidy &= odds[ids[read], 1] < -_SURE or odds[ids[read], 1] == 0
                     depth, side = opened, JOINS_LEFT
                 elif lean >= (0 if can_prepend else -_SURE) and ids[read] != EOS and partner:
+                    # Speech that resumes, as in `said he, "but`, must have had a first part.
+                    resumes = roles[ids[read]].small and not traits[before] & WORD and at > first
+                    resumes &= role & QUOTE != 0 and _last_index(out[0], first, at, partner) < 0
+                    nested = _last_index(stack, signed(0), depth, id) >= 0
+                    tidy &= lean > -_ODD and not (resumes or nested or before == id)
                     stack[depth] = id
                     depth, side = depth + 1, JOINS_RIGHT
                 elif role & SHUTS and can_prepend and not role & ALSO_ALONE:

@@ -42,17 +42,14 @@ def likeliest_forms(chain: Chain, tokens: Sequence[str], history: Sequence[int] 
 
 def phrases_to_include(chain: Chain, request: Request, prompt: str) -> dict[str, tuple[int, ...]]:
     """The ids of each phrase of `include` that neither the prompt nor a longer one has already."""
-    tokenizer, phrases = chain.rules.tokenizer, {}
-    there = [_keys(chain, prompt)]
+    phrases, there = {}, [_keys(chain, prompt)]
     for text in sorted(request.include, key=len, reverse=True):
-        tokens, keys = tokenizer.split(text), _keys(chain, text)
+        tokens, keys = chain.mid_sentence(text), _keys(chain, text)
         if not tokens:
             raise InputError(f"include has {text!r}, in which there is no token")
         if any(keys in longer for longer in there):
             continue
-        # Spaces around a spelled-out word keep it from growing into a longer one.
-        space = [" "] * (chain.spells_words and chain.parts_words and " " in chain.vocabulary)
-        tokens = [*space, *tokens, *space]
+        tokens += chain.gap  # It keeps a spelled-out word from growing into a longer one.
         ids = likeliest_forms(chain, tokens)
         if UNK in ids:
             raise GenerationError(

@@ -126,43 +126,47 @@ class _Writer:
         if not prompt.opening.fresh:
             found = self.chooser.take(self.opening, room, count)
             if found is not None:
-                return [Sentence(prompt.text + text, prompt.words + words) for text, words in found]
+                return [(prompt.text + text, prompt.words + words) for text, words in found]
             if self.chooser.take(prompt.opening, Room(cut=True, max_words=1), 1):
                 return None
         lead = prompt.text + self.chain.separator * (prompt.text[-1:].strip() != "")
         chars = room.max_chars and room.max_chars - (len(lead) - len(prompt.text))
         room = room._replace(min_words=max(room.min_words, 1), max_chars=chars)
         found = self.chooser.take(self.afterwards, room, count)
+        if found is None and self.chain.endless:  # Its one first word may be avoided.
+            anywhere = replace(self.afterwards, history=self.afterwards.history[:0])
+            found = self.chooser.take(anywhere, room, count)
         if found is None or not lead:
             return found
-        return [Sentence(lead + text, prompt.words + words) for text, words in found]
+        return [(lead + text, prompt.words + words) for text, words in found]
 
-    def _room(self, so_far: Sentence, left: int) -> Room:
+    def _room(self, text: str, words: int, left: int) -> Room:
         """An even share of the limits, with `left` sentences to go."""
         request = self.request
-        least = -(-max((request.min_words or 0) - so_far.words, 0) // left)
-        most = request.max_words and max((request.max_words - so_far.words) // left, least)
-        chars = request.max_chars and (request.max_chars - len(so_far.text)) // left
+        least = -(-max((request.min_words or 0) - words, 0) // left)
+        most = request.max_words and max((request.max_words - words) // left, least)
+        chars = request.max_chars and (request.max_chars - len(text)) // left
         return Room(least, most, chars)
 
     def _sentences(self, count: int) -> list[str] | None:
         wanted, separator = self.request.sentences or 1, self.chain.separator
-        firsts = self._first(
-            self._room(Sentence(self.prompt.text, self.prompt.words), wanted), count
-        )
-        if firsts is None or wanted == 1:
-            return firsts and [first.text for first in firsts]  # type: ignore[return-value]
+        firsts = self._first(self._room(self.prompt.text, self.prompt.words, wanted), count)
+        if firsts is None:
+            return None
+        if wanted == 1:
+            return [text for text, _ in firsts]
         texts = []
         for text, words in firsts:
             for left in range(wanted - 1, 0, -1):
                 text += separator
-                room = self._room(Sentence(text, words), left)
+                room = self._room(text, words, left)
                 found = self.chooser.take(
                     self.chain.fresh, room._replace(min_words=room.min_words or 1), 1
                 )
                 if found is None:
                     return None
-                text, words = text + found[0].text, words + found[0].words
+                [(more, more_words)] = found
+                text, words = text + more, words + more_words
             texts.append(text)
         return texts
 
@@ -173,8 +177,9 @@ class _Writer:
         found = self._first(Room(0, total - self.prompt.words, cut=True), 1)
         pieces, words = [], 0
         while found is not None:
-            pieces.append(found[0].text)
-            words += found[0].words
+            [(piece, piece_words)] = found
+            pieces.append(piece)
+            words += piece_words
             if words >= total:
                 return self.chain.separator.join(pieces)
             found = self.chooser.take(self.chain.fresh, Room(1, total - words, cut=True), 1)

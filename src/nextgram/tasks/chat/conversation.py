@@ -1,5 +1,6 @@
 """`Chat`: drafts replies around a message's topics, and picks the best that it has not given."""
 
+import re
 from collections import deque
 from dataclasses import replace
 from itertools import pairwise
@@ -18,6 +19,7 @@ from nextgram.tasks.words import check_text, need_words
 _IDEAL_WORDS = 11
 _REMEMBERED = 2000  # Messages and replies that will not be said again.
 _FRESH = 12  # The latest replies, whose very wording is avoided.
+_NARRATION = re.compile(r"""["「«]|(?<!\w)'|^\W*[a-z]|--""")
 
 
 class Chat:
@@ -108,6 +110,8 @@ class Chat:
         stale = max((len(pairs & wording) for wording in self._wordings), default=0)
         repeats = len(draft.keys) - 1 - len(pairs)
         awkward = 0.04 * abs(len(draft.keys) - _IDEAL_WORDS) + 0.3 * repeats + 0.1 * stale
+        # A direct answer reads better than a piece of narrated dialogue.
+        awkward += 0.15 * len(_NARRATION.findall(_unquoted(draft.text)))
         return float(0.2 * relevance + fluency - awkward)
 
 
