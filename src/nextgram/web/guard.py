@@ -1,0 +1,144 @@
+"""Who may ask, and how much: the checks that every request passes before any route sees it."""
+
+import ipaddress
+import re
+import secrets
+import socket
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from nextgram.errors import InputError
+from nextgram.web import limits
+from nextgram.web.limits import Refusal
+
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::[0-9]{1,5})?")
+_TOKEN = re.compile(r"[\w.~+/=-]+", re.ASCII)
+_POLICY = (
+    b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    b"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+_API_HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
+_PAGE_HEADERS = [
+    (b"cache-control", b"no-cache"),
+    (b"x-content-type-options", b"nosniff"),
+    (b"content-security-policy", _POLICY),
+    (b"referrer-policy", b"no-referrer"),
+]
+
+
+@dataclass(frozen=True)
+class Access:
+    """By default: this machine's own programs, and the server's own page."""
+
+    token: str | None = None
+    hosts: Sequence[str] = ()
+    """More names by which the server may be called."""
+    origins: Sequence[str] = ()
+    """Other sites whose pages may call the API."""
+
+    def __post_init__(self) -> None:
+        if self.token is not None and not _TOKEN.fullmatch(self.token):
+            raise InputError("a token must be ASCII letters, digits and any of . _ ~ + / = -")
+        if self.hosts and self.token is None:
+            raise InputError("a server that other machines can reach needs a token")
+        for origin in self.origins:
+            scheme, _, host = origin.partition("://")
+            if scheme not in ("http", "https") or not _HOST.fullmatch(host):
+                raise InputError(f"an origin looks like https://example.org; not {origin!r}")
+
+    def knows(self, host: str) -> bool:
+        """Whether a `Host` header means this server. A stranger's name can be pointed at it."""
+        match = _HOST.fullmatch(host.lower())
+        name = (match[1] or match[2]) if match else ""
+        if is_loopback(name):
+            return True
+        if self.token is None:
+            return False
+        machine = socket.gethostname().lower()
+        names = (machine, f"{machine}.local", *map(str.lower, self.hosts))
+        return name in names or _address(name) is not None
+
+
+def is_loopback(name: str) -> bool:
+    address = _address(name)
+    return address.is_loopback if address else name == "localhost"
+
+
+def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(name)
+    except ValueError:
+        return None
+
+
+class Guard:
+    """ASGI middleware. The page's files hold no one's text, so only the API needs the token."""
+
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
+        self._last_host: bytes | None = None  # Nearly every request repeats it.
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        headers, is_api = dict(scope["headers"]), scope["path"].startswith("/api/")
+
+        async def send_marked(message: Message) -> None:
+            if "headers" in message:
+                added = _API_HEADERS if is_api else _PAGE_HEADERS
+                message = {**message, "headers": [*message["headers"], *added]}
+            await send(message)
+
+        most = limits.UPLOAD_BYTES if scope["path"] == "/api/models" else limits.BODY_BYTES
+        try:
+            self._check_site(headers)
+            if is_api and self._access.token:
+                _check_token(headers.get(b"authorization", b""), self._access.token)
+            _check_size(int(headers.get(b"content-length", 0)), most)
+            if b"transfer-encoding" in headers:
+                receive = await _gathered(receive, most)
+        except Refusal as refusal:
+            challenge = {"www-authenticate": "Bearer"} if refusal.status == 401 else None
+            response = JSONResponse({"detail": str(refusal)}, refusal.status, challenge)
+            return await response(scope, receive, send_marked)
+        return await self._app(scope, receive, send_marked)
+
+    def _check_site(self, headers: dict[bytes, bytes]) -> None:
+        host, origin = headers.get(b"host", b""), headers.get(b"origin")
+        if host != self._last_host:
+            if not self._access.knows(host.decode("latin-1")):
+                raise Refusal(403, "the Host header is not this server's; see --allow-host")
+            self._last_host = host
+        if origin is None or origin in (b"http://" + host, b"https://" + host):
+            return
+        if origin.decode("latin-1") not in self._access.origins:
+            raise Refusal(403, "the request comes from another site's page; see --allow-origin")
+
+
+def _check_token(authorization: bytes, token: str) -> None:
+    scheme, _, given = authorization.partition(b" ")
+    if scheme.lower() != b"bearer" or not secrets.compare_digest(given, token.encode()):
+        raise Refusal(401, "this server needs its token, as `Authorization: Bearer TOKEN`")
+
+
+def _check_size(size: int, most: int) -> None:
+    if size > most:
+        raise Refusal(413, f"the request is larger than the limit, {most // limits.MB} MB")
+
+
+async def _gathered(receive: Receive, most: int) -> Receive:
+    """A body of unstated length can only be measured by reading it."""
+    body, message = bytearray(), {"type": "http.request", "more_body": True}
+    while message.get("more_body"):
+        message = dict(await receive())
+        body += message.get("body", b"")  # type: ignore[arg-type]
+        _check_size(len(body), most)
+    waiting = [message | {"body": bytes(body)}]
+
+    async def replay() -> Message:
+        return waiting.pop() if waiting else await receive()
+
+    return replay

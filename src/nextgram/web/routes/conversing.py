@@ -1,0 +1,159 @@
+"""What answers a person as they go: suggestions, blanks, chat and the oracle."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from nextgram.model.model import Model
+from nextgram.tasks.chat import Chat
+from nextgram.tasks.filling import fill, filled
+from nextgram.tasks.oracle import Oracle
+from nextgram.tasks.predictor import Predictor
+from nextgram.web import limits, notes
+from nextgram.web.routes.shapes import Answer, Ask, Id, OnModel, Phrase, Prediction, Text, TheShelf
+from nextgram.web.shelf import Session, Shelf
+
+router = APIRouter(tags=["Type and talk"])
+
+Few = Annotated[int, Field(ge=1, le=20)]
+Symbol = Annotated[str, Field(max_length=20)]
+
+
+class Opened(Answer):
+    session: str
+
+
+class Suggest(OnModel):
+    text: Text = ""
+    k: Few = 3
+    session: Id | None = Field(None, description="Whose learned words to use.")
+
+
+class Learn(OnModel):
+    text: Text
+    session: Id
+
+
+class Fill(OnModel):
+    text: Phrase = Field(description="With ___ for each blank.")
+    k: Few = 5
+
+
+class Suggestion(Prediction):
+    text: str = Field(description="The whole text, once this is accepted.")
+
+
+class Suggestions(Answer):
+    suggestions: list[Suggestion]
+
+
+class Say(OnModel):
+    message: Phrase
+    session: Id | None = Field(None, description="Without one, each message stands alone.")
+    learn: bool = Field(False, description="Pick up words and phrases from this message.")
+
+
+class Reply(Answer):
+    reply: str
+    topic: str | None
+    notes: list[str]
+
+
+class Play(Ask):
+    presses: list[Symbol] = Field([], max_length=limits.PRESSES, description="The game so far.")
+    symbols: list[Symbol] = Field(["f", "d"], min_length=2, max_length=10)
+
+
+class Round(Answer):
+    guess: str
+    hit: bool
+    hit_rate: float = Field(description="Up to and including this round.")
+
+
+class Game(Answer):
+    rounds: list[Round]
+    guess: str = Field(description="For the next press.")
+
+
+@router.post("/api/sessions", status_code=201)
+def open_session(shelf: TheShelf) -> Opened:
+    """Start one person's conversation and learned words. Only its id leads to them."""
+    return Opened(session=shelf.open_session())
+
+
+@router.delete("/api/sessions/{id}", status_code=204)
+def close_session(id: Id, shelf: TheShelf) -> None:
+    """Forget all that a session said and learned."""
+    shelf.close_session(id)
+
+
+@router.post("/api/suggest")
+def suggest(ask: Suggest, shelf: TheShelf) -> Suggestions:
+    """What a phone's keyboard would offer: next words after a space, else completions."""
+    with _keyboard(ask, shelf) as (keyboard, _):
+        found = [
+            Suggestion(**one._asdict(), text=keyboard.accept(ask.text, one.token))
+            for one in keyboard.suggest(ask.text, ask.k)
+        ]
+    return Suggestions(suggestions=found)
+
+
+@router.post("/api/learn", status_code=204)
+def learn(ask: Learn, shelf: TheShelf) -> None:
+    """Teach a session's keyboard the words and phrases of finished text."""
+    with _keyboard(ask, shelf) as (_, session):
+        session.allow(ask.text)
+        session.learned.append(ask.text)
+
+
+@router.post("/api/fill")
+def fill_blanks(ask: Fill, shelf: TheShelf) -> Suggestions:
+    """The likeliest words for the blanks, from the words on both sides."""
+    found = fill(shelf.model(ask), ask.text, ask.k)
+    return Suggestions(
+        suggestions=[Suggestion(**one._asdict(), text=filled(ask.text, one)) for one in found]
+    )
+
+
+@router.post("/api/chat")
+def chat(ask: Say, shelf: TheShelf) -> Reply:
+    """One new sentence that takes up the message."""
+    with shelf.own_tool(ask, ask.session, Chat) as (bot, session), notes.collected() as remarks:
+        if ask.learn:
+            session.allow(ask.message)
+        bot.learns = ask.learn
+        return Reply(reply=bot.reply(ask.message), topic=bot.topic, notes=remarks)
+
+
+@router.post("/api/oracle")
+def play(ask: Play) -> Game:
+    """What the oracle guessed before each press, knowing only the earlier ones."""
+    oracle, rounds = Oracle(ask.symbols), []
+    for press in ask.presses:
+        guess, hit = oracle.guess(), oracle.observe(press)
+        rounds.append(Round(guess=guess, hit=hit, hit_rate=oracle.hit_rate))
+    return Game(rounds=rounds, guess=oracle.guess())
+
+
+@dataclass
+class _Keyboard:
+    predictor: Predictor
+    known: int = 0
+    """How many of the session's texts it has learned; they follow it from model to model."""
+
+
+@contextmanager
+def _keyboard(ask: Suggest | Learn, shelf: Shelf) -> Iterator[tuple[Predictor, Session]]:
+    with shelf.own_tool(ask, ask.session, _new_keyboard) as (keyboard, session):
+        for text in session.learned[keyboard.known :]:
+            keyboard.predictor.learn(text)
+        keyboard.known = len(session.learned)
+        yield keyboard.predictor, session
+
+
+def _new_keyboard(model: Model) -> _Keyboard:
+    return _Keyboard(Predictor(model))

@@ -1,0 +1,61 @@
+"""The types that requests and answers share."""
+
+import math
+from typing import Annotated, Literal
+
+from fastapi import Depends, Request
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from nextgram.web import limits
+from nextgram.web.shelf import Shelf
+
+Tokenizer = Literal["words", "whitespace", "chars", "phonemes"]
+Id = Annotated[str, Field(max_length=300)]
+Order = Annotated[int, Field(ge=1, le=limits.ORDER)]
+K = Annotated[int, Field(ge=1, le=limits.K, description="How many results to give at most.")]
+Text = Annotated[str, Field(max_length=limits.TEXT)]
+Phrase = Annotated[str, Field(max_length=limits.PHRASE)]
+Seed = Annotated[int, Field(ge=0, lt=2**53, description="The same seed gives the same result.")]
+Finite = Annotated[
+    float | None,
+    AfterValidator(lambda value: value if value is not None and math.isfinite(value) else None),
+    Field(description="Null where the probability is 0, or nothing was scored."),
+]
+
+
+async def _shelf(request: Request) -> Shelf:
+    shelf: Shelf = request.app.state.shelf
+    return shelf
+
+
+TheShelf = Annotated[Shelf, Depends(_shelf)]
+
+
+class Ask(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class OnModel(Ask):
+    model: Id | None = Field(None, description="Its id; not needed if the server has only one.")
+    order: Order | None = Field(None, description="Train its text anew with this order.")
+    tokenizer: Tokenizer | None = Field(None, description="Train its text anew with these tokens.")
+
+
+class Answer(BaseModel):
+    """Its fields can be read from the library's records."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Problem(Answer):
+    detail: str
+
+
+class Prediction(Answer):
+    token: str
+    probability: float
+
+
+class Span(Answer):
+    start: int = Field(description="In Unicode code points.")
+    end: int

@@ -1,0 +1,130 @@
+"""Generating text, whole or a token at a time."""
+
+from bisect import bisect_right
+from itertools import accumulate
+from random import Random
+from typing import Annotated
+
+import numpy as np
+from fastapi import APIRouter
+from pydantic import Field
+
+from nextgram.errors import InputError
+from nextgram.model.lookup import score_tokens
+from nextgram.model.model import Model
+from nextgram.text.vocabulary import EOS, MARKERS
+from nextgram.web import limits, notes
+from nextgram.web.routes.shapes import Answer, K, OnModel, Phrase, Prediction, Seed, TheShelf
+
+router = APIRouter(tags=["Write"])
+
+_SENTENCE_WORDS = 50  # What a sentence counts for against the limit.
+
+Length = Annotated[int, Field(ge=1, le=limits.WORDS)]
+Token = Annotated[str, Field(pattern=r"^[^\x00]+$", max_length=limits.TOKEN_BYTES)]
+
+
+class Draw(OnModel):
+    prompt: Phrase = ""
+    seed: Seed | None = None
+    temperature: float = Field(1.0, ge=0, le=100)
+    top_k: K | None = None
+    top_p: float | None = Field(None, gt=0, le=1)
+
+
+class Generate(Draw):
+    """The options are those of `Model.generate`."""
+
+    count: int = Field(1, ge=1, le=100)
+    sentences: Length | None = None
+    words: Length | None = None
+    min_words: Length | None = None
+    max_words: Length | None = None
+    max_chars: int | None = Field(None, ge=1, le=limits.TEXT)
+    include: list[Phrase] = Field([], max_length=5)
+    avoid: list[Phrase] = Field([], max_length=100)
+    novel: bool | None = None
+    smoothed: bool = False
+
+
+class Generated(Answer):
+    texts: list[str]
+    notes: list[str] = Field(description="Where the model had to settle for less.")
+
+
+class Step(Draw):
+    tokens: list[Token] = Field([], max_length=limits.K, description="Chosen since the prompt.")
+    k: K = 8
+
+
+class Drawn(Prediction):
+    rank: int = Field(description="Its place among all the candidates, from 0.")
+    point: float = Field(description="The random number: candidates share out 0 to 1 in order.")
+
+
+class Stepped(Answer):
+    text: str = Field(description="The prompt and the tokens, as text.")
+    tokens: list[str] = Field(description="The same as tokens, with sentence markers.")
+    context: int = Field(description="How many of the last tokens the candidates depend on.")
+    candidates: list[Prediction]
+    others: int = Field(description="How many candidates there are beyond `k`.")
+    others_probability: float
+    drawn: Drawn | None = Field(description="Null if nothing can follow.")
+
+
+@router.post("/api/generate")
+def generate(ask: Generate, shelf: TheShelf) -> Generated:
+    """Texts that continue the prompt."""
+    each = ask.words or max(ask.min_words or 0, _SENTENCE_WORDS * (ask.sentences or 1))
+    if ask.count * each > limits.WORDS:
+        raise InputError(
+            f"one request writes at most {limits.WORDS:,} words, "
+            f"where a sentence counts for {_SENTENCE_WORDS}"
+        )
+    model = shelf.model(ask)
+    options = ask.model_dump(exclude={"prompt", "count", *OnModel.model_fields})
+    with notes.collected() as remarks:
+        texts = model.generate_many(ask.count, ask.prompt, **options)
+    return Generated(texts=texts, notes=remarks)
+
+
+@router.post("/api/step")
+def step(ask: Step, shelf: TheShelf) -> Stepped:
+    """One step of generation laid open: the context, the candidates and a draw among them."""
+    model = shelf.model(ask)
+    sentences = _sentences(model, ask.prompt, ask.tokens)
+    choices = model.choices(
+        sentences[-1], temperature=ask.temperature, top_k=ask.top_k, top_p=ask.top_p
+    )
+    drawn, context = None, 0
+    if choices:
+        point = Random(ask.seed).random()
+        bounds = list(accumulate(choice.probability for choice in choices))
+        rank = min(bisect_right(bounds, point), len(choices) - 1)
+        drawn = Drawn(**choices[rank]._asdict(), rank=rank, point=point)
+        # Every candidate ends an n-gram of the longest context that the model has seen.
+        ids = np.append(model.history(sentences[-1]), model.ids([drawn.token])).astype(np.int32)
+        context = int(score_tokens(model.table.levels, ids)[1][-1]) - 1
+    _, start, end = MARKERS
+    marked = [token for one in sentences for token in (*[start] * model.boundaries, *one, end)]
+    return Stepped(
+        text=" ".join(map(model.rules.tokenizer.join, sentences)).strip(),
+        tokens=marked[:-1],
+        context=context,
+        candidates=list(map(Prediction.model_validate, choices[: ask.k])),
+        others=len(choices[ask.k :]),
+        others_probability=sum(choice.probability for choice in choices[ask.k :]),
+        drawn=drawn,
+    )
+
+
+def _sentences(model: Model, prompt: str, chosen: list[str]) -> list[list[str]]:
+    """The tokens of each sentence so far. The last one is still open, and may be empty."""
+    last, sentences = model.rules.open_sentence(prompt), model.rules.tokens(prompt)
+    sentences = [*(sentences[:-1] if last else sentences), last]
+    for token in chosen:
+        if token == MARKERS[EOS]:
+            sentences.append([])
+        else:
+            sentences[-1].append(token)
+    return sentences

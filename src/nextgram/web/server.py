@@ -1,0 +1,62 @@
+"""Listening on a socket, and the addresses at which people find it."""
+
+import errno
+import gc
+import socket
+from collections.abc import Iterator
+from urllib.parse import quote
+
+import psutil
+import uvicorn
+from fastapi import FastAPI
+
+from nextgram.errors import InputError
+
+DEFAULT_PORTS = range(8000, 8020)
+
+
+def bind(host: str, port: int | None) -> socket.socket:
+    """With no `port`, the first of the usual ones that is free. It does not listen yet."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for number in DEFAULT_PORTS if port is None else [port]:
+        listener = socket.socket(family)
+        if not hasattr(socket, "SO_EXCLUSIVEADDRUSE"):  # On Windows this would share the port.
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            listener.bind((host, number))
+        except OSError as error:
+            listener.close()
+            if error.errno != errno.EADDRINUSE:
+                raise InputError(f"cannot listen on {host}:{number}: {error.strerror}") from error
+        else:
+            return listener
+    raise InputError(f"port {number} is in use; choose another with --port")
+
+
+def links(listener: socket.socket, token: str | None) -> Iterator[str]:
+    """The page's address on this machine, then on the networks that it serves."""
+    host, port = listener.getsockname()[:2]
+    hosts = [host]
+    if host in ("0.0.0.0", "::"):
+        cards = psutil.net_if_addrs().values()
+        own = (one.address for card in cards for one in card if one.family == listener.family)
+        hosts = ["::1" if ":" in host else "127.0.0.1", *(one for one in own if "%" not in one)]
+    # A browser does not send the part after the #, so the token stays out of logs.
+    secret = f"#token={quote(token, safe='')}" if token else ""
+    for one in dict.fromkeys(hosts):
+        yield f"http://{f'[{one}]' if ':' in one else one}:{port}/{secret}"
+
+
+def run(app: FastAPI, listener: socket.socket) -> None:
+    """Serve until interrupted."""
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        ws="none",
+        timeout_graceful_shutdown=5,
+    )
+    gc.freeze()  # What is loaded by now stays, so collections need not walk it.
+    uvicorn.Server(config).run([listener])

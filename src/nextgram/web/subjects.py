@@ -1,0 +1,70 @@
+"""`Subject`: a saved model, or a text from which models of any order can be trained."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import nextgram
+from nextgram.errors import InputError
+from nextgram.model.model import Model
+from nextgram.text.documents import Documents
+
+
+@dataclass(eq=False)
+class Subject:
+    id: str
+    name: str
+    documents: Sequence[Documents] = ()
+    """Empty for a saved model."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Those of `nextgram.train` that hold unless a request says otherwise."""
+    model: Model | None = None
+    """The one that the server started with. A visitor's models are in the store."""
+
+    @classmethod
+    def saved(cls, name: str, model: Model) -> "Subject":
+        options = {"order": model.order, "tokenizer": model.rules.tokenizer.name}
+        return cls(name, name, (), options, model)
+
+    @classmethod
+    def trained(cls, name: str, documents: Iterable[Documents], **options: Any) -> "Subject":
+        subject = cls(name, name, list(documents), options)
+        subject.model = subject.train()
+        return subject
+
+    @property
+    def order(self) -> int:
+        return int(self.options.get("order", 3))
+
+    @property
+    def tokenizer(self) -> str:
+        return str(self.options.get("tokenizer", "words"))
+
+    @cached_property
+    def characters(self) -> int:
+        return sum(sum(map(len, block.texts)) for block in self.documents)
+
+    def train(self, **changes: Any) -> Model:
+        options = {**self.options, **changes}
+        if options.get("prune"):
+            options["prune"] = options["prune"][: options.get("order", self.order)]
+        return nextgram.train(text=_whole_texts(self.documents), **options)
+
+    def need_text(self, purpose: str) -> None:
+        if not self.documents:
+            raise InputError(
+                f"{purpose} needs the text itself, and {self.name} is a saved model without it"
+            )
+
+
+def _whole_texts(documents: Iterable[Documents]) -> Iterator[str]:
+    stretches: list[str] = []
+    for block in documents:
+        if block.continues:
+            stretches += block.texts
+        elif stretches:
+            yield "".join([*stretches, *block.texts])
+            stretches = []
+        else:
+            yield from block.texts
