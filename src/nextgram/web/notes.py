@@ -27,7 +27,7 @@ def routed() -> Iterator[None]:
                 show_other(message, category, *rest, **more)
 
         warnings.simplefilter("always", NextgramWarning)
-        warnings.showwarning = show  # type: ignore[assignment]
+        warnings.showwarning = show
         yield
 
 

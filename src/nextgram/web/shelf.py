@@ -180,7 +180,7 @@ class Shelf:
     def own_tool(
         self, choice: Choice, id: str | None, make: Callable[[Model], Tool]
     ) -> Iterator[tuple[Tool, Session]]:
-        """`make(model)` for one session, and one thread at a time. With no session, it is not kept."""
+        """`make(model)` for one session, one thread at a time. With no session, it is not kept."""
         model, key = self.model(choice), self._key(choice)
         session = Session() if id is None else self.session(id)
         with session.lock:

@@ -30,7 +30,7 @@ class Opened(Answer):
 class Suggest(OnModel):
     text: Text = ""
     k: Few = 3
-    session: Id | None = Field(None, description="Whose learned words to use.")
+    session: Id | None = Field(default=None, description="Whose learned words to use.")
 
 
 class Learn(OnModel):
@@ -53,8 +53,8 @@ class Suggestions(Answer):
 
 class Say(OnModel):
     message: Phrase
-    session: Id | None = Field(None, description="Without one, each message stands alone.")
-    learn: bool = Field(False, description="Pick up words and phrases from this message.")
+    session: Id | None = Field(default=None, description="Without one, each message stands alone.")
+    learn: bool = Field(default=False, description="Pick up words and phrases from this message.")
 
 
 class Reply(Answer):
@@ -64,8 +64,8 @@ class Reply(Answer):
 
 
 class Play(Ask):
-    presses: list[Symbol] = Field([], max_length=limits.PRESSES, description="The game so far.")
-    symbols: list[Symbol] = Field(["f", "d"], min_length=2, max_length=10)
+    presses: list[Symbol] = Field(default=[], max_length=limits.PRESSES, description="The game so far.")
+    symbols: list[Symbol] = Field(default=["f", "d"], min_length=2, max_length=10)
 
 
 class Round(Answer):

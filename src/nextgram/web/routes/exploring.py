@@ -48,7 +48,7 @@ class Top(OnModel):
     n: Order = 2
     k: K = 20
     rank: Literal["frequency", "pmi", "likelihood"] = "frequency"
-    stop_words: str | None = Field(None, pattern="^[a-z]{2}$", description="A language: `en`.")
+    stop_words: str | None = Field(default=None, pattern="^[a-z]{2}$", description="A language: `en`.")
     ignore_case: bool = False
 
 
@@ -72,9 +72,9 @@ def top(ask: Top, shelf: TheShelf) -> TopNgrams:
 
 
 class Around(OnModel):
-    state: Phrase = Field("", description="A word or a few; by default, a sentence's start.")
-    k: int = Field(4, ge=1, le=12)
-    depth: int = Field(2, ge=1, le=4)
+    state: Phrase = Field(default="", description="A word or a few; by default, a sentence's start.")
+    k: int = Field(default=4, ge=1, le=12)
+    depth: int = Field(default=2, ge=1, le=4)
 
 
 class Transition(Answer):
@@ -103,7 +103,7 @@ def graph(ask: Around, shelf: TheShelf) -> Graph:
 class Find(OnModel):
     phrase: Phrase = Field(description="`*` stands for any word, or any letters within one.")
     k: K = 50
-    width: int = Field(60, ge=0, le=500)
+    width: int = Field(default=60, ge=0, le=500)
     ignore_case: bool = False
 
 
@@ -134,7 +134,7 @@ def concordance(ask: Find, shelf: TheShelf) -> Concordance:
 
 class Search(OnModel):
     query: Phrase
-    k: int = Field(10, ge=1, le=100)
+    k: int = Field(default=10, ge=1, le=100)
 
 
 class Hit(Place):
@@ -155,7 +155,7 @@ def search(ask: Search, shelf: TheShelf) -> Hits:
 
 class Compare(OnModel):
     text: Text
-    min_tokens: int = Field(6, ge=1, le=limits.K)
+    min_tokens: int = Field(default=6, ge=1, le=limits.K)
 
 
 class Overlap(Span, Place):
@@ -175,12 +175,12 @@ def overlaps(ask: Compare, shelf: TheShelf) -> Overlaps:
 
 
 class Divide(OnModel):
-    by: Phrase | None = Field(None, description="year, document, chapter, window or a column.")
+    by: Phrase | None = Field(default=None, description="year, document, chapter, window or a column.")
 
 
 class Follow(Divide):
     phrases: list[Phrase] = Field(min_length=1, max_length=10)
-    smooth: int = Field(0, ge=0, le=100)
+    smooth: int = Field(default=0, ge=0, le=100)
     ignore_case: bool = False
 
 

@@ -44,13 +44,13 @@ class File(Ask):
 
 class Train(Ask):
     name: Name = "My text"
-    text: str = Field("", max_length=limits.CORPUS_BYTES)
-    files: list[File] = Field([], max_length=limits.FILES)
+    text: str = Field(default="", max_length=limits.CORPUS_BYTES)
+    files: list[File] = Field(default=[], max_length=limits.FILES)
     order: Order = 3
     tokenizer: Tokenizer = "words"
     lowercase: bool = False
     encoding: Encoding | None = None
-    column: Name | None = Field(None, description="The column of a table that holds the text.")
+    column: Name | None = Field(default=None, description="The column of a table that holds the text.")
 
 
 class Download(OnModel):
@@ -66,7 +66,7 @@ class Card(Answer):
     tokens: int
     vocabulary: int
     ngrams: list[int] = Field(description="How many of each length.")
-    notes: list[str] = []
+    notes: list[str] = Field(default=[], description="What was left out of the files.")
 
 
 class Cards(Answer):

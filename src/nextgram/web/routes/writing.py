@@ -27,22 +27,22 @@ Token = Annotated[str, Field(pattern=r"^[^\x00]+$", max_length=limits.TOKEN_BYTE
 class Draw(OnModel):
     prompt: Phrase = ""
     seed: Seed | None = None
-    temperature: float = Field(1.0, ge=0, le=100)
+    temperature: float = Field(default=1.0, ge=0, le=100)
     top_k: K | None = None
-    top_p: float | None = Field(None, gt=0, le=1)
+    top_p: float | None = Field(default=None, gt=0, le=1)
 
 
 class Generate(Draw):
     """The options are those of `Model.generate`."""
 
-    count: int = Field(1, ge=1, le=100)
+    count: int = Field(default=1, ge=1, le=100)
     sentences: Length | None = None
     words: Length | None = None
     min_words: Length | None = None
     max_words: Length | None = None
-    max_chars: int | None = Field(None, ge=1, le=limits.TEXT)
-    include: list[Phrase] = Field([], max_length=5)
-    avoid: list[Phrase] = Field([], max_length=100)
+    max_chars: int | None = Field(default=None, ge=1, le=limits.TEXT)
+    include: list[Phrase] = Field(default=[], max_length=5)
+    avoid: list[Phrase] = Field(default=[], max_length=100)
     novel: bool | None = None
     smoothed: bool = False
 
@@ -53,7 +53,7 @@ class Generated(Answer):
 
 
 class Step(Draw):
-    tokens: list[Token] = Field([], max_length=limits.K, description="Chosen since the prompt.")
+    tokens: list[Token] = Field(default=[], max_length=limits.K, description="Chosen since the prompt.")
     k: K = 8
 
 
