@@ -15,7 +15,16 @@ import nextgram
 from nextgram.errors import NextgramError
 from nextgram.web import limits, notes
 from nextgram.web.guard import Access, Guard
-from nextgram.web.routes import conversing, exploring, judging, models, page, predicting, writing
+from nextgram.web.routes import (
+    conversing,
+    exploring,
+    judging,
+    models,
+    page,
+    playing,
+    predicting,
+    writing,
+)
 from nextgram.web.routes.shapes import Problem
 from nextgram.web.shelf import Shelf
 from nextgram.web.subjects import Subject
@@ -46,7 +55,7 @@ def create_app(
         """An empty object, for as long as the server runs."""
         return {}
 
-    for topic in (predicting, models, writing, conversing, judging, exploring, page):
+    for topic in (predicting, models, writing, conversing, judging, exploring, playing, page):
         app.include_router(topic.router)
     app.exception_handler(NextgramError)(_refused)
     app.exception_handler(ClientDisconnect)(_refused)

@@ -4,7 +4,8 @@ import ipaddress
 import re
 import secrets
 import socket
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from starlette.responses import JSONResponse
@@ -80,6 +81,7 @@ class Guard:
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
         self._last_host: bytes | None = None  # Nearly every request repeats it.
+        self._uploads = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -92,19 +94,33 @@ class Guard:
                 message = {**message, "headers": [*message["headers"], *added]}
             await send(message)
 
-        most = limits.UPLOAD_BYTES if scope["path"] == "/api/models" else limits.BODY_BYTES
         try:
             self._check_site(headers)
             if is_api and self._access.token:
                 _check_token(headers.get(b"authorization", b""), self._access.token)
-            _check_size(int(headers.get(b"content-length", 0)), most)
-            if b"transfer-encoding" in headers:
-                receive = await _gathered(receive, most)
-        except Refusal as refusal:
+            is_upload = scope["path"] == "/api/models"
+            most = limits.UPLOAD_BYTES if is_upload else limits.BODY_BYTES
+            is_chunked = b"transfer-encoding" in headers
+            size = most if is_chunked else int(headers.get(b"content-length", 0))
+            _check_size(size, most)
+            with self._uploading(size) if is_upload else nullcontext():
+                body = await _gathered(receive, most) if is_chunked else receive
+                await self._app(scope, body, send_marked)
+        except Refusal as refusal:  # Those of the routes have become answers by now.
             challenge = {"www-authenticate": "Bearer"} if refusal.status == 401 else None
             response = JSONResponse({"detail": str(refusal)}, refusal.status, challenge)
-            return await response(scope, receive, send_marked)
-        return await self._app(scope, receive, send_marked)
+            await response(scope, receive, send_marked)
+        return None
+
+    @contextmanager
+    def _uploading(self, size: int) -> Iterator[None]:
+        if self._uploads + size > limits.UPLOADS_BYTES:
+            raise Refusal(429, "too much text is coming in at once; try again in a moment")
+        self._uploads += size
+        try:
+            yield
+        finally:
+            self._uploads -= size
 
     def _check_site(self, headers: dict[bytes, bytes]) -> None:
         host, origin = headers.get(b"host", b""), headers.get(b"origin")

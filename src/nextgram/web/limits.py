@@ -7,8 +7,10 @@ MB = 1_000_000
 BODY_BYTES = 4 * MB
 UPLOAD_BYTES = 32 * MB
 """The body of a request that brings text to train on."""
+UPLOADS_BYTES = 256 * MB
+"""All such bodies that are being handled."""
 CORPUS_BYTES = 20 * MB
-"""That text, once it is unpacked."""
+"""The text of one, once it is unpacked."""
 FILES = 200
 TOKEN_BYTES = 5_000
 
@@ -28,8 +30,8 @@ LEARNED = 50_000
 
 MEMORY = 1_000 * MB
 IDLE_SECONDS = 2 * 3600
-BUILDING, WAITING = 2, 60
-"""How many models may be in training at once, and how many requests may wait for them."""
+AT_ONCE, WAITING = 2, 60
+"""How many models are trained at a time, and how many requests may wait for such work."""
 
 
 class Refusal(InputError):

@@ -7,7 +7,7 @@ and is listed nowhere, so only that visitor can name it.
 import secrets
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
@@ -16,19 +16,15 @@ import numpy as np
 from nextgram.analysis.corpus_index import Index
 from nextgram.errors import InputError
 from nextgram.model.model import Model
+from nextgram.tasks.proofreading import Proofreader
 from nextgram.text.documents import Documents
 from nextgram.threads import thread_count
-from nextgram.web import limits
+from nextgram.web import limits, weights
 from nextgram.web.limits import MB, Refusal
 from nextgram.web.store import Store
 from nextgram.web.subjects import Subject
 
 Tool = TypeVar("Tool")
-
-# What is charged to the budget, in bytes. Python's objects cannot be weighed, so these are bounds.
-_NGRAM, _WORD, _DOCUMENT = 14, 300, 100
-_WITH_INDEXES = 3  # A model grows by what ranking, writing backwards and filling build on it.
-_SESSION, _TOOL = 4 * limits.LEARNED, 4 * MB
 
 
 class Choice(Protocol):
@@ -82,8 +78,7 @@ class Shelf:
     def add(self, name: str, documents: list[Documents], size: int, **options: Any) -> Subject:
         """Keep a visitor's text of `size` bytes, if a model can be trained on it."""
         subject = Subject(secrets.token_urlsafe(16), name, documents, options)
-        cells = sum(len(block.texts) * (1 + len(block.metadata)) for block in documents)
-        self.store.keep(("text", subject.id), subject, 2 * size + _DOCUMENT * cells + MB // 10)
+        self.store.keep(("text", subject.id), subject, weights.of_text(documents, size))
         try:
             self.trained(subject, subject.order, subject.tokenizer)
         except BaseException:
@@ -107,14 +102,13 @@ class Shelf:
 
         def train() -> tuple[Model, int]:
             subject.need_text("another order or tokenizer")
-            tokens = subject.characters // (4 if tokenizer in ("words", "whitespace") else 1)
-            if tokens * order * _NGRAM > self.store.budget // 2:
+            if weights.of_training(subject, order, tokenizer) > self.store.budget // 2:
                 raise Refusal(
                     413,
                     f"a model of order {order} of so much text is too large for this server; "
                     "take a lower order, or see --visitor-memory",
                 )
-            with self.store.turn():
+            with self.store.turn("building"):
                 model = subject.train(
                     order=order,
                     tokenizer=tokenizer,
@@ -127,8 +121,7 @@ class Shelf:
                     f"the text has a word of over {limits.TOKEN_BYTES:,} letters; "
                     "take characters as the tokens"
                 )
-            size = _WITH_INDEXES * model.info.bytes + _WORD * len(model.vocabulary)
-            return model, min(size, max(model.info.bytes, self.store.budget // 2))
+            return model, weights.of_model(model)
 
         return self.store.cached((subject.id, order, tokenizer), train, [("text", subject.id)])
 
@@ -143,27 +136,29 @@ class Shelf:
             is_own = subject.model is not None and tokenizer == subject.tokenizer
             if not is_own and subject.characters > limits.CORPUS_BYTES:
                 raise Refusal(413, f"so much text is indexed only as {subject.tokenizer} tokens")
-            with self.store.turn():
+            with self.store.turn("building"):
                 index = Index.build(
                     documents=subject.documents, tokenizer=tokenizer, threads=self._threads, **rules
                 )
-            size = 2 * subject.characters + 12 * index.tokens + _WORD * len(index.vocabulary)
-            return index, 0 if is_own else size
+            return index, 0 if is_own else weights.of_index(index)
 
         return self.store.cached((subject.id, tokenizer), build, [("text", subject.id)])
 
-    def tool(self, choice: Choice, make: Callable[[Model], Tool]) -> Tool:
-        """`make(model)`, which all visitors share."""
+    def proofreader(self, choice: Choice) -> Proofreader:
         model, key = self.model(choice), self._key(choice)
         is_own = model is self.subject(choice.model).model
-        size = 0 if is_own else _WORD * len(model.vocabulary)
-        return self.store.cached((key, make), lambda: (make(model), size), [key])
+
+        def build() -> tuple[Proofreader, int]:
+            with self.store.turn("analysing"):
+                return Proofreader(model), 0 if is_own else weights.of_proofreader(model)
+
+        return self.store.cached((key, "proofreader"), build, [key])
 
     # Sessions
 
     def open_session(self) -> str:
         id = secrets.token_urlsafe(16)
-        self.store.keep(("session", id), Session(), _SESSION)
+        self.store.keep(("session", id), Session(), weights.SESSION)
         return id
 
     def session(self, id: str) -> Session:
@@ -176,21 +171,31 @@ class Shelf:
         self.session(id)
         self.store.drop(("session", id))
 
-    @contextmanager
     def own_tool(
         self, choice: Choice, id: str | None, make: Callable[[Model], Tool]
-    ) -> Iterator[tuple[Tool, Session]]:
-        """`make(model)` for one session, one thread at a time. With no session, it is not kept."""
+    ) -> AbstractContextManager[tuple[Tool, Session]]:
+        """`make(model)`, as a session's `belonging`."""
         model, key = self.model(choice), self._key(choice)
-        session = Session() if id is None else self.session(id)
+        return self.belonging(id, (key, make), lambda: make(model), [key])
+
+    @contextmanager
+    def belonging(
+        self,
+        id: str | None,
+        name: Hashable,
+        make: Callable[[], Tool],
+        needs: Sequence[Hashable] = (),
+    ) -> Iterator[tuple[Tool, Session]]:
+        """`make()` for one session, one thread at a time. With no session, it is not kept."""
+        if id is None:
+            yield make(), Session()
+            return
+        session, key = self.session(id), ("session", id)
         with session.lock:
-            if id is None:
-                tool = make(model)
-            else:
-                needs = [key, ("session", id)]
-                size = min(_TOOL, self.store.budget // 2)
-                tool = self.store.cached((key, id, make), lambda: (make(model), size), needs)
-            yield tool, session
+            size = weights.LEARNER if session.characters else weights.BELONGING
+            yield self.store.cached((key, name), lambda: (make(), size), [key, *needs]), session
+            if session.characters:
+                self.store.grow((key, name), weights.LEARNER)
 
     def _resolve(self, choice: Choice) -> tuple[Subject, int, str]:
         subject = self.subject(choice.model)

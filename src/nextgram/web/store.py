@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 from nextgram.web import limits
 from nextgram.web.limits import Refusal
@@ -36,7 +36,9 @@ class Store:
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()  # The stalest first.
         self._promised: dict[Hashable, Future[Any]] = {}
         self._lock = threading.RLock()
-        self._builders = threading.Semaphore(limits.BUILDING)
+        self._lanes = {
+            lane: threading.Semaphore(limits.AT_ONCE) for lane in ("building", "analysing")
+        }
         self._queue = threading.Semaphore(limits.WAITING)
 
     @property
@@ -57,8 +59,7 @@ class Store:
     def keep(self, key: Hashable, value: object, size: int) -> None:
         with self._lock:
             self.expire()
-            kept = sum(entry.size for entry in self._entries.values() if not entry.is_cached)
-            if kept + size > self.budget // 2:
+            if self._kept + size > self.budget // 2:
                 raise Refusal(
                     429,
                     f"the server's {self.budget // 2 // limits.MB:,} MB for visitors' texts and "
@@ -93,10 +94,16 @@ class Store:
         return value
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
+    def turn(self, lane: Literal["building", "analysing"]) -> Iterator[None]:
         """Heavy work takes turns, which bounds its memory and leaves threads for light work."""
-        with self._waiting(), self._builders:
+        with self._waiting(), self._lanes[lane]:
             yield
+
+    def grow(self, key: Hashable, size: int) -> None:
+        with self._lock:
+            if (entry := self._entries.get(key)) and entry.size < size:
+                entry.size = size
+                self._make_room(0)
 
     def drop(self, key: Hashable) -> None:
         with self._lock:
@@ -112,18 +119,26 @@ class Store:
                     break
                 self.drop(key)
 
+    @property
+    def _kept(self) -> int:
+        return sum(entry.size for entry in self._entries.values() if not entry.is_cached)
+
     def _add(self, key: Hashable, entry: _Entry) -> None:
-        if entry.size > self.budget // 2:
+        if self._kept + entry.size > self.budget:
             raise Refusal(413, "that is too large for this server; see --visitor-memory")
-        while self.held + entry.size > self.budget:
-            self.drop(next(name for name, one in self._entries.items() if one.is_cached))
+        self._make_room(entry.size)
         if all(one in self._entries for one in entry.needs):
             self._entries[key] = entry
+
+    def _make_room(self, size: int) -> None:
+        while self.held + size > self.budget:
+            entries = self._entries.items()
+            self.drop(next(key for key, entry in entries if entry.is_cached and entry.size))
 
     @contextmanager
     def _waiting(self) -> Iterator[None]:
         if not self._queue.acquire(blocking=False):
-            raise Refusal(429, "too many models are in training; try again in a moment")
+            raise Refusal(429, "the server is too busy; try again in a moment")
         try:
             yield
         finally:

@@ -1,14 +1,18 @@
 """`Subject`: a saved model, or a text from which models of any order can be trained."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
+from pathlib import PurePath
 from typing import Any
+from urllib.parse import urlsplit
 
 import nextgram
 from nextgram.errors import InputError
 from nextgram.model.model import Model
 from nextgram.text.documents import Documents
+from nextgram.text.sources.streams import is_url
 
 
 @dataclass(eq=False)
@@ -29,7 +33,7 @@ class Subject:
 
     @classmethod
     def trained(cls, name: str, documents: Iterable[Documents], **options: Any) -> "Subject":
-        subject = cls(name, name, list(documents), options)
+        subject = cls(name, name, _without_folders(list(documents)), options)
         subject.model = subject.train()
         return subject
 
@@ -56,6 +60,19 @@ class Subject:
             raise InputError(
                 f"{purpose} needs the text itself, and {self.name} is a saved model without it"
             )
+
+
+def _without_folders(documents: list[Documents]) -> list[Documents]:
+    """Visitors see the sources' names, so those keep only the steps that tell them apart."""
+    steps = {one.source: steps_of(one.source) for one in documents}
+    levels = zip(*(path[:-1] for path in steps.values()), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    return [replace(one, source="/".join(steps[one.source][shared:])) for one in documents]
+
+
+def steps_of(source: str) -> tuple[str, ...]:
+    """Of a URL only the path, since the rest may hold a password or a key."""
+    return PurePath(urlsplit(source).path if is_url(source) else source).parts or ("text",)
 
 
 def _whole_texts(documents: Iterable[Documents]) -> Iterator[str]:

@@ -4,7 +4,6 @@ import threading
 import webbrowser
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -123,7 +122,9 @@ def _subjects(paths: list[str], options: ModelOptions) -> Iterator["Subject"]:
 
 def _name(path: str, taken: set[str]) -> str:
     """Short, and free of folders, since visitors see it."""
-    stem = PurePath(path).name.partition(".")[0].partition("?")[0].strip("-") or "text"
+    from nextgram.web.subjects import steps_of
+
+    stem = steps_of(path)[-1].partition(".")[0].strip("-*/")[:100] or "text"
     stem = stem.encode(errors="replace").decode()
     names = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2)))
     taken.add(name := next(one for one in names if one not in taken))

@@ -1,4 +1,4 @@
-"""What answers a person as they go: suggestions, blanks, chat and the oracle."""
+"""What answers a person as they go: suggestions, blanks and chat."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,16 +11,14 @@ from pydantic import Field
 from nextgram.model.model import Model
 from nextgram.tasks.chat import Chat
 from nextgram.tasks.filling import fill, filled
-from nextgram.tasks.oracle import Oracle
 from nextgram.tasks.predictor import Predictor
-from nextgram.web import limits, notes
-from nextgram.web.routes.shapes import Answer, Ask, Id, OnModel, Phrase, Prediction, Text, TheShelf
+from nextgram.web import notes
+from nextgram.web.routes.shapes import Answer, Id, OnModel, Phrase, Prediction, Text, TheShelf
 from nextgram.web.shelf import Session, Shelf
 
 router = APIRouter(tags=["Type and talk"])
 
 Few = Annotated[int, Field(ge=1, le=20)]
-Symbol = Annotated[str, Field(max_length=20)]
 
 
 class Opened(Answer):
@@ -61,22 +59,6 @@ class Reply(Answer):
     reply: str
     topic: str | None
     notes: list[str]
-
-
-class Play(Ask):
-    presses: list[Symbol] = Field(default=[], max_length=limits.PRESSES, description="The game so far.")
-    symbols: list[Symbol] = Field(default=["f", "d"], min_length=2, max_length=10)
-
-
-class Round(Answer):
-    guess: str
-    hit: bool
-    hit_rate: float = Field(description="Up to and including this round.")
-
-
-class Game(Answer):
-    rounds: list[Round]
-    guess: str = Field(description="For the next press.")
 
 
 @router.post("/api/sessions", status_code=201)
@@ -127,16 +109,6 @@ def chat(ask: Say, shelf: TheShelf) -> Reply:
             session.allow(ask.message)
         bot.learns = ask.learn
         return Reply(reply=bot.reply(ask.message), topic=bot.topic, notes=remarks)
-
-
-@router.post("/api/oracle")
-def play(ask: Play) -> Game:
-    """What the oracle guessed before each press, knowing only the earlier ones."""
-    oracle, rounds = Oracle(ask.symbols), []
-    for press in ask.presses:
-        guess, hit = oracle.guess(), oracle.observe(press)
-        rounds.append(Round(guess=guess, hit=hit, hit_rate=oracle.hit_rate))
-    return Game(rounds=rounds, guess=oracle.guess())
 
 
 @dataclass

@@ -48,7 +48,9 @@ class Top(OnModel):
     n: Order = 2
     k: K = 20
     rank: Literal["frequency", "pmi", "likelihood"] = "frequency"
-    stop_words: str | None = Field(default=None, pattern="^[a-z]{2}$", description="A language: `en`.")
+    stop_words: str | None = Field(
+        default=None, pattern="^[a-z]{2}$", description="A language: `en`."
+    )
     ignore_case: bool = False
 
 
@@ -66,13 +68,15 @@ class TopNgrams(Answer):
 def top(ask: Top, shelf: TheShelf) -> TopNgrams:
     """The corpus's commonest n-grams, or its strongest collocations."""
     index = shelf.index(ask, "counting n-grams")
-    with shelf.store.turn():
+    with shelf.store.turn("analysing"):
         found = index.top(**ask.model_dump(exclude=set(OnModel.model_fields)))
     return TopNgrams.model_validate({"ngrams": found})
 
 
 class Around(OnModel):
-    state: Phrase = Field(default="", description="A word or a few; by default, a sentence's start.")
+    state: Phrase = Field(
+        default="", description="A word or a few; by default, a sentence's start."
+    )
     k: int = Field(default=4, ge=1, le=12)
     depth: int = Field(default=2, ge=1, le=4)
 
@@ -175,7 +179,9 @@ def overlaps(ask: Compare, shelf: TheShelf) -> Overlaps:
 
 
 class Divide(OnModel):
-    by: Phrase | None = Field(default=None, description="year, document, chapter, window or a column.")
+    by: Phrase | None = Field(
+        default=None, description="year, document, chapter, window or a column."
+    )
 
 
 class Follow(Divide):
@@ -216,7 +222,7 @@ class Arc(Sectioned):
 def trends(ask: Follow, shelf: TheShelf) -> Trends:
     """How often phrases occur in each section of the corpus."""
     index = shelf.index(ask, "a trend")
-    with shelf.store.turn():
+    with shelf.store.turn("analysing"):
         found = index.trends(ask.phrases, ask.by, smooth=ask.smooth, ignore_case=ask.ignore_case)
     return Trends.model_validate(_sectioned(found, index.columns))
 
@@ -225,7 +231,7 @@ def trends(ask: Follow, shelf: TheShelf) -> Trends:
 def sentiment(ask: Divide, shelf: TheShelf) -> Arc:
     """The rise and fall of sentiment along an English text."""
     index = shelf.index(ask, "a sentiment arc")
-    with shelf.store.turn():
+    with shelf.store.turn("analysing"):
         found = sentiment_arc(index, by=ask.by)
     return Arc.model_validate(_sectioned(found, index.columns))
 

@@ -5,7 +5,6 @@ from math import log2
 from fastapi import APIRouter
 from pydantic import Field
 
-import nextgram
 from nextgram.text.vocabulary import BOS, EOS, MARKERS
 from nextgram.web import limits
 from nextgram.web.routes.shapes import Answer, Finite, OnModel, Span, Text, TheShelf
@@ -84,5 +83,5 @@ def explain(ask: OneText, shelf: TheShelf) -> Explained:
 @router.post("/api/check")
 def check(ask: OneText, shelf: TheShelf) -> Findings:
     """Misspelt words, wrong words and nonsense, with what might stand there instead."""
-    reader = shelf.tool(ask, nextgram.Proofreader)
+    reader = shelf.proofreader(ask)
     return Findings.model_validate({"findings": reader.check(ask.text)})

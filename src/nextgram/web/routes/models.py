@@ -50,7 +50,9 @@ class Train(Ask):
     tokenizer: Tokenizer = "words"
     lowercase: bool = False
     encoding: Encoding | None = None
-    column: Name | None = Field(default=None, description="The column of a table that holds the text.")
+    column: Name | None = Field(
+        default=None, description="The column of a table that holds the text."
+    )
 
 
 class Download(OnModel):
@@ -82,7 +84,7 @@ def list_models(shelf: TheShelf) -> Cards:
 @router.post("/api/models", status_code=201)
 def train(ask: Train, shelf: TheShelf) -> Card:
     """Train a model on text or files. Only those who know its id can use it."""
-    with notes.collected() as remarks, shelf.store.turn():
+    with notes.collected() as remarks, shelf.store.turn("building"):
         files = ((file.name, file.base64) for file in ask.files)
         documents, size = uploads.read_files(files, ask.encoding, ask.column)
     if ask.text:
@@ -120,7 +122,7 @@ def download(ask: Download, shelf: TheShelf) -> StreamingResponse:
     model, name = shelf.model(ask), f"model.{ask.format}"
     folder = tempfile.TemporaryDirectory(prefix="nextgram-")
     path = os.path.join(folder.name, name)
-    with shelf.store.turn():
+    with shelf.store.turn("building"):
         model.save(path)
     headers = {
         "content-disposition": f'attachment; filename="{name}"',

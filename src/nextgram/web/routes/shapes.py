@@ -36,9 +36,13 @@ class Ask(BaseModel):
 
 
 class OnModel(Ask):
-    model: Id | None = Field(default=None, description="Its id; not needed if the server has only one.")
+    model: Id | None = Field(
+        default=None, description="Its id; not needed if the server has only one."
+    )
     order: Order | None = Field(default=None, description="Train its text anew with this order.")
-    tokenizer: Tokenizer | None = Field(default=None, description="Train its text anew with these tokens.")
+    tokenizer: Tokenizer | None = Field(
+        default=None, description="Train its text anew with these tokens."
+    )
 
 
 class Answer(BaseModel):

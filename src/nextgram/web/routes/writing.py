@@ -53,7 +53,9 @@ class Generated(Answer):
 
 
 class Step(Draw):
-    tokens: list[Token] = Field(default=[], max_length=limits.K, description="Chosen since the prompt.")
+    tokens: list[Token] = Field(
+        default=[], max_length=limits.K, description="Chosen since the prompt."
+    )
     k: K = 8
 
 

@@ -4,9 +4,11 @@ export async function send(path, body, method = body ? "POST" : "GET") {
   const token = sessionStorage.getItem("token");
   const headers = { "content-type": "application/json" };
   if (token) headers.authorization = `Bearer ${token}`;
-  const response = await fetch(`api/${path}`, { method, headers, body: JSON.stringify(body) }).catch(
-    () => Promise.reject(new Error("the server does not answer. Is it still running?")),
-  );
+  const response = await fetch(`api/${path}`, {
+    method,
+    headers,
+    body: JSON.stringify(body),
+  }).catch(() => Promise.reject(new Error("the server does not answer. Is it still running?")));
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({}));
   const error = new Error(detail ?? `the server failed (${response.status})`);

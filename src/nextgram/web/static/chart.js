@@ -29,13 +29,24 @@ function tooltip(_handler, event, _item, value) {
 /** `fit` is the element whose width the chart takes; `pick` gets the datum of a clicked mark. */
 export async function chart(spec, { fit, pick } = {}) {
   await loadVega();
-  const size = fit && { width: Math.max(fit.clientWidth, 280), autosize: { type: "fit-x", contains: "padding" } };
+  const size = fit && {
+    width: Math.max(fit.clientWidth, 280),
+    height: 260,
+    autosize: { type: "fit-x", contains: "padding" },
+  };
   const config = { ...spec.config, font: getComputedStyle(document.body).fontFamily };
   config.legend = { ...config.legend, orient: "top", columns: fit?.clientWidth < 500 ? 2 : 5 };
   const holder = h("div");
   // With `ast`, Vega interprets its expressions and needs no eval; CSS gives the colours.
   const options = { ast: true, renderer: "svg", actions: false, defaultStyle: false, tooltip };
-  const plain = { ...spec, ...size, config, title: undefined, background: "transparent", padding: 4 };
+  const plain = {
+    ...spec,
+    ...size,
+    config,
+    title: undefined,
+    background: "transparent",
+    padding: 4,
+  };
   const { view } = await window.vegaEmbed(holder, plain, options);
   if (pick) view.addEventListener("click", (_, item) => item?.datum && pick(item.datum));
   return put(h(".chart", { role: "img", "aria-label": spec.title }), holder);

@@ -34,11 +34,21 @@ function contextOf(name) {
 function obstacle({ needs }, { has_text, tokenizer }) {
   const addText = button("Add text", () => openAddText(), "primary");
   if (needs === "text" && !has_text) {
-    return empty("This view needs the text itself", "A saved model holds n-grams, and not the text that they came from.", addText);
+    return empty(
+      "This view needs the text itself",
+      "A saved model holds n-grams, and not the text that they came from.",
+      addText,
+    );
   }
   if (needs === "words" && !isWords(tokenizer)) {
-    const action = has_text ? button("Switch to words", () => retrain({ tokenizer: "words" }), "primary") : addText;
-    return empty("This view works with whole words", "The tokens of this model are smaller than that.", action);
+    const action = has_text
+      ? button("Switch to words", () => retrain({ tokenizer: "words" }), "primary")
+      : addText;
+    return empty(
+      "This view works with whole words",
+      "The tokens of this model are smaller than that.",
+      action,
+    );
   }
 }
 
@@ -66,7 +76,9 @@ function askForToken() {
   };
   const isWrong = sessionStorage.getItem("token");
   const form = h("form", { onsubmit }, row(field("Token", box), h("button.primary", {}, "Enter")));
-  const text = isWrong ? "That token is not this server's." : "Whoever started the server can give it to you.";
+  const text = isWrong
+    ? "That token is not this server's."
+    : "Whoever started the server can give it to you.";
   put(main, card(null, empty("This server needs its token", text, form)));
   box.focus();
 }
@@ -78,13 +90,16 @@ function start() {
     history.replaceState(null, "", location.pathname);
   }
   put(main, h(".outlet", { "aria-busy": true }));
-  models.load().catch((error) => (error.status === 401 ? askForToken() : put(main, problem(error, start))));
+  models
+    .load()
+    .catch((error) => (error.status === 401 ? askForToken() : put(main, problem(error, start))));
 }
 
 function setUpTheme() {
   const [root, control] = [document.documentElement, document.getElementById("theme")];
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const isDark = () => (localStorage.getItem("theme") ?? (system.matches ? "dark" : "light")) === "dark";
+  const isDark = () =>
+    (localStorage.getItem("theme") ?? (system.matches ? "dark" : "light")) === "dark";
   const show = () => {
     root.dataset.theme = isDark() ? "dark" : "light";
     control.title = control.ariaLabel = `Switch to the ${isDark() ? "light" : "dark"} theme`;
@@ -98,12 +113,19 @@ function setUpTheme() {
   show();
 }
 
-put(nav, Object.entries(VIEWS).map(([name, view]) => h("a", { href: `#${name}` }, icon(view.icon), view.title)));
+put(
+  nav,
+  Object.entries(VIEWS).map(([name, view]) =>
+    h("a", { href: `#${name}` }, icon(view.icon), view.title),
+  ),
+);
 document.getElementById("skip").onclick = () => main.focus();
 models.addEventListener("change", () => {
   showModelBar();
   showView();
 });
-addEventListener("hashchange", () => (models.card && !location.hash.includes("=") ? showView() : start()));
+addEventListener("hashchange", () =>
+  models.card && !location.hash.includes("=") ? showView() : start(),
+);
 setUpTheme();
 start();

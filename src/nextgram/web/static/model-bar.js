@@ -5,7 +5,7 @@ import { send } from "./api.js";
 import { h, icon, put } from "./dom.js";
 import { models } from "./models.js";
 import { button, notes, problem, segments, select } from "./parts.js";
-import { counted } from "./text.js";
+import { counted, number } from "./text.js";
 
 const MAX_ORDER = 12;
 const bar = document.getElementById("model");
@@ -15,7 +15,10 @@ const status = h(".status", { role: "status" });
 export async function attempt(doing, action) {
   put(status, h("span.working", {}, doing));
   bar.ariaBusy = true;
-  const failure = await action().then(() => null, (error) => error);
+  const failure = await action().then(
+    () => null,
+    (error) => error,
+  );
   bar.ariaBusy = false;
   showModelBar();
   if (failure) put(status, problem(failure));
@@ -37,7 +40,13 @@ function orderControl({ order, has_text }) {
     return h("button", { onclick, "aria-label": label, "aria-disabled": isStuck }, sign);
   };
   const value = h("output", { "aria-label": "Order" }, order);
-  return h(".stepper", {}, step(-1, "Lower the order", "−"), value, step(1, "Raise the order", "+"));
+  return h(
+    ".stepper",
+    {},
+    step(-1, "Lower the order", "−"),
+    value,
+    step(1, "Raise the order", "+"),
+  );
 }
 
 function tokenControl({ tokenizer, has_text }) {
@@ -54,7 +63,7 @@ function facts(card) {
   const ngrams = card.ngrams.reduce((sum, count) => sum + count);
   const sizes = [
     card.tokens && counted(card.tokens, "token"),
-    counted(card.vocabulary, "distinct token"),
+    `${number(card.vocabulary)} distinct`,
     counted(ngrams, "n-gram"),
     !card.has_text && "a saved model, so its order and tokens are fixed",
   ];
@@ -78,12 +87,22 @@ export function showModelBar() {
       h(
         ".source",
         {},
-        select("Text", memo, "id", choose, models.all.map(({ id, name }) => [id, name])),
+        select(
+          "Text",
+          memo,
+          "id",
+          choose,
+          models.all.map(({ id, name }) => [id, name]),
+        ),
         button([icon("M12 5v14M5 12h14"), "Add text"], () => openAddText()),
         card.has_text &&
-          tool("Download the model", "M12 4v11m-5-4 5 5 5-5M5 20h14", () => attempt("Saving…", download)),
+          tool("Download the model", "M12 4v11m-5-4 5 5 5-5M5 20h14", () =>
+            attempt("Saving…", download),
+          ),
         models.own.includes(models.original) &&
-          tool("Remove this text", "M4 7h16M10 4h4M6 7l1 13h10l1-13", () => attempt("Removing…", () => models.remove())),
+          tool("Remove this text", "M4 7h16M10 4h4M6 7l1 13h10l1-13", () =>
+            attempt("Removing…", () => models.remove()),
+          ),
       ),
       labelled("Tokens", tokenControl(card)),
       labelled("Order", orderControl(card)),

@@ -26,7 +26,9 @@ class Models extends EventTarget {
 
   async load() {
     this.served = (await call("models")).models;
-    const own = await Promise.allSettled(remembered("own", []).map((model) => call("info", { model })));
+    const own = await Promise.allSettled(
+      remembered("own", []).map((model) => call("info", { model })),
+    );
     this.own = own.filter((one) => one.value).map((one) => one.value);
     const first = { model: this.served[0].id };
     await this.choose(remembered("choice", first)).catch(() => this.choose(first));
@@ -62,7 +64,10 @@ class Models extends EventTarget {
 
   #setOwn(cards) {
     this.own = cards;
-    remember("own", cards.map((card) => card.id));
+    remember(
+      "own",
+      cards.map((card) => card.id),
+    );
   }
 }
 

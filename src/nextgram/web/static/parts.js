@@ -26,12 +26,23 @@ const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?]$/.test
 export const notes = (texts) => texts.map((text) => h("p.note", {}, sentence(text)));
 
 export const problem = (error, retry) =>
-  h(".problem", { role: "alert" }, h("span", {}, sentence(error.message)), retry && button("Try again", retry));
+  h(
+    ".problem",
+    { role: "alert" },
+    h("span", {}, sentence(error.message)),
+    retry && button("Try again", retry),
+  );
 
 /** An input, or with `rows` a text area, that calls `changed` at each edit. */
 export function input(memo, key, changed, properties = {}) {
   const tag = properties.rows ? "textarea" : "input";
-  const element = h(tag, { maxLength: 1000, dir: "auto", spellcheck: false, autocomplete: "off", ...properties });
+  const element = h(tag, {
+    maxLength: 1000,
+    dir: "auto",
+    spellcheck: false,
+    autocomplete: "off",
+    ...properties,
+  });
   element.value = memo[key] ?? "";
   element.oninput = () => {
     memo[key] = element.value;
@@ -80,7 +91,13 @@ export function segments(label, memo, key, changed, options) {
       memo[key] = value;
       changed?.();
     };
-    const radio = h("input", { type: "radio", name, value, checked: memo[key] === value, onchange });
+    const radio = h("input", {
+      type: "radio",
+      name,
+      value,
+      checked: memo[key] === value,
+      onchange,
+    });
     return h("label", {}, radio, h("span", {}, text));
   });
   return h(".segments", { role: "radiogroup", "aria-label": label }, radios);
@@ -111,18 +128,25 @@ export function bars(rows) {
 
 /**
  * A place for what `render` returns, with its loading and error states.
- * `render(isLatest)` may be slow: only the latest `update()` is shown.
+ * One `render(isLatest)` runs at a time, so fast typing cannot pile up requests.
  */
 export function outlet(render) {
   const element = h(".outlet");
-  let latest = 0;
-  element.update = async () => {
-    const turn = ++latest;
-    element.ariaBusy = true;
-    const shown = await render(() => turn === latest).catch((error) => problem(error, element.update));
-    if (turn !== latest) return;
+  let running = null;
+  let isStale = false;
+  async function run() {
+    let shown;
+    while (isStale) {
+      isStale = false;
+      shown = await render(() => !isStale).catch((error) => problem(error, element.update));
+    }
+    running = null;
     put(element, shown).ariaBusy = false;
+  }
+  element.update = () => {
+    isStale = element.ariaBusy = true;
+    return (running ??= Promise.resolve().then(run));
   };
-  queueMicrotask(element.update);
+  element.update();
   return element;
 }

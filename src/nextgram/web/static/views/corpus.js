@@ -1,10 +1,28 @@
 import { chart } from "../chart.js";
 import { h, put, settled } from "../dom.js";
-import { card, empty, field, hint, input, outlet, row, select, slider, tabs, toggle } from "../parts.js";
+import {
+  card,
+  empty,
+  field,
+  hint,
+  input,
+  outlet,
+  row,
+  select,
+  slider,
+  tabs,
+  toggle,
+} from "../parts.js";
 import { counted, marked, number } from "../text.js";
 import { exampleWords } from "./examples.js";
 
-const DIVISIONS = [["", "What suits the text"], ["chapter", "Chapter"], ["document", "Document"], ["window", "Equal parts"], ["year", "Year"]];
+const DIVISIONS = [
+  ["", "Automatic"],
+  ["chapter", "Chapter"],
+  ["document", "Document"],
+  ["window", "Equal parts"],
+  ["year", "Year"],
+];
 
 const where = ({ document, line }) => `${document.split(/[\\/]/).pop()}, line ${number(line)}`;
 
@@ -28,7 +46,13 @@ function division(memo, changed) {
   holder.offer = (columns) => {
     if (holder.querySelectorAll("option").length >= DIVISIONS.length + columns.length) return;
     memo.columns = columns;
-    put(holder, select("Divide by", memo, "by", changed, [...DIVISIONS, ...columns.map((name) => [name, name])]));
+    put(
+      holder,
+      select("Divide by", memo, "by", changed, [
+        ...DIVISIONS,
+        ...columns.map((name) => [name, name]),
+      ]),
+    );
   };
   holder.offer(memo.columns);
   return holder;
@@ -40,16 +64,38 @@ const asWritten = ({ card, asWords }) => (card.tokenizer === "chars" ? {} : asWo
 function concordance(context) {
   const { ask, memo } = context;
   const [box, found] = query(context, "phrase", 1, async (phrase) => {
-    const { lines, occurrences } = await ask("concordance", { ...asWritten(context), phrase, k: 100, ignore_case: memo.anyCase });
-    if (!lines.length) return empty("The text never says that", "A * stands for any word, as in “the * of”.");
+    const { lines, occurrences } = await ask("concordance", {
+      ...asWritten(context),
+      phrase,
+      k: 100,
+      width: 90,
+      ignore_case: memo.anyCase,
+    });
+    if (!lines.length)
+      return empty("The text never says that", "A * stands for any word, as in “the * of”.");
     const line = (one) =>
-      h("li", { title: where(one) }, h("span.place", {}, number(one.line)), h("span.left", {}, h("span", {}, one.left)), h("mark", {}, one.match), h("span.right", {}, one.right));
+      h(
+        "li",
+        { title: where(one) },
+        h("span.place", {}, number(one.line)),
+        h("span.left", {}, h("span", {}, one.left)),
+        h("mark", {}, one.match),
+        h("span.right", {}, one.right),
+      );
     return [
-      hint(counted(occurrences, "occurrence"), occurrences > lines.length && `; here are the first ${lines.length}`, ". A * stands for any word."),
+      hint(
+        counted(occurrences, "occurrence"),
+        occurrences > lines.length && `; here are the first ${lines.length}`,
+        ". A * stands for any word.",
+      ),
       h("ol.concordance.prose", {}, lines.map(line)),
     ];
   });
-  return card(null, row(field("Phrase", box), toggle("Ignore case", memo, "anyCase", found.update)), found);
+  return card(
+    null,
+    row(field("Phrase", box), toggle("Ignore case", memo, "anyCase", found.update)),
+    found,
+  );
 }
 
 function search(context) {
@@ -58,7 +104,16 @@ function search(context) {
     if (!hits.length) return empty("No passage has any of those words");
     const hit = (one) => {
       const spans = one.matches.map(([start, end]) => ({ start, end }));
-      return h("li", {}, h("p.prose", { dir: "auto" }, marked(one.snippet, spans, (piece) => h("mark", {}, piece))), hint(where(one)));
+      return h(
+        "li",
+        {},
+        h(
+          "p.prose",
+          { dir: "auto" },
+          marked(one.snippet, spans, (piece) => h("mark", {}, piece)),
+        ),
+        hint(where(one)),
+      );
     };
     return h("ol.samples", {}, hits.map(hit));
   });
@@ -68,28 +123,62 @@ function search(context) {
 function trends(context) {
   const { ask, memo } = context;
   const [box, found] = query(context, "phrases", 3, async (listed, fit) => {
-    const phrases = listed.split(",").map((one) => one.trim()).filter(Boolean);
-    const request = { phrases, by: memo.by || null, smooth: memo.smooth, ignore_case: memo.anyCase };
+    const phrases = listed
+      .split(",")
+      .map((one) => one.trim())
+      .filter(Boolean);
+    const request = {
+      phrases,
+      by: memo.by || null,
+      smooth: memo.smooth,
+      ignore_case: memo.anyCase,
+    };
     const { spec, columns, points } = await ask("trends", { ...asWritten(context), ...request });
     by.offer(columns);
-    return points.some((point) => point.count) ? chart(spec, { fit }) : empty("The text never says that");
+    return points.some((point) => point.count)
+      ? chart(spec, { fit })
+      : empty("The text never says that");
   });
   const by = division(memo, found.update);
   const smoothing = slider("Smoothing", memo, "smooth", settled(found.update), { min: 0, max: 5 });
-  return card(null, h(".row.settings", {}, field("Phrases, with commas between", box), by, smoothing), found);
+  return card(
+    null,
+    h(".row.settings", {}, field("Phrases, with commas between", box), by, smoothing),
+    found,
+  );
 }
 
 function sentiment({ ask, asWords, memo }) {
   const arc = outlet(async () => {
-    const { spec, columns, points, by: unit } = await ask("sentiment", { ...asWords, by: memo.by || null });
+    const {
+      spec,
+      columns,
+      points,
+      by: unit,
+    } = await ask("sentiment", { ...asWords, by: memo.by || null });
     by.offer(columns);
-    if (!points.some((point) => point.score)) return empty("No feeling found", "The word list behind this chart is English.");
+    if (!points.some((point) => point.score))
+      return empty("No feeling found", "The word list behind this chart is English.");
     const ranked = points.toSorted((a, b) => b.score - a.score);
     const extreme = (title, point, words) =>
-      h(".field", {}, h("span", {}, `${title}: ${unit === "window" ? "from word" : unit} ${point.section}`), h("p.prose", {}, words));
+      h(
+        ".field",
+        {},
+        h(
+          "span",
+          {},
+          `${title}: ${Number.isInteger(point.section) ? `${unit} ` : ""}${point.section}`,
+        ),
+        h("p.prose", {}, words),
+      );
     return [
       await chart(spec, { fit: arc }),
-      row(extreme("Brightest", ranked[0], ranked[0].lifted_by), extreme("Darkest", ranked.at(-1), ranked.at(-1).lowered_by)),
+      h(
+        ".row.top",
+        {},
+        extreme("Brightest", ranked[0], ranked[0].lifted_by),
+        extreme("Darkest", ranked.at(-1), ranked.at(-1).lowered_by),
+      ),
     ];
   });
   const by = division(memo, arc.update);

@@ -1,27 +1,60 @@
 import { h, put, settled } from "../dom.js";
-import { bars, button, card, empty, field, hint, input, outlet, row, select, slider, toggle, token } from "../parts.js";
+import {
+  bars,
+  button,
+  card,
+  empty,
+  field,
+  hint,
+  input,
+  outlet,
+  row,
+  select,
+  slider,
+  toggle,
+  token,
+} from "../parts.js";
 import { counted, number } from "../text.js";
 import { exampleSentence } from "./examples.js";
 
 const NAMES = [null, "unigram", "bigram", "trigram"];
-const RANKS = [["frequency", "How often"], ["likelihood", "How surely they go together"], ["pmi", "How rarely they part"]];
+const RANKS = [
+  ["frequency", "How often"],
+  ["likelihood", "How surely they go together"],
+  ["pmi", "How rarely they part"],
+];
 const nameOf = (n) => NAMES[n] ?? `${n}-gram`;
 
 /** The sentence with a window on it, the control that moves the window, and all that it sees. */
 function slidingWindow({ tokens, ngrams }, n) {
   const chips = tokens.map((text) => token(text));
   const caption = h("p.caption", { "aria-live": "polite" });
-  const place = h("input", { type: "range", min: 0, max: ngrams.length - 1, value: 0, "aria-label": "Window position" });
+  const place = h("input", {
+    type: "range",
+    min: 0,
+    max: ngrams.length - 1,
+    value: 0,
+    "aria-label": "Window position",
+  });
   const listed = ngrams.map((ngram, at) =>
-    h("button.ngram", { onclick: () => moveTo(at), tabIndex: -1 }, ngram.tokens.map((text) => token(text)),
-      ngram.count !== null && h("span.count", {}, number(ngram.count))),
+    h(
+      "button.ngram",
+      { onclick: () => moveTo(at), tabIndex: -1 },
+      ngram.tokens.map((text) => token(text)),
+      ngram.count !== null && h("span.count", {}, number(ngram.count)),
+    ),
   );
   function moveTo(at) {
     place.value = at;
     chips.forEach((chip, i) => chip.classList.toggle("context", at <= i && i < at + n));
     listed.forEach((item, i) => (item.ariaCurrent = i === at ? "true" : null));
     const { count } = ngrams[at];
-    const seen = count === null ? "" : count ? `, seen ${counted(count, "time")} in the text` : ", never seen in the text";
+    const seen =
+      count === null
+        ? ""
+        : count
+          ? `, seen ${counted(count, "time")} in the text`
+          : ", never seen in the text";
     put(caption, h("strong", {}, `${nameOf(n)} ${at + 1} of ${ngrams.length}`), seen);
   }
   let timer = null;
@@ -29,16 +62,28 @@ function slidingWindow({ tokens, ngrams }, n) {
     timer = clearInterval(timer);
     put(play, "Slide");
   };
-  const advance = () => (place.isConnected && place.valueAsNumber < ngrams.length - 1 ? moveTo(place.valueAsNumber + 1) : stop());
-  const play = button("Slide", () => {
-    if (timer) return stop();
-    moveTo(place.valueAsNumber < ngrams.length - 1 ? place.valueAsNumber + 1 : 0);
-    timer = setInterval(advance, 750);
-    put(play, "Pause");
-  }, "primary");
+  const advance = () =>
+    place.isConnected && place.valueAsNumber < ngrams.length - 1
+      ? moveTo(place.valueAsNumber + 1)
+      : stop();
+  const play = button(
+    "Slide",
+    () => {
+      if (timer) return stop();
+      moveTo(place.valueAsNumber < ngrams.length - 1 ? place.valueAsNumber + 1 : 0);
+      timer = setInterval(advance, 750);
+      put(play, "Pause");
+    },
+    "primary",
+  );
   place.oninput = () => moveTo(place.valueAsNumber);
   moveTo(0);
-  return [h(".tokens.large.window", {}, chips), h(".player", {}, play, place), caption, h(".chips.all-ngrams", {}, listed)];
+  return [
+    h(".tokens.large.window", {}, chips),
+    h(".player", {}, play, place),
+    caption,
+    h(".chips.all-ngrams", {}, listed),
+  ];
 }
 
 export default {
@@ -57,24 +102,49 @@ export default {
       const { n } = memo;
       const found = await ask("ngrams", { text: memo.text, n });
       if (found.ngrams.length) return slidingWindow(found, n);
-      return empty(found.tokens.length ? `Too short for a ${nameOf(n)}` : "Type a sentence", `The window needs ${counted(n, "token")}.`);
+      return empty(
+        found.tokens.length ? `Too short for a ${nameOf(n)}` : "Type a sentence",
+        `The window needs ${counted(n, "token")}.`,
+      );
     });
     const top = outlet(async () => {
-      if (!context.card.has_text) return empty("No text to count", "A saved model does not hold its text. Add one to see its top n-grams.");
+      if (!context.card.has_text)
+        return empty(
+          "No text to count",
+          "A saved model does not hold its text. Add one to see its top n-grams.",
+        );
       const rank = memo.n > 1 ? memo.rank : "frequency";
-      const { ngrams } = await ask("top", { n: memo.n, k: 14, rank, stop_words: memo.meaningful ? "en" : null });
-      if (!ngrams.length) return empty("Nothing to list", "The text has no such n-grams, or too few of them.");
-      const label = (ngram) => (context.card.tokenizer === "chars" ? ngram.replaceAll(" ", "␣") : ngram);
+      const { ngrams } = await ask("top", {
+        n: memo.n,
+        k: 13,
+        rank,
+        stop_words: memo.meaningful ? "en" : null,
+      });
+      if (!ngrams.length)
+        return empty("Nothing to list", "The text has no such n-grams, or too few of them.");
+      const label = (ngram) =>
+        context.card.tokenizer === "chars" ? ngram.replaceAll(" ", "␣") : ngram;
       return [
-        bars(ngrams.map((one) => ({ label: label(one.ngram), share: one.score / ngrams[0].score, value: number(one.count) }))),
+        bars(
+          ngrams.map((one) => ({
+            label: label(one.ngram),
+            share: one.score / ngrams[0].score,
+            value: number(one.count),
+          })),
+        ),
         rank !== "frequency" && hint("Bars show the strength of the tie, and numbers the count."),
       ];
     });
     const box = input(memo, "text", settled(sentence.update, 150), { className: "prose" });
     const resize = settled(() => [sentence, top].forEach((one) => one.update()), 100);
     const size = slider("Window", memo, "n", resize, { min: 1, max: 8, show: (n) => `n = ${n}` });
-    const options = row(select("Rank by", memo, "rank", top.update, RANKS), toggle("Skip common English words", memo, "meaningful", top.update));
-    return h(".columns", {},
+    const options = row(
+      select("Rank by", memo, "rank", top.update, RANKS),
+      toggle("Skip common English words", memo, "meaningful", top.update),
+    );
+    return h(
+      ".columns",
+      {},
       card("A sentence", row(field("Sentence", box), size), sentence),
       card("Top n-grams of the text", context.card.has_text && options, top),
     );

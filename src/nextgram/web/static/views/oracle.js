@@ -1,4 +1,4 @@
-import { call } from "../api.js";
+import { call, inSession } from "../api.js";
 import { h, svg } from "../dom.js";
 import { button, card, empty, hint, outlet } from "../parts.js";
 import { counted, percent } from "../text.js";
@@ -10,9 +10,23 @@ const RECENT = 20;
 function curve(rounds) {
   const x = (at) => (100 * at) / Math.max(rounds.length - 1, 30);
   const points = rounds.map((round, at) => `${x(at)},${100 - 100 * round.hit_rate}`).join(" ");
-  const frame = { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": "The running hit rate" };
+  const frame = {
+    viewBox: "0 0 100 100",
+    preserveAspectRatio: "none",
+    role: "img",
+    "aria-label": "The running hit rate",
+  };
   const drawing = svg("svg", frame, svg("path", { d: "M0 50h100" }), svg("polyline", { points }));
-  return h(".curve", {}, h(".ticks", {}, ["100%", "chance", "0%"].map((label) => h("span", {}, label))), drawing);
+  return h(
+    ".curve",
+    {},
+    h(
+      ".ticks",
+      {},
+      ["100%", "chance", "0%"].map((label) => h("span", {}, label)),
+    ),
+    drawing,
+  );
 }
 
 export default {
@@ -25,16 +39,32 @@ export default {
   show({ memo, left }) {
     const score = outlet(async () => {
       const presses = [...memo.presses];
-      if (!presses.length) return empty("No presses yet", "A coin would hold the oracle to 50%. Can you?");
-      const { rounds } = await call("oracle", { presses, symbols: KEYS });
+      if (!presses.length)
+        return empty("No presses yet", "A coin would hold the oracle to 50%. Can you?");
+      const { rounds } = await inSession((session) =>
+        call("oracle", { presses, symbols: KEYS, session }),
+      );
       const hits = rounds.filter((round) => round.hit).length;
       const tile = (round, at) =>
-        h(round.hit ? "li.hit" : "li", { title: round.hit ? "Guessed" : "Missed" }, presses.slice(-RECENT)[at]);
+        h(
+          round.hit ? "li.hit" : "li",
+          { title: round.hit ? "Guessed" : "Missed" },
+          presses.slice(-RECENT)[at],
+        );
       return [
-        h("p.rate", { role: "status" }, h("strong", {}, percent(rounds.at(-1).hit_rate)), ` guessed: ${hits} of ${rounds.length}`),
+        h(
+          "p.rate",
+          { role: "status" },
+          h("strong", {}, percent(rounds.at(-1).hit_rate)),
+          ` guessed: ${hits} of ${rounds.length}`,
+        ),
         curve(rounds),
         h("ol.presses", {}, rounds.slice(-RECENT).map(tile)),
-        hint(presses.length < MOST_PRESSES ? "Your latest presses. The filled ones were guessed." : `The game ends after ${counted(MOST_PRESSES, "round")}.`),
+        hint(
+          presses.length < MOST_PRESSES
+            ? "Your latest presses. The filled ones were guessed."
+            : `The game ends after ${counted(MOST_PRESSES, "round")}.`,
+        ),
       ];
     });
     function press(key) {
@@ -54,8 +84,15 @@ export default {
       memo.presses = [];
       score.update();
     };
-    return h(".columns.game", {},
-      card("Your move", h(".pads", {}, pads.toReversed()), hint("Tap, or press ", h("kbd", {}, "D"), " and ", h("kbd", {}, "F"), " on your keyboard."), h(".row.foot", {}, button("New game", restart))),
+    return h(
+      ".columns.game",
+      {},
+      card(
+        "Your move",
+        h(".pads", {}, pads.toReversed()),
+        hint("Tap, or press ", h("kbd", {}, "D"), " and ", h("kbd", {}, "F"), " on your keyboard."),
+        h(".row.foot", {}, button("New game", restart)),
+      ),
       card("The oracle's hit rate", score),
     );
   },

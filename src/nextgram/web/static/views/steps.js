@@ -11,7 +11,9 @@ function showContext({ tokens, context, text }, order) {
   const recent = tokens.slice(-SHOWN_TOKENS);
   const chips = recent.map((one, at) => token(one, at >= recent.length - context ? "context" : ""));
   const wanted = Math.min(order - 1, tokens.length - Math.max(tokens.lastIndexOf("<s>"), 0));
-  const sees = context ? `The model sees only the last ${context > 1 ? `${context} tokens` : "token"}.` : "The model sees no context.";
+  const sees = context
+    ? `The model sees only the last ${context > 1 ? `${context} tokens` : "token"}.`
+    : "The model sees no context.";
   return [
     h(".tokens.large", {}, chips, h("span.token.next", {}, "?")),
     hint(sees, context < wanted && " Its text never had the longer one, so it backs off."),
@@ -23,8 +25,15 @@ function showContext({ tokens, context, text }, order) {
 function showLine({ candidates, others, others_probability }) {
   const part = ({ token: text, probability }) =>
     h("span", { "--share": probability }, probability > 0.07 && spelt(text));
-  const rest = others > 0 && h("span.rest", { "--share": others_probability }, others_probability > 0.15 && "the rest");
-  return h(".line", { "aria-hidden": true }, h(".parts", {}, candidates.map(part), rest), h(".pointer"));
+  const rest =
+    others > 0 &&
+    h("span.rest", { "--share": others_probability }, others_probability > 0.15 && "the rest");
+  return h(
+    ".line",
+    { "aria-hidden": true },
+    h(".parts", {}, candidates.map(part), rest),
+    h(".pointer"),
+  );
 }
 
 export function steps({ ask, card: model, memo }, options) {
@@ -48,7 +57,9 @@ export function steps({ ask, card: model, memo }, options) {
       value: percent(probability),
       onclick: () => step && choose(text, `You chose “${spelt(text)}”.`),
     }));
-    const rest = found.others > 0 && `${counted(found.others, "other candidate")} share ${percent(found.others_probability)}. `;
+    const rest =
+      found.others > 0 &&
+      `${counted(found.others, "other candidate")} share ${percent(found.others_probability)}. `;
     return [bars(rows), hint(rest, "Click one to choose it yourself."), showLine(found)];
   });
 
@@ -64,7 +75,10 @@ export function steps({ ask, card: model, memo }, options) {
 
   function draw() {
     if (!step?.drawn || !candidates.isConnected) return;
-    const [{ token: text, rank, point, probability }, line] = [step.drawn, candidates.querySelector(".line")];
+    const [{ token: text, rank, point, probability }, line] = [
+      step.drawn,
+      candidates.querySelector(".line"),
+    ];
     const parts = line.querySelectorAll(".parts > span");
     step = null;
     line.style.setProperty("--point", point);
@@ -75,12 +89,15 @@ export function steps({ ask, card: model, memo }, options) {
     put(verdict, message);
     if (text === "</s>") setPlaying(false);
     const before = memo.chosen;
-    setTimeout(() => line.isConnected && memo.chosen === before && choose(text, message), SHOW_DRAW);
+    setTimeout(
+      () => line.isConnected && memo.chosen === before && choose(text, message),
+      SHOW_DRAW,
+    );
   }
 
   function setPlaying(value) {
     isPlaying = value;
-    put(play, value ? "Pause" : "Keep drawing");
+    put(play, value ? "Pause" : "Play");
     if (value) draw();
   }
 
@@ -88,10 +105,18 @@ export function steps({ ask, card: model, memo }, options) {
     setPlaying(false);
     goTo(memo.chosen.slice(0, end));
   };
-  const play = button("Keep drawing", () => setPlaying(!isPlaying));
-  const element = h(".columns.even", {},
-    card("The context", contextBox, h(".row.foot", {}, button("Step back", rewind(-1)), button("Start again", rewind(0)))),
-    card("What may come next", candidates, h(".foot.stack", {}, verdict, row(button("Draw", draw, "primary"), play))),
+  const play = button("Play", () => setPlaying(!isPlaying));
+  const controls = row(
+    button("Draw", draw, "primary"),
+    play,
+    button("Back", rewind(-1)),
+    button("Restart", rewind(0)),
+  );
+  const element = h(
+    ".columns.even",
+    {},
+    card("The context", contextBox, h(".foot.stack", {}, verdict, controls)),
+    card("What may come next", candidates),
   );
   return { element, update: candidates.update };
 }

@@ -20,7 +20,12 @@ function keyboard({ ask, memo }) {
     if (isLatest()) offered = suggestions;
     if (!suggestions.length) return hint("No word that the model knows begins like that.");
     const key = (one) =>
-      h("button.key", { onclick: () => offered && accept(one) }, h("span", {}, one.token), h("small", {}, percent(one.probability)));
+      h(
+        "button.key",
+        { onclick: () => offered && accept(one) },
+        h("span", {}, one.token),
+        h("small", {}, percent(one.probability)),
+      );
     return h(".keys", {}, suggestions.map(key));
   });
   function refresh() {
@@ -29,22 +34,38 @@ function keyboard({ ask, memo }) {
   }
   // The right arrow does nothing else at the end of a text, and Tab stays free to move on.
   const onkeydown = (event) => {
-    if (event.key !== "ArrowRight" || box.selectionStart < box.value.length || !offered?.length) return;
+    if (event.key !== "ArrowRight" || box.selectionStart < box.value.length || !offered?.length)
+      return;
     event.preventDefault();
     accept(offered[0]);
   };
-  const onkeyup = (event) => /^(Arrow|Home|End)/.test(event.key) && box.selectionStart < box.value.length && refresh();
+  const onkeyup = (event) =>
+    /^(Arrow|Home|End)/.test(event.key) && box.selectionStart < box.value.length && refresh();
   const box = input(memo, "typed", refresh, {
-    rows: 5, maxLength: 50_000, className: "prose", placeholder: "Start typing…", onkeydown, onkeyup, onclick: refresh,
+    rows: 5,
+    maxLength: 50_000,
+    className: "prose",
+    placeholder: "Start typing…",
+    onkeydown,
+    onkeyup,
+    onclick: refresh,
   });
   const report = (action, done) => () =>
-    action().then(() => put(status, hint(done)), (error) => put(status, problem(error))).then(refresh);
+    action()
+      .then(
+        () => put(status, hint(done)),
+        (error) => put(status, problem(error)),
+      )
+      .then(refresh);
   const learn = () => inSession((session) => ask("learn", { text: box.value, session }));
-  return card("Suggestions",
+  return card(
+    "Suggestions",
     field("Your text", box),
     keys,
     hint("Click a word, or press ", h("kbd", {}, "→"), " for the first one."),
-    h(".row.foot", {},
+    h(
+      ".row.foot",
+      {},
       button("Learn my words", report(learn, "Learned. Only you get these suggestions.")),
       button("Forget them", report(endSession, "Forgotten.")),
     ),
@@ -59,7 +80,8 @@ function blanks(context) {
       const words = (await exampleSentence(context, { max_words: 9 })).split(" ");
       box.value = memo.gappy ??= words.with(words.length >> 1, "___").join(" ");
     }
-    if (!memo.gappy.includes("___")) return empty("No blank to fill", "Type three underscores, ___, where a word is missing.");
+    if (!memo.gappy.includes("___"))
+      return empty("No blank to fill", "Type three underscores, ___, where a word is missing.");
     const { suggestions } = await ask("fill", { text: memo.gappy, k: 6 });
     if (!suggestions.length) return empty("No word fits there");
     const result = h("p.prose.story", { dir: "auto" }, suggestions[0].text);
