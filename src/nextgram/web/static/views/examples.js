@@ -1,15 +1,14 @@
 // Something to start each view with, taken from the model so that it suits any text.
 
 const SPARE = "The quick brown fox jumps over the lazy dog.";
+const IDEAL_LENGTH = 42;
 
 /** A sentence that the model writes, in words if it has the text to learn them from. */
-export async function exampleSentence({ ask, card, asWords }, options = {}) {
-  const tokens = card.has_text ? asWords : {};
-  const request = { ...tokens, seed: 3, min_words: 8, max_words: 12, max_chars: 90, ...options };
-  return ask("generate", request).then(
-    ({ texts }) => texts[0],
-    () => SPARE,
-  );
+export async function exampleSentence({ ask, card, asWords }, seed = 3) {
+  const request = { ...(card.has_text && asWords), seed, count: 20, max_chars: 100 };
+  const { texts } = await ask("generate", request).catch(() => ({ texts: [SPARE] }));
+  const awkwardness = (text) => Math.abs(text.length - IDEAL_LENGTH) + 20 * /["',]/.test(text);
+  return texts.toSorted((a, b) => awkwardness(a) - awkwardness(b))[0];
 }
 
 /** The commonest words that carry meaning. */

@@ -77,7 +77,7 @@ function blanks(context) {
   const { ask, memo } = context;
   const fillings = outlet(async () => {
     if (memo.gappy === undefined) {
-      const words = (await exampleSentence(context, { max_words: 9 })).split(" ");
+      const words = (await exampleSentence(context)).split(" ");
       box.value = memo.gappy ??= words.with(words.length >> 1, "___").join(" ");
     }
     if (!memo.gappy.includes("___"))
