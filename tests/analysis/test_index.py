@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tokenizers
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -160,6 +161,15 @@ def test_a_very_long_sentence(tokenizer, size):
     assert index.count("supercalifragilistic supercalifragilistic") == 14_999 + 1999
     assert index.concordance("needle", width=3) == [("text#2", 1, "ic ", "needle", " su")]
     assert index.concordance("After")[0].document == "text#3"
+
+
+def test_subwords_match_at_a_sentence_start_and_after_a_space(tmp_path):
+    made = tokenizers.ByteLevelBPETokenizer()
+    made.train_from_iterator(["sea air and sea air"] * 2, show_progress=False)
+    made.save(str(tmp_path / "tokenizer.json"))
+    index = Index.build(text="sea air and sea air", tokenizer=f"hf:{tmp_path}")
+    assert index.count("sea air") == index.count_many(["sea air"])[0] == 2
+    assert [line.match for line in index.concordance("sea air")] == ["sea air"] * 2
 
 
 def test_ready_tokens():

@@ -45,7 +45,7 @@ def test_the_default_lexicon_and_other_negations():
     [
         "good\t1.5\t0.4\t[1, 2]\nso so\t-1\n",
         '\ufeffword,score\r\n"good",1.5\r\n\r\nso so,negative\r\n',
-        "My words;\nWort;Wert\ngood;1,5\nso so;−1\n;\n",
+        "My words;\nValence;Word\n1,5;good\n−1;so so\n;\n",
         "# A comment\ngood 1.5\nso so -1",
     ],
 )
@@ -55,8 +55,11 @@ def test_lexicon_files(tmp_path, content):
 
 
 def test_a_bad_line_is_named(tmp_path):
-    (tmp_path / "words").write_text("good,1\nbad,very\n")
+    (tmp_path / "words").write_text("word,score\nbad,very\ngood,1\n")
     with pytest.raises(nextgram.InputError, match="line 2"):
+        Lexicon.load(tmp_path / "words")
+    (tmp_path / "words").write_text("bad,very\ngood,1\n")
+    with pytest.warns(nextgram.NextgramWarning, match="'bad,very' for a heading"):
         Lexicon.load(tmp_path / "words")
 
 

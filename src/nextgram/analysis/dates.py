@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import NoReturn
 
 from nextgram.errors import InputError
@@ -21,6 +21,7 @@ _MONTH_NAME = re.compile(
     r"(?i)(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
     r"(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?(?![a-z])"
 )
+_UNIX_TIME = re.compile(r"(1[0-8]\d{8})(?:\d{3})?(?:\.\d+)?")  # Seconds or milliseconds, from 2001.
 _DAY = re.compile(r"(?<![\d:])\d\d?(?![\d:])")
 _CLOCK = re.compile(r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[+-]\d\d:?\d\d)?")
 
@@ -49,6 +50,8 @@ def periods(values: Collection[str], by: str, date_format: str | None) -> dict[s
 
 
 def _parts(value: str, day_first: bool) -> Parts:
+    if match := _UNIX_TIME.fullmatch(value):
+        return datetime.fromtimestamp(int(match[1]), UTC).timetuple()[:3]
     text = _CLOCK.sub(" ", value)
     years = set(_LONE_YEAR.findall(text))
     if len(years) > 1:

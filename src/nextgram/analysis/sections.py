@@ -101,7 +101,7 @@ class Division:
         return "the file name", [name for stem, size in files for name in [stem] * size]
 
     def _periods(self, catalog: Catalog, by: str) -> Sequence[Label | None]:
-        if by in map(str.lower, catalog.columns) and by in ("month", "day") and not self.date:
+        if by in map(str.lower, catalog.columns) and by != "year" and not self.date:
             return _as_labels(catalog.column(by))
         where, values = self._dates(catalog)
         found = periods(dict.fromkeys(values), by, self.date_format)

@@ -31,23 +31,34 @@ class Phrases:
     def __init__(self, collection: Collection, suffixes: SuffixArray) -> None:
         self.collection, self.suffixes = collection, suffixes
         self._tokenizer = collection.rules.tokenizer
+        # Subword tokenizers spell a word one way at a sentence's start, and another after a space.
+        self._marks_spaces = self._tokenizer.name.startswith("hf:")
 
     def readings(self, phrase: Phrase) -> list[list[str]]:
-        """The tokens of a phrase; with a stop inside, both across a sentence end and not."""
+        """The ways in which a phrase can stand among the tokens; first, as a text of its own."""
         if isinstance(phrase, str):
-            if not _MAY_END_SENTENCE.search(phrase):
-                return [self._tokenizer.split(phrase)]
-            sentences = self.collection.rules.tokens(phrase)
-            if len(sentences) < 2:
-                return sentences or [[]]
-            across = [token for one in sentences for token in (*one, MARKERS[EOS])][:-1]
-            return [across, self._tokenizer.split(phrase)]
+            readings = self._with_and_without_ends(phrase)
+            if self._marks_spaces and readings[0]:
+                lead = len(self._tokenizer.split("a"))
+                later = [one[lead:] for one in self._with_and_without_ends("a " + phrase.lstrip())]
+                readings += [one for one in later if one not in readings]
+            return readings
         if not isinstance(phrase, Sequence) or isinstance(phrase, bytes):
             raise InputTypeError(
                 f"a phrase must be a string or a list of tokens, not {phrase!r:.40}"
             )
         vocabulary, fold = self.collection.vocabulary, self._tokenizer.fold
         return [[token if token in vocabulary else fold(token) for token in map(str, phrase)]]
+
+    def _with_and_without_ends(self, phrase: str) -> list[list[str]]:
+        """A stop inside the phrase may or may not have ended a sentence in the corpus."""
+        if not _MAY_END_SENTENCE.search(phrase):
+            return [self._tokenizer.split(phrase)]
+        sentences = self.collection.rules.tokens(phrase)
+        if len(sentences) < 2:
+            return sentences or [[]]
+        across = [token for one in sentences for token in (*one, MARKERS[EOS])][:-1]
+        return [across, self._tokenizer.split(phrase)]
 
     def ids(self, tokens: list[str]) -> Array:
         ids = self.collection.vocabulary.ids(tokens)
@@ -62,6 +73,8 @@ class Phrases:
 
     def count_many(self, phrases: Sequence[str]) -> Array:
         """The phrases are read in bulk, as the documents of a collection of their own."""
+        if self._marks_spaces:
+            return np.array(list(map(self.count, phrases)), np.int64)
         asked = Collection.read(from_strings(phrases, size=1 << 18), self.collection.rules)
         own_ids = self.collection.vocabulary.find(asked.vocabulary)
         own_ids[1:][own_ids[1:] == UNK] = ABSENT

@@ -1,27 +1,22 @@
 """`Lexicon`: words and phrases with a valence each, and what negation does to them."""
 
-import csv
 import math
-import os
 from collections.abc import Iterable, Mapping
-from functools import cache
-from importlib.resources import files
 from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
 from nextgram.analysis.features import Features
+from nextgram.analysis.sentiment.valences import read_valences, vader_valences
 from nextgram.counting.search import MISSING
 from nextgram.counting.trie import MAX_ORDER
-from nextgram.errors import InputError, InputTypeError, require
+from nextgram.errors import InputError, InputTypeError
 from nextgram.files import PathLike
 from nextgram.index.collection import Collection
 from nextgram.jit import Array, kernel
 from nextgram.text.documents import from_strings
 from nextgram.text.rules import TextRules
-from nextgram.text.sources import open_bytes
-from nextgram.text.sources.decoding import check_encoding, decode
 from nextgram.text.vocabulary import BOS, EOS, MARKERS
 
 NEGATIONS = (
@@ -33,8 +28,6 @@ NEGATION_FACTOR = -0.75  # "Not good" is a little milder than "bad".
 CONCESSION_FACTOR = 0.25  # In "pretty but dull", the second half is the verdict.
 _PLAIN, _NEGATES, _CONTRASTS, _CLOSES_CLAUSE, _CLOSES_SENTENCE = range(5)
 _RULES = TextRules("words", lowercase=True)
-_NAMED = {"positive": "1", "negative": "-1"}
-_AS_TYPED = str.maketrans(",−", ".-")
 
 
 class Sentiment(NamedTuple):
@@ -62,7 +55,7 @@ class Lexicon:
 
         negations: the words that reverse the next three; English ones by default.
         """
-        valences = _vader() if valences is None else valences
+        valences = vader_valences() if valences is None else valences
         if not isinstance(valences, Mapping):
             raise InputTypeError("valences must map words to numbers; for a file, use Lexicon.load")
         entries: dict[tuple[str, ...], tuple[str, float]] = {}
@@ -89,10 +82,7 @@ class Lexicon:
         cls, path: PathLike, negations: Iterable[str] | None = None, encoding: str | None = None
     ) -> "Lexicon":
         """From a file with a word or phrase on each line, then its valence."""
-        check_encoding(encoding)
-        with open_bytes(name := os.fspath(path)) as stream:
-            lines = "".join(decode(stream, name, encoding)).splitlines()
-        return cls(_parse(lines, name), negations)
+        return cls(read_valences(path, encoding), negations)
 
     def score(self, text: str) -> Sentiment:
         tokens = [token for one in _RULES.tokens(text) for token in (*one, MARKERS[EOS])]
@@ -175,34 +165,3 @@ def _scan(located: Array, roles: Array) -> tuple[Array, Array, Array]:
 
 def _is_word(token: str) -> bool:
     return any(map(str.isalpha, token))
-
-
-@cache
-def _vader() -> dict[str, float]:
-    package = require("vaderSentiment", "The default sentiment lexicon")
-    lines = (files(package) / "vader_lexicon.txt").read_text("utf-8").splitlines()
-    rows = (line.split("\t") for line in lines if line)
-    # Its chat codes, such as 143 for "I love you", would match every page number.
-    return {
-        word: float(valence) for word, valence, *_ in rows if word[0].isalpha() and len(word) > 1
-    }
-
-
-def _parse(lines: Iterable[str], source: str) -> dict[str, float]:
-    """Lines before the first entry are a title or a header. Further columns are ignored."""
-    valences: dict[str, float] = {}
-    for number, line in enumerate(map(str.strip, lines), 1):
-        if not line.strip('\t,;|" ') or line.startswith("# "):
-            continue
-        delimiter = next((mark for mark in "\t;,|" if mark in line), None)
-        cells = next(csv.reader([line], delimiter=delimiter)) if delimiter else line.rsplit(None, 1)
-        word, value = [*filter(None, map(str.strip, cells)), "", ""][:2]
-        try:
-            valences[word] = float(_NAMED.get(value.lower(), value).translate(_AS_TYPED))
-        except ValueError:
-            if valences or (any(map(str.isdigit, value)) and not any(map(str.isalpha, value))):
-                message = f"{source}, line {number}: expected a word and a number, not {line!r:.60}"
-                raise InputError(message) from None
-    if not valences:
-        raise InputError(f"{source} has no entries; each line needs a word, then a number")
-    return valences
