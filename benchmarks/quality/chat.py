@@ -13,6 +13,7 @@ from pathlib import Path
 from measures import WORD
 
 import nextgram
+from nextgram.text.sources import Sources
 
 FRAMES = [
     "hey, what do you think about {}?",
@@ -54,7 +55,8 @@ def spaced(text: str) -> str:
 
 
 def measure(path: Path) -> None:
-    text, chance = " ".join(path.read_text("utf-8").split()), random.Random(1)
+    as_trained = "".join(block.texts[0] for block in Sources([path]))  # Without any licence.
+    text, chance = " ".join(as_trained.split()), random.Random(1)
     chat, book, subjects = nextgram.Chat(nextgram.train(path), seed=1), spaced(text), topics(text)
     on_topic, replies = 0, []
     for _ in range(QUESTIONS):
