@@ -165,7 +165,11 @@ class TopQuery:
 
     def _allowed(self, collection: Collection) -> Array:
         """For each id, whether an n-gram may hold it."""
-        allowed = collection.is_word | self.punctuation
+        allowed = (
+            np.ones(len(collection.vocabulary), bool)
+            if self.punctuation
+            else collection.is_word.copy()
+        )
         allowed[collection.vocabulary.id(" ")] = True
         if self.stop_words is not None:
             fold, (lowered, lowered_ids) = collection.rules.tokenizer.fold, collection.lowered
@@ -174,33 +178,36 @@ class TopQuery:
         return allowed
 
     def _candidates(self, trie: NgramTrie, depth: int, allowed: Array) -> Array:
-        counts, fits = trie.counts[depth], allowed
-        for level in range(1, depth + 1):
-            fits = trie.from_parents(level, fits) & allowed.take(trie.words[level])
-        fits = fits & (counts >= (self.min_count or (_PMI_MIN_COUNT if self.rank == "pmi" else 1)))
-        return np.flatnonzero(fits & (counts <= self.max_count) if self.max_count else fits)
+        counts = trie.counts[depth]
+        fits = counts >= (self.min_count or (_PMI_MIN_COUNT if self.rank == "pmi" else 1))
+        if self.max_count:
+            fits &= counts <= self.max_count
+        if not allowed.all():
+            clean = allowed
+            for level in range(1, depth + 1):
+                clean = trie.from_parents(level, clean) & allowed.take(trie.words[level])
+            fits &= clean
+        return np.flatnonzero(fits)
 
     def _best(
         self, trie: NgramTrie, depth: int, nodes: Array
     ) -> Iterable[tuple[float, list[int], int, float]]:
         """Rows that sort best first; equal ones by when their tokens first appear."""
-        counts = trie.counts[depth][nodes]
-        scores = keys = (
-            counts if self.rank == "frequency" else MEASURES[self.rank](trie, depth, nodes)
-        )
+        counts, by_count = trie.counts[depth], self.rank == "frequency"
+        keys = counts.take(nodes) if by_count else MEASURES[self.rank](trie, depth, nodes)
         best = top_indexes(keys, self.k)
-        if self.rank == "frequency":
-            scores = counts / max(int(trie.counts[depth].sum()), 1)
-        columns = -keys[best], trie.ngrams(depth, nodes[best]), counts[best], scores[best]
+        keys, nodes = keys[best], nodes[best]
+        scores = keys / max(int(counts.sum()), 1) if by_count else keys
+        columns = -keys, trie.ngrams(depth, nodes), counts[nodes], scores
         return zip(*(column.tolist() for column in columns), strict=True)
 
 
 def top_indexes(scores: Array, k: int | None) -> Array:
     """Where the `k` highest scores are, highest first; the earlier of equal ones first."""
-    among = np.arange(len(scores))
-    if k is not None and k < len(scores):
-        # Not `np.partition`: among so many equal counts it takes ten times as long.
-        among = np.flatnonzero(scores >= np.sort(scores)[-k])
+    if k is None or k >= len(scores):
+        return np.argsort(-scores, kind="stable")
+    # Not `np.partition`: among so many equal counts it takes ten times as long.
+    among = np.flatnonzero(scores >= np.sort(scores)[-k])
     best: Array = among[np.argsort(-scores[among], kind="stable")[:k]]
     return best
 

@@ -35,7 +35,7 @@ class NgramTrie:
         corpus = Corpus(vocabulary, Strand.of(ids.copy()), 0, {}, None)
         with workspace(threads) as work:
             levels = count_ngrams(corpus, order, False, work)
-            starts = [level.starts.read().astype(np.int64) for level in levels]
+            starts = [level.starts.read().astype(np.int32, copy=False) for level in levels]
             words = [level.words.read() for level in levels]
             counts = [level.counts.read() for level in levels if level.counts is not None]
         return cls(vocabulary, starts, words, counts)
@@ -53,7 +53,7 @@ class NgramTrie:
         ids = np.empty((len(nodes), depth + 1), np.int32)
         for level in range(depth, -1, -1):
             ids[:, level] = self.words[level][nodes]
-            nodes = self.starts[level].searchsorted(nodes, "right") - 1
+            nodes = self.starts[level].searchsorted(nodes.astype(np.int32), "right") - 1
         return ids
 
     def locate(self, ids: Array) -> Array:
