@@ -188,6 +188,12 @@ def test_without_boundaries_the_default_is_fifty_words():
     assert re.fullmatch("[ACGT]{50}", dna.generate(seed=1))
 
 
+def test_settings_that_reach_no_word_are_named():
+    model = nextgram.train(text="a, b, c, d, e, f.", order=1)
+    with pytest.warns(NextgramWarning), pytest.raises(GenerationError, match="raise temperature"):
+        model.generate(smoothed=True, top_p=0.01)
+
+
 def test_a_greedy_loop_ends():
     with pytest.warns(NextgramWarning, match="circles"):
         assert train_lines(["a b a b a b a b"], order=2).generate(top_k=1).startswith("a b a b")

@@ -15,6 +15,7 @@ from nextgram.model.writing.walker import Room, Walker
 _UNFIT, _TIDY, _NEW = -1, 1, 2
 _PATIENCE_TOKENS = 60_000  # How much is drafted in vain before settling for less.
 _REWINDS = 100
+_CIRCLE_COST = 30  # In tries.
 _LARGEST_ROUND = 4096
 
 
@@ -44,6 +45,8 @@ class Chooser:
         """`count` sentences, or None if the model has none that fits the room."""
         kind = (opening, room.min_words, min(room.max_words or 99, 99), room.max_chars, room.cut)
         effort = self._efforts.setdefault(kind, _Effort())
+        limited = room.min_words > 1 or room.max_chars or (room.max_words and not room.cut)
+        unhindered = not (limited or opening.phrases or self.request.avoid)
         taken: list[Sentence] = []
         tried = in_vain = 0
         best, runner_up, hindered = _UNFIT, None, False
@@ -59,8 +62,11 @@ class Chooser:
             taken += [(drafts.texts[i], words[i]) for i in good]
             self.settled_for_copies |= effort.bar < _NEW and bool(drafts.copied[good].any())
             tried += tries
-            in_vain = 0 if good else in_vain + tries * (1 + effort.rewinds // 25)
-            hindered |= 2 * len(grades) < tries
+            # With no limit to miss, a walk fails only by going round in circles, at great length.
+            circling = not len(grades) and unhindered
+            cost = _CIRCLE_COST if circling else 1 + effort.rewinds // 25
+            in_vain = 0 if good else in_vain + tries * cost
+            hindered |= 2 * len(grades) < tries and not circling
             if not good and grades.max(initial=_UNFIT) > best:
                 at = int(grades.argmax())
                 best, runner_up = int(grades[at]), (drafts.texts[at], words[at])

@@ -113,6 +113,11 @@ class _Writer:
         return ", ".join(f"{name}={value!r:.60}" for name, value in given.items() if value)
 
     def _failure(self) -> GenerationError:
+        if not self._demands() and self.chooser.walker.style["listed"][0]:
+            return GenerationError(
+                "the likeliest tokens go round in circles of punctuation without a word; "
+                "raise temperature, top_k or top_p"
+            )
         if not self._demands():
             return GenerationError("the model has nothing to write: it knows no words")
         after = " after the prompt" * bool(self.prompt.text)
