@@ -7,6 +7,7 @@ succeed, unless it ends in a comment that gives its exit code. Other blocks are 
 import doctest
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -64,3 +65,8 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text("utf-8"))
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
         assert (page.parent / target).exists(), target
+
+
+def test_the_reference_is_current():
+    for name, page in runpy.run_path(str(ROOT / "docs/make_reference.py"))["PAGES"].items():
+        assert (ROOT / "docs" / name).read_text("utf-8") == page(), "run docs/make_reference.py"

@@ -1,6 +1,6 @@
 """The list of commands."""
 
-import importlib.util
+import importlib
 from typing import Annotated
 
 import typer
@@ -27,8 +27,6 @@ def build_app(arguments: list[str]) -> typer.Typer:
     app.callback()(_root)
     panels = {name: panel for panel, names in COMMANDS.items() for name in names.split()}
     for name in arguments[:1] if arguments and arguments[0] in panels else panels:
-        if not importlib.util.find_spec(f"nextgram.cli.commands.{name}"):
-            continue
         function = getattr(importlib.import_module(f"nextgram.cli.commands.{name}"), name)
         app.command(name, rich_help_panel=panels[name])(with_groups(function))
     return app
