@@ -1,6 +1,7 @@
 import os
 import re
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -49,9 +50,12 @@ def check(
     if options.column:
         raise InputError("check reads each file as plain text, so --column cannot apply")
     files = options.sources(paths).files
-    if fix:
-        _refuse_unfixable(files, json)
+    if fix and "-" in files and (json or len(files) > 1):
+        raise InputError("--fix prints the fixed standard input, so it cannot print more")
     manuscripts = [Manuscript.read(path, options.encoding) for path in files]
+    for path, manuscript in zip(files, manuscripts, strict=True):
+        if fix and path != "-":
+            _check_fixable(path, manuscript)
     reader = nextgram.Proofreader(
         options.model(model, reads_more=True),
         grammar=nextgram.Grammar.load(grammar) if grammar else None,
@@ -77,27 +81,20 @@ def check(
         raise typer.Exit(1)
 
 
-def _refuse_unfixable(files: list[str], json: bool) -> None:
+def _check_fixable(path: str, manuscript: "Manuscript") -> None:
     from nextgram.files import check_output
-    from nextgram.text.sources.formats import is_packed
 
-    for path in files:
-        if path == "-":
-            if json or len(files) > 1:
-                raise InputError("--fix prints the fixed standard input, so it must be alone")
-        elif not os.path.isfile(path) or is_packed(path):
-            raise InputError(f"--fix changes plain files only, and {path} is not one; use --diff")
-        else:
-            check_output(path)
+    if not os.path.isfile(path) or Path(path).read_bytes() != manuscript.data:  # Compressed.
+        raise InputError(f"--fix changes plain files only, and {path} is not one; use --diff")
+    check_output(path)
 
 
 def _replace(path: str, manuscript: "Manuscript", fixed: str) -> None:
     from nextgram.files import write_atomically
 
     with write_atomically(path) as file:
-        with open(path, "rb") as current:
-            if current.read() != manuscript.data:
-                raise InputError(f"{path} changed while it was being checked; run this again")
+        if Path(path).read_bytes() != manuscript.data:
+            raise InputError(f"{path} changed while it was being checked; run this again")
         file.write(manuscript.encode(fixed))
 
 
@@ -130,6 +127,10 @@ def _underlined(text: str, finding: "Finding") -> str:
     """The span in its line. One that goes on to the next line is shown on one."""
     before = re.split(r"[\r\n]", text[max(finding.start - _MARGIN, 0) : finding.start])[-1]
     after = re.split(r"[\r\n]", text[finding.end : finding.end + _MARGIN])[0]
+    if len(before) == _MARGIN:
+        before = "..." + before.split(" ", 1)[-1]
+    if len(after) == _MARGIN:
+        after = after.rsplit(" ", 1)[0] + "..."
     before, span, after = (
         output.plain(re.sub(r"[ \t]*[\r\n]\s*|\t", " ", part))
         for part in (before.lstrip(), finding.text, after.rstrip())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,10 @@ _MESSAGES = {
 
 
 def apply_fixes(text: str, findings: Iterable[Finding]) -> str:
-    """`text` with the confident findings, which are in order and apart, put right."""
+    """`text` with the confident findings, which do not overlap, put right."""
     pieces: list[str] = []
     done = 0
-    for finding in findings:
+    for finding in sorted(findings, key=attrgetter("start")):
         if finding.is_confident:
             pieces += text[done : finding.start], finding.suggestions[0]
             done = finding.end

@@ -114,9 +114,13 @@ def _gains(evidence: Evidence, text: Array, edits: Array) -> Array:
     gains, fits = np.zeros((len(edits), 3)), np.empty((4 + _REACH, 3))
     window = np.empty(4 + _REACH, np.int32)  # Two words before, the new ones, and those after.
     before, contexts = np.empty(order, np.int64), np.empty(order, np.int64)
+    prepared = 0  # The position that `before` leads up to.
     for row in range(len(edits)):
         at = signed(edits[row, 0])
-        if row == 0 or at != edits[row - 1, 0]:
+        if edits[row, 1] == 1 and edits[row, 2] == text[at] and edits[row, 3] == NO_WORD:
+            continue
+        if at != prepared:
+            prepared = at
             _forget(before)
             for earlier in range(max(at - order + 1, 0), at):
                 advance(evidence.levels, before, _id_at(evidence.entries, text, earlier))

@@ -1,7 +1,6 @@
 """Other forms of a word, by the endings and prefixes that are regular in the model's words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from itertools import combinations
 
 from nextgram.tasks.proofreading.english import HOMOPHONES, IRREGULAR_FORMS, groups
@@ -34,29 +33,31 @@ class Forms:
     def homophones(self, word: str) -> list[int]:
         return self._known(self._homophones.get(word, []))
 
-    def sources(self, word: str) -> list[int]:
-        """The entries from which an unknown word could have been coined."""
+    def is_coined(self, word: str) -> bool:
+        """Whether a regular prefix or ending makes this of a known word."""
         bare = (word.removeprefix(prefix) for prefix in self._prefixes if word.startswith(prefix))
         stems = [stem for stem in bare if len(stem) > _SHORTEST_STEM]
-        return self._known([*stems, *_reended(word, self._derivations)])
+        return not self._entries.keys().isdisjoint(stems + _reended(word, self._derivations))
 
     def _known(self, words: list[str]) -> list[int]:
         return list(dict.fromkeys(filter(None, map(self._entries.get, words))))
 
 
-def _cuts(word: str) -> Iterator[tuple[str, str]]:
-    for at in range(max(len(word) - _LONGEST_AFFIX, _SHORTEST_STEM), len(word) + 1):
-        yield word[:at], word[at:]
+def _cuts(word: str) -> list[tuple[str, str]]:
+    first = max(len(word) - _LONGEST_AFFIX, _SHORTEST_STEM)
+    return [(word[:at], word[at:]) for at in range(first, len(word) + 1)]
 
 
-def _reended(word: str, partners: dict[str, list[str]]) -> Iterator[str]:
+def _reended(word: str, partners: dict[str, list[str]]) -> list[str]:
+    forms: list[str] = []
     for stem, ending in _cuts(word):
-        for other in partners.get(ending, ()):
-            yield stem + other
-            if not ending and len(other) > 1:
-                yield stem + stem[-1] + other  # stop, stopping
-            elif not other and len(ending) > 1 and stem[-1] == stem[-2]:
-                yield stem[:-1]
+        if others := partners.get(ending):
+            forms += [stem + other for other in others]
+            if not ending:  # Stop, stopping.
+                forms += [stem + stem[-1] + other for other in others if len(other) > 1]
+            elif len(ending) > 1 and stem[-1] == stem[-2] and "" in others:
+                forms.append(stem[:-1])
+    return forms
 
 
 def _ending_pairs(words: list[str]) -> list[list[str]]:

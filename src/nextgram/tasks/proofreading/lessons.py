@@ -15,7 +15,7 @@ from nextgram.tasks.proofreading.tagger import Tagger
 from nextgram.tasks.proofreading.weighing import weigh
 
 _GAP = 6  # Positions between errors, so that each is seen among right words.
-_FALSE_ALARMS = 0.003  # For each word of clean text, where the classifier gives even odds.
+_FALSE_ALARMS = 0.002  # For each word of clean text, where the classifier gives even odds.
 _FEWEST_ERRORS = 20
 _RIDGE = 1.0
 

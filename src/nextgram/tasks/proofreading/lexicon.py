@@ -75,7 +75,7 @@ class Lexicon:
         self.entries = dict(zip(self.words[3:], range(3, len(order)), strict=True))
         self.spelled = [entry for entry, word in enumerate(self.words) if is_spelled(word)]
         """The entries that can be suggested."""
-        self.is_english = len(MARK_WORDS.intersection(self.words[:60])) >= 5
+        self.is_english = len(MARK_WORDS.intersection(self.words[:100])) >= 5
         self._tokens = tokens
 
     def __len__(self) -> int:

@@ -8,9 +8,11 @@ The search keeps a row of the edit-distance table for each depth, and leaves a s
 distance, with the rarity of its most frequent word, is past the limit.
 """
 
+from operator import itemgetter
+
 import numpy as np
 
-from nextgram.jit import Array, inline, kernel, signed
+from nextgram.jit import Array, address_of, inline, kernel, prefetch, signed
 from nextgram.tasks.proofreading.english import SOUND_ALIKES, groups
 from nextgram.tasks.proofreading.lexicon import LONGEST_WORD, Lexicon
 from nextgram.tasks.proofreading.slips import (
@@ -18,6 +20,7 @@ from nextgram.tasks.proofreading.slips import (
     DOUBLING,
     LEFT_OUT,
     MISTAKEN,
+    OTHER_LETTER,
     PUT_IN,
     SILENT_E,
     SOUND_ALIKE,
@@ -32,6 +35,7 @@ _NODE = np.dtype(
     + [("rarity", np.float32), ("least_rarity", np.float32)]
 )
 _BEAM = 3.0  # Context seldom makes up for a larger gap to the best word.
+_SPREAD = 0.8  # How much more may go wrong with each letter after the third.
 _RULE_LENGTH = 5
 _MOST_ROWS = 256
 
@@ -40,11 +44,11 @@ class Nearby:
     def __init__(self, lexicon: Lexicon) -> None:
         entries = np.array(sorted(lexicon.spelled, key=lexicon.words.__getitem__), np.int64)
         letters = _letters("".join(lexicon.words[entry] + "\0" for entry in entries.tolist()))
-        self._sounds = np.zeros(int(letters.max(initial=0)) + 1, np.int32)
+        sounds = np.zeros(int(letters.max(initial=0)) + 1, np.int32)
         for letter in np.flatnonzero(np.bincount(letters)).tolist():
-            self._sounds[letter] = sound_of(chr(letter))
+            sounds[letter] = sound_of(chr(letter))
         nodes = np.zeros(len(letters), _NODE)
-        self._nodes = nodes[: _grow(letters, self._sounds, entries, -lexicon.log10s, nodes)].copy()
+        self._nodes = nodes[: _grow(letters, sounds, entries, -lexicon.log10s, nodes)].copy()
         pairs = groups(SOUND_ALIKES) if lexicon.is_english else []
         self._rules = np.zeros((2 * len(pairs), 2, _RULE_LENGTH), np.int32)
         """For each rule, the letters as written and as meant, both backwards."""
@@ -52,12 +56,12 @@ class Nearby:
             for side, spelling in zip(rule, pair, strict=True):
                 side[: len(spelling)] = _letters(spelling[::-1])
 
-    def find(self, word: str, farthest: float, limit: float, most: int) -> tuple[Array, Array]:
+    def find(self, word: str, farthest: float, limit: float, most: int) -> list[tuple[int, float]]:
         """Entries and their distances, best first by distance plus rarity, which is -log10 P."""
-        written = np.array([[0, *map(ord, word)], [0, *map(sound_of, word)]], np.int32)
-        found = _search(self._nodes, self._rules, written[0], written[1], farthest, limit)
-        found = found[found[:, 2].argsort(kind="stable")[:most]]
-        return found[:, 0].astype(np.int64), found[:, 1]
+        written, sounds = _letters("\0" + word), bytes([0, *map(sound_of, word)])
+        found = _search(self._nodes, self._rules, written, sounds, farthest, limit)
+        best = sorted(found.tolist(), key=itemgetter(2))[:most]
+        return [(int(entry), distance) for entry, distance, _ in best]
 
 
 def _letters(text: str) -> Array:
@@ -110,6 +114,8 @@ def _match_rules(rules: Array, written: Array, matches: Array, last_match: Array
         last_match[sound] = -1
     for j in range(1, len(written)):
         for rule in range(len(rules)):
+            if rules[rule, 0, 0] != written[j]:
+                continue
             length = _length_ending(rules[rule, 0], written, signed(j))
             if length and count < len(matches):
                 sound = rules[rule, 1, 0] - ord("a")
@@ -119,7 +125,7 @@ def _match_rules(rules: Array, written: Array, matches: Array, last_match: Array
 
 @kernel
 def _search(
-    nodes: Array, rules: Array, written: Array, sounds: Array, farthest: float, limit: float
+    nodes: Array, rules: Array, written: Array, sounds: bytes, farthest: float, limit: float
 ) -> Array:
     """Rows of an entry, its distance, and that plus its rarity. Letters are counted from 1."""
     size = len(written)
@@ -136,11 +142,20 @@ def _search(
     floors = np.zeros((LONGEST_WORD + 1, SOUNDS))
 
     found = np.empty((_MOST_ROWS, 3))
-    at = count = 0
-    while at < len(nodes):
+    # Words with the same first letter go first, as they are likeliest to bring the limit down.
+    begin = count = 0
+    while begin < len(nodes) and nodes[begin].letter != written[1]:
+        begin = nodes[begin].after
+    begin = begin if begin < len(nodes) else 0
+    at, stop = begin, len(nodes)
+    while at < stop or stop > begin:
+        if at == stop:
+            at, stop = 0, begin
+            continue
         node = nodes[at]
+        prefetch(address_of(nodes) + node.after * nodes.itemsize)
         i, letter, sound = signed(node.depth), node.letter, node.sound
-        slack = min(farthest, limit - node.least_rarity)
+        slack = min(farthest, limit - node.least_rarity, OTHER_LETTER + _SPREAD * max(i - 2.9, 0.1))
         if floors[i - 1, sound] > slack:
             at = node.after
             continue
@@ -148,7 +163,9 @@ def _search(
         left_out = DOUBLING if letter == meant[i - 1] else LEFT_OUT[sound] + first
         table[i, 0] = table[i - 1, 0] + left_out
         for j in range(1, size):
-            mistaken = 0.0 if written[j] == letter else MISTAKEN[sound, sounds[j]] + first
+            mistaken = min(MISTAKEN[sound, sounds[j]] + first, OTHER_LETTER) * (
+                written[j] != letter
+            )
             table[i, j] = min(table[i - 1, j - 1] + mistaken, table[i - 1, j] + left_out)
             if written[j - 1] == letter and written[j] == meant[i - 1]:
                 table[i, j] = min(table[i, j], table[i - 2, j - 2] + SWAP)

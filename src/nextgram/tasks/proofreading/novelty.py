@@ -6,9 +6,11 @@ import numpy as np
 
 from nextgram.model.training import train
 from nextgram.tasks.proofreading.lexicon import Lexicon
+from nextgram.text.vocabulary import UNK
 
 _STUDIED_WORDS = 30_000
 _COINED_COUNT = 0.1  # How often a regular form of a known word deserved to be seen.
+_OPEN_SHARE = 0.003  # With fewer new words than this, the vocabulary is all but closed.
 _BORROWED = 0.2  # The weight of a poor spelling: many right words are foreign or made up.
 
 
@@ -24,9 +26,10 @@ class Novelty:
             threads=1,
         )
         total = float(lexicon.counts.sum())
-        once = np.count_nonzero(lexicon.counts[lexicon.spelled] < 1.5)
-        self._share = max(once / total, 1e-3)  # Good and Turing's chance of a new word.
-        self._coined = math.log10(_COINED_COUNT / total)
+        # Good and Turing: the next word is new as often as words occur once.
+        once = np.count_nonzero(lexicon.counts[lexicon.spelled] < 1.5) + int(lexicon.counts[UNK])
+        self._share = max(once / total, 1e-4)
+        self._coined = math.log10(_COINED_COUNT / total * min(self._share / _OPEN_SHARE, 1))
 
     def log10(self, word: str, is_coined: bool) -> float:
         """The chance of a new word, and then of these letters. It is rarer than any known word."""

@@ -1,6 +1,8 @@
 """`Proofreader`: what users hold."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
+from operator import attrgetter
 
 from nextgram.errors import InputTypeError
 from nextgram.model.model import Model
@@ -11,7 +13,7 @@ from nextgram.tasks.proofreading.grammar import Grammar
 from nextgram.tasks.proofreading.language import Language
 from nextgram.tasks.proofreading.passage import RULES, Passage, Reader
 from nextgram.tasks.proofreading.verdicts import word_findings
-from nextgram.tasks.proofreading.weighing import weigh
+from nextgram.tasks.proofreading.weighing import Weighed, weigh
 
 _TAG_WEIGHT = 0.5
 
@@ -35,12 +37,20 @@ class Proofreader:
 
     def check(self, text: str) -> list[Finding]:
         """What looks wrong, in the order of the text."""
-        findings = [one for part in self._passages(text) for one in self._findings(text, part)]
-        return sorted(findings, key=lambda finding: finding.start)
+        findings: list[Finding] = []
+        for passage, weighed in self._weighed(text):
+            findings += word_findings(text, passage, weighed, self._language.lexicon)
+            fits = self._language.fluency.fits(weighed.entries)
+            for first, last in sense.implausible_stretches(passage, weighed.entries, fits):
+                start, end = passage.spans[first][0], passage.spans[last][1]
+                findings.append(Finding(start, end, "sense", text[start:end]))
+        return sorted(findings, key=attrgetter("start"))
 
     def correct(self, text: str) -> str:
         """The text with the confident fixes made, and all else as it was."""
-        return apply_fixes(text, self.check(text))
+        lexicon = self._language.lexicon
+        found = (word_findings(text, *one, lexicon) for one in self._weighed(text))
+        return apply_fixes(text, chain.from_iterable(found))
 
     def acceptability(self, sentence: str) -> float:
         """How much likelier the words are in this order than in none, in log10 for each word.
@@ -63,18 +73,13 @@ class Proofreader:
             raise InputTypeError(f"text must be a string, not {type(text).__name__}")
         return self._reader.passages(text)
 
-    def _findings(self, text: str, passage: Passage) -> Iterator[Finding]:
-        if not passage.blocks:
-            return
-        language = self._language
-        weighed = weigh(passage, language.fluency)
-        if self._grammar:
-            weighed = self._grammar.reweigh(text, passage, weighed, language)
-        yield from word_findings(text, passage, weighed, language.lexicon)
-        fits = language.fluency.fits(weighed.entries)
-        for first, last in sense.implausible_stretches(passage, weighed.entries, fits):
-            start, end = passage.spans[first][0], passage.spans[last][1]
-            yield Finding(start, end, "sense", text[start:end])
+    def _weighed(self, text: str) -> Iterator[tuple[Passage, Weighed]]:
+        for passage in self._passages(text):
+            if passage.blocks:
+                weighed = weigh(passage, self._language.fluency)
+                if self._grammar:
+                    weighed = self._grammar.reweigh(text, passage, weighed, self._language)
+                yield passage, weighed
 
 
 def _accepted(words: Iterable[str]) -> frozenset[str]:

@@ -19,8 +19,11 @@ slip costs, and the log probability of the words out of context."""
 KEEP, LETTERS, HABIT, SOUND, FORM, ARTICLE, SPACE, REPEAT = range(8)
 """The reasons. A `HABIT` is a misspelling so usual that the model has it too."""
 
+_Others = dict[int, tuple[int, float]]  # Entries to put in a word's place, with reason and cost.
 _NONE = np.zeros((0, 7))
-_MOST_CONTEXT = 2.5  # Proposals that need more help than this from their context are not made.
+_MOST_CONTEXT = 1.8  # The search stops at words that need more help than this from their context,
+_HOPELESS = 3.8  # and no proposal needs more than this.
+_RAREST_RIVAL = 6.6  # Cost plus rarity, for a word that would replace a known one.
 _COMMON = -6  # The log probability above which a word is taken to exist in its own right.
 _LONGEST_CACHE = 200_000
 
@@ -43,9 +46,8 @@ class Proposals:
         self._nearby, self._forms = Nearby(lexicon), Forms(lexicon)
         self._novelty = Novelty(lexicon)
         self._log10s: list[float] = lexicon.log10s.tolist()
-        self._doubts = slips.FOR_A_NAME * lexicon.is_name + slips.FOR_A_RARITY * (
-            lexicon.counts < 3
-        )
+        doubts = slips.FOR_A_NAME * lexicon.is_name + slips.FOR_A_RARITY * (lexicon.counts < 3)
+        self._doubts: list[float] = doubts.tolist()
         self._words: dict[str, Word] = {}
 
     def trusted(self, small: str, is_name: bool) -> Word:
@@ -85,24 +87,26 @@ class Proposals:
         if not is_spelled(small) or (len(small) == 1 and not word.is_known):
             return word
         if not word.is_known:
-            is_coined = bool(self._forms.sources(small))
+            is_coined = self._forms.is_coined(small)
             word = word._replace(is_coined=is_coined, log10=self._novelty.log10(small, is_coined))
         others = self._for_known(word) if word.is_known else self._for_unknown(word)
         rows = [(0, 1, word.entry, NO_WORD, KEEP, 0.0, word.log10)]
-        rows += [(0, 1, one, NO_WORD, *why, self._log10s[one]) for one, why in others.items()]
+        for entry, (reason, cost) in others.items():
+            if self._log10s[entry] - cost > word.log10 - _HOPELESS:
+                rows.append((0, 1, entry, NO_WORD, reason, cost, self._log10s[entry]))
         cost = slips.USUAL_RUN_ON if word.is_known else slips.DROPPED_SPACE
         for first, second in self._halves(small):
             log10 = self._log10s[first] + self._log10s[second]
-            if log10 - cost > word.log10 - _MOST_CONTEXT - 1:
+            if log10 - cost > word.log10 - _HOPELESS:
                 rows.append((0, 1, first, second, SPACE, cost, log10))
         return word._replace(proposals=np.array(rows))
 
-    def _for_unknown(self, word: Word) -> dict[int, tuple[int, float]]:
-        """The entries that might stand in the word's place, each with a reason and a cost."""
-        return self._near(word, farthest=min(2.2 + 0.4 * len(word.small), 5.5), most=20)
+    def _for_unknown(self, word: Word) -> _Others:
+        farthest = min(2.2 + 0.4 * len(word.small), 5.5)
+        return self._near(word.small, farthest, _MOST_CONTEXT - word.log10, 20)
 
-    def _for_known(self, word: Word) -> dict[int, tuple[int, float]]:
-        others = self._near(word, farthest=2.5, most=10)
+    def _for_known(self, word: Word) -> _Others:
+        others = self._near(word.small, 2.5, min(_MOST_CONTEXT - word.log10, _RAREST_RIVAL), 8)
         habits = [entry for entry, (_, cost) in others.items() if self._is_habit(word, entry, cost)]
         for entry in habits:
             others[entry] = HABIT, others[entry][1] + slips.USUAL_SLIP
@@ -118,10 +122,9 @@ class Proposals:
         times = 3 if cost <= slips.DROPPED_APOSTROPHE else 20
         return bool(self._lexicon.counts[meant] >= times * self._lexicon.counts[word.entry])
 
-    def _near(self, word: Word, farthest: float, most: int) -> dict[int, tuple[int, float]]:
-        entries, costs = self._nearby.find(word.small, farthest, _MOST_CONTEXT - word.log10, most)
-        found = zip(entries.tolist(), (costs + self._doubts[entries]).tolist(), strict=True)
-        return {entry: (LETTERS, cost) for entry, cost in found}
+    def _near(self, small: str, farthest: float, limit: float, most: int) -> _Others:
+        found = self._nearby.find(small, farthest, limit, most)
+        return {entry: (LETTERS, cost + self._doubts[entry]) for entry, cost in found}
 
     def _halves(self, small: str) -> list[tuple[int, int]]:
         find = self._lexicon.entries.get

@@ -90,7 +90,7 @@ def _needed_confidence(reason: int, is_known: bool) -> float:
         return np.inf  # "To to" is as often "to do" as "to", and a fix would hide that.
     if reason == SPACE:
         return 0.97 if is_known else 0.8
-    return 0.6 if reason == FORM else 0.5 if is_known else 0.4
+    return 0.5 if is_known else 0.4
 
 
 def _written_like(written: str, entries: list[int], lexicon: Lexicon) -> str:

@@ -20,11 +20,11 @@ from nextgram.tasks.proofreading.proposals import (
     SECOND,
 )
 
-_WEIGHTS = np.array([0.5, 0.3, 0.6])  # Of the columns of `Fluency.gains`.
+_WEIGHTS = np.array([0.5, 0.35, 0.6])  # Of the columns of `Fluency.gains`.
 _REAL_WORD = 1.1  # The cost of doubting a known word at all,
 _EACH_DOUBLING = 0.7  # and of doubting an unknown one that is used again and again.
 _MAYBE_A_NAME = 1.7  # Slips cost this many times more in a capitalised first word,
-_MAYBE_COINED = 1.4  # and in a word that is made of known parts.
+_MAYBE_COINED = 1.3  # and in a word that is made of known parts.
 _PLAINLY = 1.0  # The odds at which a word counts as misspelt.
 _USUAL_ERROR_RATE = 0.02
 _PRIOR_WORDS = 15
@@ -46,7 +46,7 @@ def weigh(passage: Passage, fluency: Fluency) -> Weighed:
     entries, rows = passage.entries(), passage.proposals()
     edits, costs = rows[:, :REASON].astype(np.int32), rows[:, COST]
     at, is_change = edits[:, AT], rows[:, REASON] != KEEP
-    keeps = np.flatnonzero(~is_change)[np.cumsum(~is_change) - 1]
+    keeps = np.maximum.accumulate(np.where(is_change, 0, np.arange(len(rows))))
     is_known, doubt, strictness = _standing(passage)[at].T
     priors = rows[:, LOG10] - rows[keeps, LOG10] - costs * strictness - doubt * is_change
 
@@ -68,7 +68,7 @@ def weigh(passage: Passage, fluency: Fluency) -> Weighed:
 
 def _standing(passage: Passage) -> Array:
     """For each word: whether it is known, the cost of doubting it, and the factor on its slips."""
-    standing = np.tile([1, _REAL_WORD, 1], (len(passage.words), 1))
+    standing = np.full((len(passage.words), 3), (1, _REAL_WORD, 1))
     unknown = {at: word.small for at, word in enumerate(passage.words) if not word.is_known}
     uses = Counter(unknown.values())
     for at, small in unknown.items():
