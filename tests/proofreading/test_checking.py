@@ -32,7 +32,7 @@ def test_punctuation_digits_and_case_stay(options):
         ("They lost their keys in londen.", ("londen", "spelling", "London")),
         ("The baker visits thedoctor.", ("thedoctor", "spacing", "the doctor")),
         ("We walked home toge ther.", ("toge ther", "spacing", "together")),
-        ("This baker visit the doctor.", ("visit", "grammar", "visits")),
+        ("These baker visit the doctor.", ("baker", "grammar", "bakers")),
         ("She doesn't want a apple.", ("a", "grammar", "an")),
         ("She dosn’t want an apple.", ("dosn’t", "spelling", "doesn’t")),
     ],
