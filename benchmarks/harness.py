@@ -66,20 +66,24 @@ class Process:
     peak_bytes: int
 
 
-def process(*command: object) -> Process:
+def process(*command: object, stdin: str = "", codes: tuple[int, ...] = (0,)) -> Process:
     """Run a whole process. Peak memory needs a POSIX system."""
     # A child inherits its parent's peak, so a small go-between starts it.
     go_between = (
         "import os, subprocess, sys, time; began = time.perf_counter()\n"
         "child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)\n"
         "_, status, usage = os.wait4(child.pid, 0)\n"
-        "print(time.perf_counter() - began, usage.ru_maxrss); sys.exit(bool(status))"
+        "print(time.perf_counter() - began, usage.ru_maxrss)\n"
+        "sys.exit(os.waitstatus_to_exitcode(status))"
     )
     os.sync()
     done = subprocess.run(
-        [sys.executable, "-c", go_between, *map(str, command)], capture_output=True, text=True
+        [sys.executable, "-c", go_between, *map(str, command)],
+        input=stdin,
+        capture_output=True,
+        text=True,
     )
-    if done.returncode:
+    if done.returncode not in codes:
         sys.exit(f"{command[0]} failed:\n{done.stderr[-2000:]}")
     seconds, peak = done.stdout.split()
     return Process(float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024))
@@ -114,12 +118,12 @@ def report(
     ratio = theirs / ours
     shown = f"{ratio:,.0f}x" if ratio >= 100 else f"{ratio:.1f}x" if ratio >= 2 else f"{ratio:.2f}x"
     print(
-        f"| {job} | {_figure(ours, unit)}{note} | {peer}, {_figure(theirs, unit)} | {shown} |",
+        f"| {job} | {figure(ours, unit)}{note} | {peer}, {figure(theirs, unit)} | {shown} |",
         flush=True,
     )
 
 
-def _figure(value: float, unit: str) -> str:
+def figure(value: float, unit: str = "s") -> str:
     if unit == "s":
         for name, size in (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 1e-9)):
             if value >= size or name == "ns":

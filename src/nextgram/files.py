@@ -46,3 +46,13 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         raise FileError(f"cannot write {path}: permission denied")
     if target.exists() and any(os.path.exists(one) and target.samefile(one) for one in inputs):
         raise InputError(f"{path} is both an input and the output; choose another output")
+
+
+def check_space(folder: PathLike, needed: int, advice: str) -> None:
+    """Refuse, before the work starts, what will not fit on the disk."""
+    free = shutil.disk_usage(folder).free
+    if needed > free:
+        raise FileError(
+            f"too little disk space: about {needed / 1e6:,.0f} MB are needed in {folder}, "
+            f"which has {free / 1e6:,.0f} MB free; {advice}"
+        )

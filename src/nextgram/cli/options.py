@@ -91,9 +91,9 @@ class ModelOptions(TextOptions):
     add_k: Annotated[
         float | None, _training(metavar="K", help="The k of add-k.", show_default="1")
     ] = None
-    no_boundaries: Annotated[
-        bool, _training("--no-boundaries", help="Count no start and end markers.")
-    ] = False
+    boundaries: Annotated[
+        bool, _training("--boundaries/--no-boundaries", help="Count start and end markers.")
+    ] = True
     prune: Annotated[
         str | None,
         _training(metavar="COUNTS", help="Drop n-grams seen no more often, by order: 0,0,1."),
@@ -117,11 +117,20 @@ class ModelOptions(TextOptions):
     scheduler: Annotated[
         str | None, _training(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
     ] = None
+    progress: Annotated[
+        bool | None,
+        _training(
+            "--progress/--no-progress", help="Show progress bars.", show_default="at a terminal"
+        ),
+    ] = None
+
+    @property
+    def shows_progress(self) -> bool:
+        return sys.stderr.isatty() if self.progress is None else self.progress
 
     def given(self) -> dict[str, Any]:
         options = super().given()
-        if options.pop("no_boundaries", False):
-            options["boundaries"] = False
+        options.pop("progress", None)
         if "add_k" in options:
             options |= {"smoothing": self.smoothing or "add-k", "k": options.pop("add_k")}
         if self.prune is not None:
@@ -136,7 +145,7 @@ class ModelOptions(TextOptions):
 
         options = self.given()
         if len(paths) > 1 or not is_model(paths[0]):
-            return nextgram.train(*paths, progress=sys.stderr.isatty(), **options)
+            return nextgram.train(*paths, progress=self.shows_progress, **options)
         if reads_more:
             options = {name: options[name] for name in options.keys() - _FOR_OTHER_TEXT}
         if unused := options.keys() - {"tokenizer", "lowercase", "split", "encoding", "threads"}:

@@ -18,11 +18,23 @@ def count_ngrams(corpus: Corpus, order: int, boundaries: bool, work: Workspace) 
     """The result does not depend on where the pieces were cut, or on who counted them."""
     size, dtype = len(corpus.vocabulary), index_type(len(corpus.ids))
     packing = Packing.of(order, size, boundaries)
+    work.check_disk(_least_scratch(len(corpus.ids), size, packing))
     shuffled = shuffle(corpus.ids, packing, work)
     count = partial(count_piece, shuffled, packing, work.store)
     pieces = work.map("Counting", count, range(len(shuffled[0].bounds) - 1))
     Strand([one.rows for one in shuffled], np.int64).discard()
     return _with_every_token(join_pieces(pieces, dtype), size)
+
+
+def _least_scratch(tokens: int, vocabulary_size: int, packing: Packing) -> int:
+    """The bytes of the windows and of their counts, if the text is about as varied as most.
+
+    It errs low: a job that would have fitted must not be refused.
+    """
+    ngrams = sum(
+        min(vocabulary_size**n, tokens * n // 20, tokens // 4) for n in range(1, packing.order + 1)
+    )
+    return 8 * packing.width * tokens + 5 * ngrams
 
 
 def join_pieces(pieces: list[list[PieceLevel]], dtype: DTypeLike) -> list[Level]:

@@ -26,7 +26,7 @@ from nextgram.text.shards import sequence_shards, text_shards
 from nextgram.text.sources import Sources
 from nextgram.work.workspace import Workspace, workspace
 
-_SCRATCH_BYTES = 14  # On disk at the fullest moment, for each token and order, in ordinary text.
+_SMOOTHED_BYTES = 8  # What smoothing adds for each n-gram, at least.
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,6 @@ def _training(
 
 def from_corpus(corpus: Corpus, recipe: Recipe, work: Workspace) -> Contents:
     """This uses up the corpus's ids."""
-    work.check_disk(_SCRATCH_BYTES * recipe.order * len(corpus.ids))
     vocabulary = corpus.vocabulary
     cells = remember(
         corpus.ids, Spellings.of(vocabulary, recipe.rules.tokenizer.traits(vocabulary)), work
@@ -120,6 +119,7 @@ def from_corpus(corpus: Corpus, recipe: Recipe, work: Workspace) -> Contents:
     )
     levels = count_ngrams(corpus, recipe.order, recipe.boundaries, work)
     corpus.ids.discard()
+    work.check_disk(_SMOOTHED_BYTES * sum(map(len, levels)))
     text = Contents(
         recipe.rules,
         vocabulary,

@@ -26,6 +26,11 @@ class Store:
     def __reduce__(self) -> tuple[Any, ...]:
         return Store, (0, self.folder)  # Another process can only share files with this one.
 
+    @property
+    def free(self) -> int:
+        """The bytes that memory can still take."""
+        return self.limit - sum(map(len, self._slabs.values()))
+
     def make_folder(self) -> None:
         with file_errors("write temporary files in", os.path.dirname(self.folder)):
             os.makedirs(self.folder, mode=0o700, exist_ok=True)
@@ -56,10 +61,9 @@ class Store:
         with self._lock:
             room = self._room.get(group)
             if room is None or len(room) < size:
-                free = self.limit - sum(map(len, self._slabs.values()))
                 # A small job never needs a second part, so the first gets a slab of its own size.
                 wanted = size if room is None else max(size, min(_SLAB_BYTES, self.limit // 16))
-                if wanted > free or not self.limit:
+                if wanted > self.free or not self.limit:
                     return None
                 room = np.empty(wanted, np.uint8)
                 self._slabs[id(room)] = room

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from nextgram.errors import FileError, InputError
-from nextgram.files import PathLike
+from nextgram.files import PathLike, check_space
 from nextgram.progress import Report, reporting, silent
 from nextgram.threads import Item, Result, in_order, thread_count
 from nextgram.work.store import Store
@@ -62,14 +62,9 @@ class Workspace:
         return results
 
     def check_disk(self, needed: int) -> None:
-        """Refuse now if what will not fit in memory will not fit on the disk either."""
-        parent = os.path.dirname(self.store.folder)
-        spill, free = needed - self.store.limit, shutil.disk_usage(parent).free
-        if spill > free:
-            raise FileError(
-                f"training needs about {spill / 1e9:.1f} GB of temporary files, but {parent} has "
-                f"{free / 1e9:.1f} GB free; choose another folder with --temp-dir"
-            )
+        """Refuse now if parts of this size will fit neither in memory nor on the disk."""
+        advice = "choose another folder with --temp-dir"
+        check_space(os.path.dirname(self.store.folder), needed - self.store.free, advice)
 
 
 @contextmanager

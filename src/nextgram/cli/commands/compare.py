@@ -1,4 +1,3 @@
-import sys
 from math import isfinite
 from typing import TYPE_CHECKING, Annotated
 
@@ -53,7 +52,7 @@ def compare(
         given["orders"] = whole_numbers("--orders", orders)
     if listed := methods or options.smoothing:
         given["methods"] = listed.replace(",", " ").split()
-    result = nextgram.compare(*paths, held_out=held_out, progress=sys.stderr.isatty(), **given)
+    result = nextgram.compare(*paths, held_out=held_out, progress=options.shows_progress, **given)
     if json:
         output.say_json(result)
     else:

@@ -1,4 +1,3 @@
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -75,7 +74,7 @@ def _added(saved: list[str], texts: list[str], options: ModelOptions) -> "Model"
     if not texts:
         return nextgram.merge([options.model(path) for path in saved], threads=options.threads)
     model = saved[0] if len(saved) == 1 else nextgram.merge(saved, threads=options.threads)
-    return nextgram.update(model, *texts, progress=sys.stderr.isatty(), **options.given())
+    return nextgram.update(model, *texts, progress=options.shows_progress, **options.given())
 
 
 def _for_loading(options: ModelOptions) -> ModelOptions:

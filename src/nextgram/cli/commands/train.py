@@ -1,5 +1,4 @@
 import os
-import sys
 import time
 
 import nextgram
@@ -16,7 +15,7 @@ def train(paths: TextPaths, output: Output, options: ModelOptions, json: Json = 
     """
     began = time.perf_counter()
     trained = nextgram.train_to_file(
-        output, *paths, progress=sys.stderr.isatty(), **options.given()
+        output, *paths, progress=options.shows_progress, **options.given()
     )
     info, seconds = trained.info, time.perf_counter() - began
     if json:

@@ -25,6 +25,8 @@ def choose_column(
 
     >>> choose_column({"id": ["1"], "Said": ["It may rain."], "by": ["Ann"]})
     'Said'
+    >>> choose_column({"text": [""], "by": ["Ann"]})
+    'text'
     """
     if column is not None and column in samples:
         return column
@@ -32,7 +34,10 @@ def choose_column(
     matches = [name for name in samples if name.strip().casefold() == wanted]
     if column is None:
         is_empty = any(samples[name] and not any(samples[name]) for name in matches)
-        matches = matches if matches and not is_empty else _plainly_text(samples)
+        others = _plainly_text(samples) if is_empty or not matches else matches
+        # Beside an empty "text", a column of names or labels is no stand-in; a "body" is.
+        if not matches or {name.strip().casefold() for name in others} <= TEXT_NAMES:
+            matches = others
     if len(matches) == 1:
         return matches[0]
     names = list(samples)
