@@ -105,6 +105,8 @@ def test_learned_words_and_topics_stay_in_their_session(ask, client):
         ("predict", {"txet": "a"}, "txet: "),
         ("info", {"order": limits.ORDER + 1}, "order: "),
         ("generate", {"count": 11, "words": 1000}, "10,000 words"),
+        ("generate", {"min_words": 900}, "min_words"),
+        ("generate", {"words": 900, "max_chars": 1000}, "max_chars"),
         ("score", {"texts": [""] * (limits.BATCH + 1)}, "texts: "),
         ("models", {"text": "a" * 6000}, "characters as the tokens"),
         ("models", {"text": " "}, "no text"),

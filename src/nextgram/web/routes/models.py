@@ -91,7 +91,9 @@ def train(ask: Train, shelf: TheShelf) -> Card:
         documents.append(Documents(ask.name, [ask.text]))
         size = uploads.check_size(size + len(ask.text.encode()))
     if not documents:
-        raise InputError("there is no text: give text or files")
+        raise InputError(
+            "there is no text in the files" if ask.files else "there is no text: give text or files"
+        )
     options = ask.model_dump(include={"order", "tokenizer", "lowercase"})
     subject = shelf.add(ask.name, documents, size, **options)
     model = shelf.trained(subject, subject.order, subject.tokenizer)

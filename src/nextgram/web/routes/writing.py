@@ -33,7 +33,7 @@ class Draw(OnModel):
 
 
 class Generate(Draw):
-    """The options are those of `Model.generate`."""
+    """The options mean what they do in `Model.generate`."""
 
     count: int = Field(default=1, ge=1, le=100)
     sentences: Length | None = None
@@ -44,7 +44,6 @@ class Generate(Draw):
     include: list[Phrase] = Field(default=[], max_length=5)
     avoid: list[Phrase] = Field(default=[], max_length=100)
     novel: bool | None = None
-    smoothed: bool = False
 
 
 class Generated(Answer):
@@ -77,12 +76,7 @@ class Stepped(Answer):
 @router.post("/api/generate")
 def generate(ask: Generate, shelf: TheShelf) -> Generated:
     """Texts that continue the prompt."""
-    each = ask.words or max(ask.min_words or 0, _SENTENCE_WORDS * (ask.sentences or 1))
-    if ask.count * each > limits.WORDS:
-        raise InputError(
-            f"one request writes at most {limits.WORDS:,} words, "
-            f"where a sentence counts for {_SENTENCE_WORDS}"
-        )
+    _check_effort(ask)
     model = shelf.model(ask)
     options = ask.model_dump(exclude={"prompt", "count", *OnModel.model_fields})
     with notes.collected() as remarks:
@@ -118,6 +112,20 @@ def step(ask: Step, shelf: TheShelf) -> Stepped:
         others_probability=sum(choice.probability for choice in choices[ask.k :]),
         drawn=drawn,
     )
+
+
+def _check_effort(ask: Generate) -> None:
+    """Besides long texts, this refuses those that could be drafted in vain for minutes."""
+    usual = _SENTENCE_WORDS * (ask.sentences or 1)
+    if ask.count * (ask.words or usual) > limits.WORDS:
+        raise InputError(
+            f"one request writes at most {limits.WORDS:,} words, "
+            f"where a sentence counts for {_SENTENCE_WORDS}"
+        )
+    if not ask.words and (ask.min_words or 0) > usual:
+        raise InputError(f"min_words can be at most {_SENTENCE_WORDS} for each of the sentences")
+    if ask.words and ask.max_chars:
+        raise InputError("words sets the length, so it cannot go with max_chars")
 
 
 def _sentences(model: Model, prompt: str, chosen: list[str]) -> list[list[str]]:
