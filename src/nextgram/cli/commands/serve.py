@@ -1,3 +1,4 @@
+import os
 import secrets
 import sys
 import threading
@@ -92,7 +93,8 @@ _PACKAGES = "fastapi 'uvicorn[standard]' rapidfuzz stopwordsiso vaderSentiment v
 def _open_window(link: str) -> None:
     """A text browser, which is all that a remote shell has, would take over the terminal."""
     with suppress(webbrowser.Error):
-        if type(webbrowser.get()) not in (webbrowser.GenericBrowser, webbrowser.Elinks):
+        is_text = type(webbrowser.get()) in (webbrowser.GenericBrowser, webbrowser.Elinks)
+        if "BROWSER" in os.environ or not is_text:
             webbrowser.open(link)
 
 

@@ -10,9 +10,7 @@ const MOST_FINDINGS = 50;
 
 /** Text for the model to find fault with: its own, and then its own with two letters swapped. */
 async function example(context) {
-  const [first, second] = await Promise.all(
-    [3, 5].map((seed) => exampleSentence(context, seed)),
-  );
+  const [first, second] = await Promise.all([3, 5].map((seed) => exampleSentence(context, seed)));
   return `${first} ${second.replace(/(?<= [a-z]{2})([a-z])(?!\1)([a-z])(?=[a-z])/, "$2$1")}`;
 }
 
