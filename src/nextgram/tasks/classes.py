@@ -11,14 +11,14 @@ import numpy as np
 
 from nextgram.jit import Array, kernel
 from nextgram.model.model import Model
+from nextgram.tasks.clustering import cluster, neighbours_of, number_shapes
+from nextgram.text.spellings import NAME
 from nextgram.text.vocabulary import EOS, MARKERS, UNK
 
 _FEWEST_BIGRAMS = 20_000  # A smaller model has too little to find classes in.
 _WORDS = 32_000  # Rarer ones go with <unk>.
 _OWN = 70
-_SHARED = 90
-_CLASSES = _OWN + _SHARED
-_FOUNDERS = 4000  # The words that shape the classes; the others only join one.
+_CLASSES = 160
 _PRIOR = 30.0
 _DAMPING = 0.7  # Counts are raised to this power, since repeats come from few documents.
 
@@ -45,7 +45,7 @@ class WordClasses:
         rows = rows[chain.forms.heads]  # For each id, its word's place by frequency.
 
         first, second, weights = _ngrams(model, 1, rows, rows)
-        classes = _cluster(first, second, weights, len(ranked))
+        classes = _classes(model, ranked, rows)
         self.of: Array = classes[rows]
         """Each id's class."""
         self.shares: Array = np.bincount(self.of, chain.frequencies, _CLASSES)
@@ -75,17 +75,33 @@ class WordClasses:
         return _affinities(*self._tables, before, words, after)
 
 
+def _classes(model: Model, ranked: Array, rows: Array) -> Array:
+    forms, columns = model.chain.forms, model.table.columns[1]
+    words = [forms.keys[id] for id in ranked.tolist()]
+    shapes = number_shapes(words, (forms.looks[ranked] == NAME).tolist())[1]
+    bigrams = columns["starts"].integers(), columns["words"].integers(), _counts(model, 1)
+    return cluster((*neighbours_of(*bigrams, rows, len(ranked)), shapes), _CLASSES, _OWN)
+
+
+def _counts(model: Model, k: int) -> Array:
+    if not model.table.has_counts:
+        return np.ones(model.table.ngrams[k], np.float32)
+    return model.table.columns[k]["counts"].integers().astype(np.float32)
+
+
 def _ngrams(model: Model, k: int, of_contexts: Array, rows: Array) -> tuple[Array, Array, Array]:
     """For each n-gram of level `k`: its context's value, its last word's row, and its weight."""
     columns = model.table.columns[k]
     contexts = np.repeat(of_contexts, np.diff(columns["starts"].integers()))
-    counts = columns["counts"].integers() if model.table.has_counts else np.ones(len(contexts))
-    return contexts, rows[columns["words"].integers()], counts.astype(np.float32) ** _DAMPING
+    return contexts, rows[columns["words"].integers()], _counts(model, k) ** _DAMPING
 
 
+@kernel
 def _tally(rows: Array, classes: Array, weights: Array, size: int) -> Array:
-    totals = np.bincount(rows * _CLASSES + classes, weights, size * _CLASSES)
-    return totals.astype(np.float32).reshape(size, _CLASSES)
+    totals = np.zeros((size, _CLASSES), np.float64)
+    for i in range(len(rows)):
+        totals[rows[i], classes[i]] += weights[i]
+    return totals
 
 
 def _smoothed(counts: Array, prior: Array | float) -> Array:
@@ -95,33 +111,10 @@ def _smoothed(counts: Array, prior: Array | float) -> Array:
 
 def _departures(neighbours: Array, classes: Array) -> Array:
     """The log of how much more often each word has each class of neighbour than its own class."""
-    usual = _smoothed(_sums(neighbours, classes, _CLASSES), 1 / _CLASSES)[classes]
+    sums = np.stack([neighbours[classes == one].sum(axis=0) for one in range(_CLASSES)])
+    usual = _smoothed(sums, 1 / _CLASSES)[classes]
     logs: Array = np.log(_smoothed(neighbours, usual) / usual)
     return logs
-
-
-def _sums(vectors: Array, groups: Array, size: int) -> Array:
-    sums: Array = np.eye(size, dtype=np.float32)[groups].T @ vectors
-    return sums
-
-
-def _cluster(first: Array, second: Array, weights: Array, words: int) -> Array:
-    """K-means on each word's neighbours: first the commonest words, then the classes so found."""
-    classes = np.minimum(np.arange(words, dtype=np.int32), _CLASSES * 3 // 4)
-    for _ in range(2):
-        sides = (
-            _tally(a, classes[b], weights, words) for a, b in ((first, second), (second, first))
-        )
-        profiles = np.hstack(list(sides))
-        profiles = np.sqrt(profiles / (profiles.sum(axis=1, keepdims=True) + 1e-9))
-        founders = profiles[_OWN:_FOUNDERS]
-        centres = founders[: 4 * _SHARED : 4]
-        for _ in range(10):
-            centres = _sums(founders, (founders @ centres.T).argmax(axis=1), _SHARED)
-            centres /= np.linalg.norm(centres, axis=1, keepdims=True) + 1e-9
-        classes = _OWN + (profiles @ centres.T).argmax(axis=1).astype(np.int32)
-        classes[:_OWN] = np.arange(_OWN)
-    return classes
 
 
 @kernel
