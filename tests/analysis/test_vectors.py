@@ -58,7 +58,7 @@ def assert_same(settings, seen, unseen):
         {"tokenizer": nextgram.tokenize, "token_pattern": None},
         {"vocabulary": ["the lamp", "moon"], "ngram_range": (1, 2)},
     ],
-    ids=str,
+    ids="-".join,
 )
 def test_equals_scikit_learn(settings):
     assert_same(settings, SEEN, UNSEEN)

@@ -87,7 +87,7 @@ def serve(
         server.run(app, listener)
 
 
-_PACKAGES = "fastapi 'uvicorn[standard]' rapidfuzz stopwordsiso vaderSentiment vl-convert-python"
+_PACKAGES = "fastapi 'uvicorn[standard]' stopwordsiso vaderSentiment vl-convert-python"
 
 
 def _open_window(link: str) -> None:

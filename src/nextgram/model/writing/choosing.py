@@ -47,13 +47,15 @@ class Chooser:
         effort = self._efforts.setdefault(kind, _Effort())
         limited = room.min_words > 1 or room.max_chars or (room.max_words and not room.cut)
         unhindered = not (limited or opening.phrases or self.request.avoid)
+        length = room.max_words if room.cut and self.chain.endless else room.min_words
+        patience = -(-self._patience // (1 + (length or 0) // (4 * self.chain.mean_tokens)))
         taken: list[Sentence] = []
         tried = in_vain = 0
         best, runner_up, hindered = _UNFIT, None, False
         while len(taken) < count:
             wanted = (count - len(taken)) * (tried + 2) // (len(taken) + 1)
             tries = min(
-                wanted, _LARGEST_ROUND, max(self._patience, count) // (1 + effort.rewinds // 8) + 1
+                wanted, _LARGEST_ROUND, max(patience, count) // (1 + effort.rewinds // 8) + 1
             )
             room = room._replace(rewinds=effort.rewinds) if effort.rewinds else room
             drafts, grades, tries = self._round(opening, room, tries)
@@ -70,7 +72,7 @@ class Chooser:
             if not good and grades.max(initial=_UNFIT) > best:
                 at = int(grades.argmax())
                 best, runner_up = int(grades[at]), (drafts.texts[at], words[at])
-            if in_vain < self._patience * (8 if room.max_chars and runner_up is None else 1):
+            if in_vain < patience * (8 if room.max_chars and runner_up is None else 1):
                 continue
             if hindered and not effort.rewinds and not self.request.greedy:
                 effort.rewinds = _REWINDS

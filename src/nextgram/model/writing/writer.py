@@ -14,7 +14,7 @@ from nextgram.model.writing.choosing import Chooser, Sentence
 from nextgram.model.writing.drawing import BANNED, candidates
 from nextgram.model.writing.phrases import phrases_to_include
 from nextgram.model.writing.prompts import Prompt, read_prompt
-from nextgram.model.writing.request import Request
+from nextgram.model.writing.request import MAX_WORDS, Request
 from nextgram.model.writing.walker import Room
 from nextgram.text.traits import count_words
 
@@ -68,12 +68,8 @@ class _Writer:
                 raise GenerationError(f"cannot include {text!r} and avoid it, or a part of it")
             words += count_words(self.chain.length_traits[list(ids)])
             characters += len(text)
-        given = (
-            "the prompt"
-            if not self.phrases
-            else "the prompt with include"
-            if self.prompt.text
-            else "include"
+        given = " with ".join(
+            ["the prompt"] * bool(self.prompt.text) + ["include"] * bool(self.phrases)
         )
         most = request.words or request.max_words
         if most is not None and words > most:
@@ -191,7 +187,7 @@ class _Writer:
         raise self._failure()
 
     def _exactly(self, words: int) -> str:
-        for _ in range(200):
+        for _ in range(min(200, 1 + MAX_WORDS // words)):
             text = self._run_on(words)
             if len(text) <= (self.request.max_chars or len(text)):
                 return text
