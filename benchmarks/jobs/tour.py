@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 import numpy as np
 from harness import NEXTGRAM, Setup, figure, process, seconds
-from jobs.web import _server as serving
+from serving import serving
 
 import nextgram
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from statistics import median, quantiles
 
 import httpx
-import psutil
-from harness import NEXTGRAM, Setup, report
+from harness import Setup, report
+from serving import serving
 
 CONNECTIONS = 64
 _SCRIPT = """
@@ -33,7 +33,7 @@ end
 
 def throughput(setup: Setup) -> None:
     """Rounds of the two endpoints take turns, so that both meet the same machine."""
-    with _server(setup.model(setup.large)) as (url, _), _predictions(setup) as asking:
+    with serving(setup.model(setup.large)) as (url, _), _predictions(setup) as asking:
         _load(2, f"{url}api/predict", *asking)
         rounds = [
             (_load(4, f"{url}api/predict", *asking)[0], _load(4, f"{url}api/health")[0])
@@ -46,7 +46,7 @@ def throughput(setup: Setup) -> None:
 
 def endurance(setup: Setup) -> None:
     """The first seconds touch the model's pages and fill the allocator's pools."""
-    with _server(setup.model(setup.large)) as (url, server), _predictions(setup) as asking:
+    with serving(setup.model(setup.large)) as (url, server), _predictions(setup) as asking:
         _load(8, f"{url}api/predict", *asking)
         before = server.memory_info().rss
         rate, errors = _load(60, f"{url}api/predict", *asking)
@@ -61,7 +61,7 @@ def training(setup: Setup) -> None:
     """How long a prediction takes while another visitor trains on nearly the largest text."""
     with setup.english.open(encoding="utf-8") as file:
         upload = json.dumps({"text": file.read(19_000_000)}).encode()
-    with _server(setup.model(setup.small)) as (url, _), httpx.Client(timeout=120) as client:
+    with serving(setup.model(setup.small)) as (url, _), httpx.Client(timeout=120) as client:
 
         def train(body: bytes) -> None:
             headers = {"content-type": "application/json"}
@@ -82,18 +82,6 @@ def training(setup: Setup) -> None:
         f"{median(waits) * 1e3:.1f} ms (median), {quantiles(waits, n=20)[-1] * 1e3:.0f} ms "
         f"(95th percentile), {max(waits) * 1e3:.0f} ms at most"
     )
-
-
-@contextmanager
-def _server(model: Path) -> Iterator[tuple[str, psutil.Process]]:
-    command = [*NEXTGRAM, "serve", str(model), "--port", "0", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        try:
-            url = server.stdout.readline().decode().strip()
-            httpx.post(f"{url}api/predict", json={}, timeout=120).raise_for_status()
-            yield url, psutil.Process(server.pid)
-        finally:
-            server.terminate()
 
 
 @contextmanager

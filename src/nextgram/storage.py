@@ -16,7 +16,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import xxhash
 
-from nextgram.errors import ModelFileError, NextgramError, file_errors
+from nextgram.errors import InputError, ModelFileError, NextgramError, file_errors
 from nextgram.files import PathLike, write_atomically
 from nextgram.jit import Array
 
@@ -58,6 +58,7 @@ Arrays = Mapping[str, Array | Streamed]
 
 def save(path: PathLike, kind: str, settings: Mapping[str, Any], arrays: Arrays) -> None:
     """Write `arrays`, and `settings` as JSON. `kind` says what the file is: "model", "index"."""
+    check_replaceable(path, kind)
     # Widest first, so that every array is aligned without the gaps that the container forbids.
     ordered = dict(sorted(arrays.items(), key=lambda item: -item[1].dtype.itemsize))
     checksum = xxhash.xxh3_128()
@@ -69,6 +70,16 @@ def save(path: PathLike, kind: str, settings: Mapping[str, Any], arrays: Arrays)
             writing = writer.submit(write_block, file, block)
         writing.result()
         file.write(checksum.digest())
+
+
+def check_replaceable(path: PathLike, kind: str) -> None:
+    """A slip such as `-o *.txt` must not cost a book."""
+    is_named_so = os.fspath(path).lower().endswith((".ngram", f".{kind}"))
+    if not is_named_so and os.path.isfile(path) and os.path.getsize(path) and not kind_of(path):
+        raise InputError(
+            f"{path} exists and is not a file of nextgram's, so it will not be replaced; "
+            "choose another name, or delete it first"
+        )
 
 
 def _header(kind: str, settings: Mapping[str, Any], arrays: Arrays) -> bytes:

@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -70,6 +71,13 @@ def test_control_sequences_never_reach_the_terminal(run, tmp_path):
         ("train tales.txt -o tales.txt", "both an input and the output"),
         ("train tales.txt -o nowhere/tales.ngram", "does not exist"),
         ("predict tales.ngram the --order 2", "already trained"),
+        ("convert tales.ngram tales.txt", "will not be replaced"),
+        ("train tales.txt -o 5", "--order 5"),
+        ("generate tales.txt Once", "--prompt"),
+        (
+            "generate tales.txt --min-words 9 --max-words 2",
+            "--min-words (9) is more than --max-words",
+        ),
         ("frobnicate", "No such command"),
     ],
 )
@@ -92,6 +100,14 @@ def test_help_has_examples_and_imports_no_numba(spawn):
         assert "numpy" not in done.err
 
 
+def test_fix_refuses_a_text_that_the_model_hardly_knows(run, tales_file):
+    essay = tales_file.with_name("essay.txt")
+    essay.write_text("We went too the shop.", "utf-8")
+    done = run("check", essay, tales_file, "--fix")
+    assert (done.code, "would do harm" in done.err) == (2, True)
+    assert tales_file.read_text("utf-8") == nextgram.sample_text()
+
+
 @posix
 def test_a_closed_pipe_is_quiet():
     command = f"{sys.executable} -m nextgram generate --sample --count 20000 | head -n 1"
@@ -103,7 +119,10 @@ def test_a_closed_pipe_is_quiet():
 @posix
 def test_ctrl_c_leaves_nothing_behind(tmp_path):
     command = [sys.executable, "-m", "nextgram", "train", "-", "-o", tmp_path / "model.ngram"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job ignores it.
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=listen
+    ) as process:
         process.stdin.write(b"some words\n" * 100_000)  # Returns once the command is reading.
         process.stdin.flush()
         process.send_signal(signal.SIGINT)

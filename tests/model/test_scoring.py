@@ -34,6 +34,11 @@ def test_unknown_words_keep_perplexity_finite():
     assert [(score.unknown, score.tokens) for score in scores] == [(1, 3), (0, 3)]
 
 
+def test_an_impossible_unknown_word_leaves_the_known_perplexity_finite():
+    score = train_lines(["a b"], order=1, smoothing="mle").score("a zebra")
+    assert (score.perplexity, score.known_perplexity) == (math.inf, pytest.approx(3))
+
+
 def test_real_text_beats_gibberish():
     model = nextgram.train(text="the baker sells warm bread\nthe baker sells rolls\n")
     gibberish = model.score("qzx vbn")

@@ -65,7 +65,7 @@ def test_there_is_a_note_and_a_way_to_keep_it(tmp_path):
     sources = Sources([path])
     with pytest.warns(NextgramWarning, match=r"owls\.txt; --keep-licence") as caught:
         list(sources)
-    assert (len(caught), sources.skipped) == (1, [f"{path} (Project Gutenberg's licence)"])
+    assert (len(caught), sources.skipped) == (1, [f"Project Gutenberg's licence in {path}"])
     assert "terms" in nextgram.train(path, keep_licence=True).vocabulary
 
 

@@ -42,12 +42,12 @@ class Drawable(ABC):
         """The chart as an Altair object, which shows itself in a notebook."""
         # Altair writes the data into a script as it is, where such text would end the script.
         spec = re.sub(r"(?i)<(?=/script|!--)", "<\u200b", json.dumps(self.spec()))
-        return require("altair", "A chart", _PACKAGES).Chart.from_dict(json.loads(spec))
+        return require("altair", "a chart", _PACKAGES).Chart.from_dict(json.loads(spec))
 
     def plot(self, path: PathLike) -> None:
         """Save the chart as PNG, SVG or a page of HTML that works offline."""
         suffix = check_plot(path)
-        convert = require("vl_convert", "A chart", _PACKAGES)
+        convert = require("vl_convert", "a chart", _PACKAGES)
         if suffix == ".png":
             data = convert.vegalite_to_png(self.spec(), scale=2)
         elif suffix == ".svg":
@@ -65,6 +65,7 @@ def check_plot(path: PathLike) -> str:
     if suffix not in FORMATS:
         raise InputError(f"a chart's file must end in {', '.join(FORMATS)}; not {path}")
     check_output(path)
+    require("vl_convert", "a chart", _PACKAGES)
     return suffix
 
 

@@ -216,7 +216,7 @@ def stop_word_list(stop_words: str | Iterable[str]) -> list[str]:
     """The words themselves, or those of the languages named, as in "en" or "en,fr"."""
     if not isinstance(stop_words, str):
         return [str(word) for word in stop_words]
-    lists = require("stopwordsiso", "Dropping stop words")
+    lists = require("stopwordsiso", "dropping stop words")
     codes = stop_words.lower().replace(",", " ").split()
     if not codes or not all(map(lists.has_lang, codes)):
         known = " ".join(sorted(lists.langs()))

@@ -88,7 +88,7 @@ class Features:
 
     def matrix(self, ids: Array, starts: Array, dtype: Any = np.float64) -> Any:
         """A SciPy CSR matrix of counts, whose row `i` is the text from `starts[i]` to the next."""
-        sparse = require("scipy.sparse", "A matrix of n-grams", "scipy")
+        sparse = require("scipy.sparse", "a matrix of n-grams", "scipy")
         found = self.locate(ids)
 
         def count_rows(rows: Span) -> tuple[Array, Array, Array]:

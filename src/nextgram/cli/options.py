@@ -80,7 +80,7 @@ class ModelOptions(TextOptions):
 
     order: Annotated[
         int | None,
-        _training("--order", "-n", help="The longest n-gram, 1 to 32.", show_default="3"),
+        _training("--order", help="The longest n-gram, 1 to 32.", show_default="3"),
     ] = None
     smoothing: Annotated[
         str | None,
@@ -96,7 +96,9 @@ class ModelOptions(TextOptions):
     ] = True
     prune: Annotated[
         str | None,
-        _training(metavar="COUNTS", help="Drop n-grams seen no more often, by order: 0,0,1."),
+        _training(
+            metavar="COUNTS", help="Drop n-grams seen no more often, by order, with commas: 0,0,1."
+        ),
     ] = None
     min_count: Annotated[int | None, _training(help="Rarer tokens become <unk>.")] = None
     max_vocabulary: Annotated[int | None, _training(help="Keep only this many tokens.")] = None

@@ -133,6 +133,7 @@ def add_up(ids: Array, log10s: Array, first: int, boundaries: bool) -> Array:
             rows[row, 1] += 1
             if ids[i] == UNK:
                 rows[row, 2] += 1
+            else:
                 rows[row, 3] += log10s[i]
         row += ids[i] == EOS
     return rows

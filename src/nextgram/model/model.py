@@ -223,7 +223,7 @@ class Model:
 
     def __repr__(self) -> str:
         info = self.info
-        size = f"{info.vocabulary:,} {info.tokenizer} tokens, {sum(info.ngrams):,} n-grams"
+        size = f"{info.tokenizer}, vocabulary {info.vocabulary:,}, {sum(info.ngrams):,} n-grams"
         return f"<Model of order {self.order}: {size}>"
 
     # Built on first use

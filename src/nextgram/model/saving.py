@@ -3,7 +3,8 @@
 from nextgram.errors import InputError
 from nextgram.files import PathLike
 from nextgram.model.compression import split_name
-from nextgram.model.contents import Contents
+from nextgram.model.contents import KIND, Contents
+from nextgram.storage import check_replaceable
 
 
 def names_arpa(path: PathLike) -> bool:
@@ -12,7 +13,7 @@ def names_arpa(path: PathLike) -> bool:
 
 
 def check_name(path: PathLike) -> None:
-    """Refuse, before the work starts, a name that promises a format which we do not write."""
+    """Refuse, before the work starts, a format that we do not write, or a file of the user's."""
     name, compression = split_name(path)
     if compression and not names_arpa(path):
         raise InputError(
@@ -21,6 +22,8 @@ def check_name(path: PathLike) -> None:
         )
     if name.endswith((".klm", ".binary")):
         raise InputError(f"{path} would not be a KenLM binary; end the name in .ngram or .arpa")
+    if not names_arpa(path):
+        check_replaceable(path, KIND)
 
 
 def save_contents(contents: Contents, path: PathLike, threads: int | None = None) -> None:

@@ -31,8 +31,8 @@ class Score(NamedTuple):
     tokens: int
     """How many tokens were scored, each `</s>` included."""
     unknown: int
-    unknown_log10: float = 0.0
-    """The part of `log10` that comes from unknown tokens."""
+    known_log10: float = 0.0
+    """The part of `log10` that comes from known tokens."""
 
     @property
     def perplexity(self) -> float:
@@ -41,13 +41,13 @@ class Score(NamedTuple):
     @property
     def known_perplexity(self) -> float:
         """The perplexity with the unknown tokens left out."""
-        return perplexity(self.log10 - self.unknown_log10, self.tokens - self.unknown)
+        return perplexity(self.known_log10, self.tokens - self.unknown)
 
     @classmethod
     def of(cls, rows: Array) -> "Score":
         """The sum of rows from `add_up`."""
-        log10, tokens, unknown, unknown_log10 = rows.sum(axis=0).tolist()
-        return cls(log10, int(tokens), int(unknown), unknown_log10)
+        log10, tokens, unknown, known_log10 = rows.sum(axis=0).tolist()
+        return cls(log10, int(tokens), int(unknown), known_log10)
 
     def __repr__(self) -> str:
         values = f"log10={self.log10:.4f}, perplexity={self.perplexity:.2f}"

@@ -88,8 +88,8 @@ def _training(
     elif paths or get("text") is not None:
         raise InputError("sequences= holds ready tokens, so it cannot go with files or text=")
     if output is not None:
-        check_name(output)
         check_output(output, sources.files if sources else ())
+        check_name(output)
     temp_dir, scheduler = get("temp_dir"), get("scheduler")
     if temp_dir is None and scheduler is not None and output is not None:
         temp_dir = os.path.dirname(os.path.abspath(output))

@@ -50,7 +50,7 @@ def on_workers(
     if left_out:  # A worker's warnings stay in its own process.
         sources.skipped += left_out
         warn(
-            f"skipped {next(iter(left_out))}"
+            f"left out of the text: {next(iter(left_out))}"
             + f" and {len(left_out) - 1:,} more" * (len(left_out) > 1)
         )
     for _, part in sorted(numbered, key=lambda pair: pair[0]):

@@ -21,7 +21,7 @@ def transition_matrix(model: Model) -> Transitions:
 
     A token that nothing follows, such as `</s>`, leads back to `<s>`.
     """
-    sparse = require("scipy.sparse", "The transition matrix", "scipy")
+    sparse = require("scipy.sparse", "the transition matrix", "scipy")
     check_chain(model)
     level, size = model.table.columns[1], len(model.vocabulary)
     stored = weights(model, 1), level["words"].integers(), level["starts"].integers()

@@ -22,7 +22,7 @@ Label: TypeAlias = str | int | float
 KIND = "classifier"
 MAX_LABELS = 200
 MAX_N = 8
-STRENGTH = 3.0  # scikit-learn's C.
+STRENGTH = 3.0  # Of the loss, against the penalty on large weights.
 BAYES_SHARE = 0.5  # How far each weight is drawn toward naive Bayes, which helps on short texts.
 _LABEL_COLUMNS = {"label", "sentiment", "class", "category", "target"}
 
@@ -172,14 +172,26 @@ def _fit(present: Any, classes: Array) -> Array:
 
 
 def _one_against_rest(present: Any, chosen: Array) -> Array:
-    models = require("sklearn.linear_model", "Training a classifier", "scikit-learn")
     inside, outside = (1 + rows.astype(np.float64) @ present for rows in (chosen, ~chosen))
     ratios = np.log(inside / inside.sum()) - np.log(outside / outside.sum())
     scaled = present.astype(np.float64)
     scaled.data = ratios[scaled.indices]
-    fitted = models.LogisticRegression(
-        C=STRENGTH, solver="liblinear", dual=True, max_iter=1000, random_state=0
-    )
-    own = fitted.fit(scaled, chosen).coef_[0]
+    own, bias = _logistic_regression(scaled, np.where(chosen, 1.0, -1.0))
     mixed = (1 - BAYES_SHARE) * own + BAYES_SHARE * np.abs(own).mean()
-    return np.append(mixed * ratios, fitted.intercept_)
+    return np.append(mixed * ratios, bias)
+
+
+def _logistic_regression(rows: Any, signs: Array) -> tuple[Array, float]:
+    """The weights and the bias that minimise `STRENGTH` times the loss plus half their squares."""
+    optimize = require("scipy.optimize", "training a classifier", "scipy")
+
+    def loss_and_slopes(weights: Array) -> tuple[float, Array]:
+        margins = signs * (rows @ weights[:-1] + weights[-1])
+        pulls = -STRENGTH * signs * np.exp(-np.logaddexp(0, margins))
+        loss = STRENGTH * np.logaddexp(0, -margins).sum() + (weights**2).sum() / 2
+        return loss, np.append(pulls @ rows, pulls.sum()) + weights
+
+    best = optimize.minimize(
+        loss_and_slopes, np.zeros(rows.shape[1] + 1), method="CG", jac=True, tol=1e-3
+    ).x
+    return best[:-1], best[-1]

@@ -19,7 +19,7 @@ _COLUMN_NAMES = {"score", "valence", "value", "weight", "sentiment", "polarity"}
 
 @cache
 def vader_valences() -> dict[str, float]:
-    package = require("vaderSentiment", "The default sentiment lexicon")
+    package = require("vaderSentiment", "the default sentiment lexicon")
     lines = (files(package) / "vader_lexicon.txt").read_text("utf-8").splitlines()
     rows = (line.split("\t") for line in lines if line)
     # Its chat codes, such as 143 for "I love you", would match every page number.

@@ -12,9 +12,11 @@ from nextgram.cli.options import Json, ModelOptions, ModelPath, TextPaths, read_
 from nextgram.errors import InputError
 
 if TYPE_CHECKING:
+    from nextgram.model.model import Model
     from nextgram.tasks.proofreading import Finding
     from nextgram.tasks.proofreading.manuscript import Manuscript
 
+_MOST_UNKNOWN = 0.3
 _MARGIN = 60  # Characters of a long line that are shown on each side of a finding.
 
 
@@ -56,8 +58,11 @@ def check(
     for path, manuscript in zip(files, manuscripts, strict=True):
         if fix and path != "-":
             _check_fixable(path, manuscript)
+    loaded = options.model(model, reads_more=True)
+    for manuscript in manuscripts if fix else ():
+        _check_suited(loaded, manuscript)
     reader = nextgram.Proofreader(
-        options.model(model, reads_more=True),
+        loaded,
         grammar=nextgram.Grammar.load(grammar) if grammar else None,
         words=[word for path in words or () for word in read_text(path).split()],
     )
@@ -87,6 +92,16 @@ def _check_fixable(path: str, manuscript: "Manuscript") -> None:
     if not os.path.isfile(path) or Path(path).read_bytes() != manuscript.data:  # Compressed.
         raise InputError(f"--fix changes plain files only, and {path} is not one; use --diff")
     check_output(path)
+
+
+def _check_suited(model: "Model", manuscript: "Manuscript") -> None:
+    """Swapped arguments, or a model of another language, would "fix" a sound text."""
+    score = model.score(manuscript.text)
+    if score.tokens > 200 and score.unknown > _MOST_UNKNOWN * score.tokens:
+        raise InputError(
+            f"the model does not know {score.unknown / score.tokens:.0%} of the tokens in "
+            f"{manuscript.name}, so --fix would do harm; name a larger model first, then the text"
+        )
 
 
 def _replace(path: str, manuscript: "Manuscript", fixed: str) -> None:

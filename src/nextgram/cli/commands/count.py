@@ -16,8 +16,10 @@ def _dropping(*names: str, **details: Any) -> Any:
 def count(
     paths: CorpusPaths,
     *,
-    n: Annotated[str, typer.Option("-n", metavar="N", help="A length, or a range: 2-4.")] = "2",
-    k: Annotated[int, typer.Option("--top", "-k", help="How many; 0 gives all.")] = 20,
+    n: Annotated[
+        str, typer.Option("-n", "--order", metavar="N", help="A length, or a range: 2-4.")
+    ] = "2",
+    k: Annotated[int, typer.Option("--top", "--k", "-k", help="How many; 0 gives all.")] = 20,
     rank: Annotated[str, typer.Option(help="frequency, pmi or likelihood.")] = "frequency",
     ignore_case: IgnoreCase = False,
     stop_words: Annotated[

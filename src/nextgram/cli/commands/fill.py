@@ -11,7 +11,7 @@ def fill(
     model: ModelPath,
     text: Annotated[str, typer.Argument(help="Text with ___ for each blank; - reads it.")],
     *,
-    k: Annotated[int, typer.Option("--k", "-k", help="How many answers.")] = 5,
+    k: Annotated[int, typer.Option("--top", "--k", "-k", help="How many answers.")] = 5,
     json: Json = False,
     options: ModelOptions,
 ) -> None:

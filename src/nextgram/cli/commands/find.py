@@ -23,7 +23,11 @@ def find(
     k: Annotated[
         int | None,
         typer.Option(
-            "--top", "-k", help="How many rows; 0 gives all.", show_default="20; all in CSV or JSON"
+            "--top",
+            "--k",
+            "-k",
+            help="How many rows; 0 gives all.",
+            show_default="20; all in CSV or JSON",
         ),
     ] = None,
     ignore_case: IgnoreCase = False,
@@ -75,6 +79,8 @@ def find(
     else:
         lines = index.concordance(phrase, k or None, width=width, ignore_case=ignore_case)
         _say_lines(index, lines, index.occurrences(phrase, ignore_case=ignore_case), report)
+        if not lines and (others := index.occurrences(phrase, ignore_case=True)):
+            output.note(f"With -i, for any letter case, there are {others:,}.")
 
 
 def _place(row: Any) -> str:

@@ -1,3 +1,5 @@
+import os
+import re
 from dataclasses import asdict, dataclass
 from typing import Annotated
 
@@ -78,6 +80,13 @@ def generate(
     paths = [*(paths or []), *[str(SAMPLE)] * sample]
     if not paths:
         raise InputError("name a model or a text file, or try --sample")
+    if (
+        len(paths) > 1
+        and not re.search(r"[./\\*]\w", paths[-1])
+        and not os.path.exists(paths[-1])
+        and paths[-1] != "-"
+    ):
+        raise InputError(f"there is no file {paths[-1]!r}; to continue a text, use --prompt")
     texts = options.model(*paths).generate_many(count, prompt, **asdict(writing))
     if json:
         output.say_json({"texts": texts})

@@ -16,7 +16,7 @@ def graph(
         typer.Argument(help="The word or words at the centre.", show_default="a sentence's start"),
     ] = "",
     *,
-    k: Annotated[int, typer.Option("--top", "-k", help="The steps out of each state.")] = 4,
+    k: Annotated[int, typer.Option("--top", "--k", "-k", help="The steps out of each state.")] = 4,
     depth: Annotated[int, typer.Option(help="How many steps to follow.")] = 2,
     before: Annotated[int, typer.Option(help="How many states that lead to it.")] = 3,
     dot: Annotated[bool, typer.Option("--dot", help="Print Graphviz's DOT.")] = False,

@@ -12,7 +12,7 @@ def predict(
         str, typer.Argument(help="The words so far; - reads them.", show_default=False)
     ] = "",
     *,
-    k: Annotated[int, typer.Option("--k", "-k", help="How many predictions.")] = 5,
+    k: Annotated[int, typer.Option("--top", "--k", "-k", help="How many predictions.")] = 5,
     complete: Annotated[
         bool, typer.Option("--complete", help="Finish the last, half-typed word.")
     ] = False,

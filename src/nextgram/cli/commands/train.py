@@ -4,6 +4,7 @@ import time
 import nextgram
 from nextgram.cli import output as out
 from nextgram.cli.options import Json, ModelOptions, Output, TextPaths
+from nextgram.errors import InputError
 
 
 def train(paths: TextPaths, output: Output, options: ModelOptions, json: Json = False) -> None:
@@ -13,6 +14,8 @@ def train(paths: TextPaths, output: Output, options: ModelOptions, json: Json = 
     nextgram train books/ -o books.ngram
     nextgram train corpus.txt -o corpus.ngram --order 5 --tokenizer whitespace --split lines
     """
+    if output.isdecimal():
+        raise InputError(f"-o names the file to write; for order {output}, use --order {output}")
     began = time.perf_counter()
     trained = nextgram.train_to_file(
         output, *paths, progress=options.shows_progress, **options.given()

@@ -15,7 +15,7 @@ def trends(
     corpus: CorpusPath,
     phrases: Annotated[list[str], typer.Argument(metavar="PHRASE...", help="* is any word.")],
     *,
-    k: Annotated[int, typer.Option("--top", "-k", help="How many fillings of a *.")] = 5,
+    k: Annotated[int, typer.Option("--top", "--k", "-k", help="How many fillings of a *.")] = 5,
     ignore_case: IgnoreCase = False,
     division: DivideOptions,
     report: ChartReport,
@@ -34,6 +34,8 @@ def trends(
     index = open_index([corpus], options)
     points = index.trends(phrases, ignore_case=ignore_case, k=k, **division.given())
     report.say("points", TrendPoint._fields, points, lambda: _show(points, points.by), by=points.by)
+    if not ignore_case and not any(point.count for point in points):
+        output.note("Nothing was found in this letter case; -i matches any.")
     report.draw(points)
 
 
@@ -45,6 +47,7 @@ def _show(points: Sequence["TrendPoint"], by: str) -> None:
         (str(across[0].section), across[0].words, *(round(point.per_million) for point in across))
         for across in zip(*lines.values(), strict=True)
     ]
+    output.note("Occurrences per million words:")
     output.say_table(rows, (by, "words", *lines))
     first, last = output.one_line(rows[0][0]), output.one_line(rows[-1][0])
     output.say(f"\nPer million words, from {first} to {last}:")

@@ -47,7 +47,7 @@ class Chooser:
         effort = self._efforts.setdefault(kind, _Effort())
         limited = room.min_words > 1 or room.max_chars or (room.max_words and not room.cut)
         unhindered = not (limited or opening.phrases or self.request.avoid)
-        length = room.max_words if room.cut and self.chain.endless else room.min_words
+        length = room.max_words if room.cut and self.chain.endless else 0
         patience = -(-self._patience // (1 + (length or 0) // (4 * self.chain.mean_tokens)))
         taken: list[Sentence] = []
         tried = in_vain = 0

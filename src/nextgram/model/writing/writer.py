@@ -14,7 +14,7 @@ from nextgram.model.writing.choosing import Chooser, Sentence
 from nextgram.model.writing.drawing import BANNED, candidates
 from nextgram.model.writing.phrases import phrases_to_include
 from nextgram.model.writing.prompts import Prompt, read_prompt
-from nextgram.model.writing.request import MAX_WORDS, Request
+from nextgram.model.writing.request import Request
 from nextgram.model.writing.walker import Room
 from nextgram.text.traits import count_words
 
@@ -187,10 +187,13 @@ class _Writer:
         raise self._failure()
 
     def _exactly(self, words: int) -> str:
-        for _ in range(min(200, 1 + MAX_WORDS // words)):
+        for _ in range(200):
             text = self._run_on(words)
-            if len(text) <= (self.request.max_chars or len(text)):
+            excess = len(text) - (self.request.max_chars or len(text))
+            if excess <= 0:
                 return text
+            if excess > 12 * words**0.5 + 20:  # Far more than luck could make up for.
+                break
         raise GenerationError(f"found no {words} words within max_chars ({self.request.max_chars})")
 
     def _at_most(self, words: int) -> str:

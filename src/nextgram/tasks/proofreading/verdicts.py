@@ -25,6 +25,7 @@ from nextgram.tasks.proofreading.weighing import Weighed
 _LEAST_ODDS = -0.3  # A finding needs odds of one to two,
 _FORM_ALLOWANCE = 0.4  # and a doubtful form, which is quickly judged, one to five.
 _CAREFUL = -0.2  # Below this carelessness, a fix needs odds that are higher by as much.
+_CLEAN, _STEEPNESS = -0.45, 5.0  # Below this, by this much more again.
 _MOST_SUGGESTIONS = 5
 _LEAST_SHARE = 0.02  # Of the best suggestion's chance.
 _KINDS = {
@@ -61,7 +62,7 @@ def word_findings(
         suggestions = tuple(dict.fromkeys(_written_like(written, one, lexicon) for one in fitting))
         confidence = float(chances[ranked[0]] / chances.sum())
         is_confident = confidence >= _needed_confidence(reason, is_known)
-        is_confident &= bool(odds[ranked[0]] >= _CAREFUL - weighed.carelessness)
+        is_confident &= bool(odds[ranked[0]] >= _needed_odds(weighed.carelessness))
         kind = _KINDS.get(reason, "real-word" if is_known else "spelling")
         yield Finding(
             start, end, kind, written, suggestions[:_MOST_SUGGESTIONS], confidence, is_confident
@@ -83,6 +84,11 @@ def _suspects(weighed: Weighed) -> Iterator[tuple[Array, Array]]:
     for word in sorted(np.flatnonzero(best > _LEAST_ODDS).tolist(), key=lambda one: -best[one]):
         own = slice(bounds[word], bounds[word + 1])
         yield rows[own], odds[own]
+
+
+def _needed_odds(carelessness: float) -> float:
+    """In a long, clean text, a doubtful word is more often rare and right than wrong."""
+    return _CAREFUL - carelessness + _STEEPNESS * max(_CLEAN - carelessness, 0)
 
 
 def _needed_confidence(reason: int, is_known: bool) -> float:

@@ -89,7 +89,7 @@ def _missing(path: str) -> MissingFileError:
     if "\n" in path or (" " in path and not is_like_a_path):
         shown = path if len(path) <= 40 else path[:40] + "..."
         return MissingFileError(
-            f"there is no file {shown!r}; to give the text itself, use text=, or pipe it to -"
+            f"there is no file {shown!r}; if it is the text, pipe it to - (in Python, text=)"
         )
     if re.match(r"\w{2,}://", path):
         return MissingFileError(f"cannot read {path}: only http and https URLs are fetched")

@@ -39,6 +39,7 @@ _OFFICE = {
     ".odt": f"an OpenDocument text; {_AS_TEXT}",
     ".epub": f"an EPUB book; {_AS_TEXT}",
 }
+_ARPA = rb"(?s:.{0,2000}?)\\data\\\s+ngram\s+1\s*="
 _SIGNATURES = {
     rb"%PDF-": "a PDF; extract its text first, with pdftotext for example",
     rb"\{\\rtf": f"an RTF document; {_AS_TEXT}",
@@ -47,7 +48,7 @@ _SIGNATURES = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image, not text",
     rb"SQLite format 3\0": "an SQLite database; export a table as CSV first",
     rb"mmap lm ": "a KenLM binary model, not text; load the ARPA file that it was built from",
-    rb"(?s:.{0,2000}?)\\data\\\s+ngram\s+1\s*=": f"an ARPA model, {_USE_MODEL}",
+    _ARPA: f"an ARPA model, {_USE_MODEL}",
 }
 
 
@@ -82,10 +83,14 @@ def format_of(path: str, head: bytes, encoding: str | None, column: str | None) 
     return named or Format.TEXT
 
 
+def is_arpa(head: bytes) -> bool:
+    return b"\\data" in head and bool(re.match(_ARPA, head))
+
+
 def objection(path: str, head: bytes, encoding: str | None) -> str | None:
     """If this file holds no text that we read: what it is, and what to do with it."""
     if is_saved_file(head):
-        return f"a saved model or index, {_USE_MODEL}"
+        return "a saved model or index, where text is wanted; a model goes first, alone and by name"
     if suffix_of(path) in _OFFICE and head.startswith((b"PK", b"\xd0\xcf")):
         return _OFFICE[suffix_of(path)]
     for signature, what in _SIGNATURES.items():

@@ -12,7 +12,7 @@ from nextgram.text.documents import Documents, from_strings
 from nextgram.text.sources.decoding import check_encoding, decode
 from nextgram.text.sources.delimited import read_delimited
 from nextgram.text.sources.finding import find
-from nextgram.text.sources.formats import Format, format_of, is_packed, objection
+from nextgram.text.sources.formats import Format, format_of, is_arpa, is_packed, objection
 from nextgram.text.sources.gutenberg import without_licence
 from nextgram.text.sources.pages import prose_of
 from nextgram.text.sources.parquet import read_parquet
@@ -43,6 +43,8 @@ class Sources:
         if not self.paths and self.text is None:
             raise InputError("there is no text: give a file, or text=")
         check_encoding(self.encoding)
+        if isinstance(self.text, str) and is_arpa(self.text[:4096].encode(errors="replace")):
+            warn("the text is an ARPA model; to use it as one, save it and call nextgram.load")
         found = [one for path in self.paths for one in find(path, self.encoding)]
         self.files = [one.path for one in found if not one.skipped]
         self.skipped = [f"{one.path} ({one.skipped})" for one in found if one.skipped]
@@ -63,7 +65,7 @@ class Sources:
         if self.text is not None:
             yield from from_strings(self.text if self.keep_licence else _bare(self.text, books))
         if books:
-            licences = (f"{book} (Project Gutenberg's licence)" for book in books)
+            licences = (f"Project Gutenberg's licence in {book}" for book in books)
             self.skipped[:] = dict.fromkeys([*self.skipped, *licences])
             warn(
                 f"left out Project Gutenberg's licence from {_some(list(books))}; "

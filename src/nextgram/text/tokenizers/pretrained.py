@@ -8,7 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from nextgram.errors import FileError, InputError, ModelFileError, file_errors, require
+from nextgram.errors import (
+    FileError,
+    InputError,
+    MissingPackageError,
+    ModelFileError,
+    file_errors,
+    require,
+)
 from nextgram.jit import Array
 from nextgram.text.batches import Batch
 from nextgram.text.characters import ASCII_SPACES, CLASSES, STOPS, UNSPACED
@@ -20,6 +27,7 @@ from nextgram.text.vocabulary import EOS, MARKERS, Vocabulary
 PREFIX = "hf:"
 _GAP = re.compile(f"[{ASCII_SPACES}]+")
 _CHUNK = re.compile(f"[^{ASCII_SPACES}]+")
+_PACKAGES = 'huggingface-hub "tokenizers<1"'
 _PROBE = 'One of the 2024 "tests", in the end: it\'s - so to say - (café) 雨 ? !'
 
 
@@ -42,7 +50,11 @@ class Pretrained(Tokenizer):
 
     @cached_property
     def _inner(self) -> Any:
-        tokenizers = require("tokenizers", f"the tokenizer {self.name}")
+        tokenizers = require("tokenizers", f"the tokenizer {self.name}", _PACKAGES)
+        if not tokenizers.__version__.startswith("0."):
+            raise MissingPackageError(
+                f"{self.name} needs an earlier tokenizers: pip install {_PACKAGES}"
+            )
         try:
             inner = tokenizers.Tokenizer.from_str(self._definition.decode())
         except Exception as error:  # The library raises nothing more specific.
@@ -150,7 +162,7 @@ def _fetch(name: str) -> bytes:
         raise InputError("name a model after hf:, as in hf:openai-community/gpt2")
     path = os.path.join(name, "tokenizer.json") if os.path.isdir(name) else name
     if not os.path.isfile(path) and not path.endswith(".json"):
-        hub = require("huggingface_hub", f"the tokenizer hf:{name}", "huggingface-hub tokenizers")
+        hub = require("huggingface_hub", f"the tokenizer hf:{name}", _PACKAGES)
         try:
             path = hub.hf_hub_download(name, "tokenizer.json")
         except Exception as error:  # Its HTTP client's errors share no base with its own.
