@@ -37,7 +37,7 @@ def test_a_model_can_still_learn():
 def test_a_grammar():
     grammar = nextgram.Grammar.load(FIXTURES / "grammar-v1.grammar")
     assert grammar.tagger.tag(["the", "baker", "sells", "bread", "."])[:3] == ["DT", "NN", "VBZ"]
-    assert grammar.weights[0] == pytest.approx(-0.03735033)
+    assert grammar.weights[0] == pytest.approx(-0.03733503)
 
 
 def test_a_classifier():

@@ -4,8 +4,10 @@ Values are packed end to end, least significant bit first. So a 20-bit id, a qua
 and an offset past 2^32 are data for the same kernels.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -24,7 +26,8 @@ from nextgram.jit import (
     store,
 )
 from nextgram.storage import Streamed, expect
-from nextgram.work.strand import Strand, cut, index_type
+from nextgram.threads import in_order
+from nextgram.work.strand import SPAN_LENGTH, Span, Strand, cut, index_type
 
 MAX_BITS = 56
 BASE_SHIFT = 6  # An offset column with bases has one for every 64 values.
@@ -95,25 +98,26 @@ def bits_for(largest: int) -> int:
     return max(largest.bit_length(), 1)
 
 
-def packed(values: Strand, bits: int) -> Streamed:
+def packed(values: Strand, bits: int, threads: int = 1) -> Streamed:
     """The bytes of a column that holds `values`: non-negative integers, or float32 at 32 bits."""
-    size = packed_size(len(values), bits)
-    if values.dtype.kind == "f":
-        return Streamed(np.dtype(np.float32), (size // 4,), _floats(values, size // 4))
-    return Streamed(np.dtype(np.uint8), (size,), _packed_pieces(values, bits))
+    dtype = np.dtype(np.float32 if values.dtype.kind == "f" else np.uint8)
+    pieces = in_order(
+        partial(_packed_piece, values, bits), cut(len(values), 4 * SPAN_LENGTH), threads
+    )
+    shape = (packed_size(len(values), bits) // dtype.itemsize,)
+    return Streamed(
+        dtype, shape, (piece.view(dtype) for piece in chain(pieces, [np.zeros(8, np.uint8)]))
+    )
 
 
-def _floats(values: Strand, length: int) -> Iterator[Array]:
-    yield from (part.read() for part in values.parts)
-    yield np.zeros(length - len(values), np.float32)
-
-
-def _packed_pieces(values: Strand, bits: int) -> Iterator[Array]:
-    for start, stop in cut(len(values)):
-        out = np.empty(packed_size(stop - start, bits), np.uint8)
-        _pack(values.read(start, stop), bits, out)
-        yield out[:-8]
-    yield np.zeros(8, np.uint8)
+def _packed_piece(values: Strand, bits: int, span: Span) -> Array:
+    """Whole 64-bit words, so that pieces join end to end."""
+    own = values.read(*span)
+    if own.dtype.kind == "f":
+        return np.append(own, np.float32(0)) if len(own) % 2 else own
+    out = np.empty(packed_size(len(own), bits), np.uint8)
+    _pack(own, bits, out)
+    return out[:-8]
 
 
 @kernel

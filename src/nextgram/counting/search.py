@@ -4,6 +4,7 @@ from nextgram.counting.columns import fetch_soon, integer
 from nextgram.jit import Array, Record, inline, signed, unsigned
 
 MISSING = -1
+_FEW = 32
 
 
 @inline
@@ -21,6 +22,14 @@ def search(words: Record, low: int, high: int, word: int) -> int:
 
 
 @inline
+def _fetch_next(words: Record, low: int, size: int, searches: int) -> None:
+    fetch_soon(words, low + (size >> 1))
+    if searches < _FEW:  # Memory has time to spare, so also fetch both steps that may follow.
+        fetch_soon(words, low + (size >> 2))
+        fetch_soon(words, low + size - (size >> 2))
+
+
+@inline
 def search_together(words: Record, searches: Array, count: int, found: Array) -> None:
     """Run many searches a step at a time in turn, so that their cache misses overlap.
 
@@ -32,7 +41,7 @@ def search_together(words: Record, searches: Array, count: int, found: Array) ->
         low, word, place = searches[i, 0], searches[i, 2], searches[i, 3]
         size = min(searches[i, 1] - low, word + 1)
         found[unsigned(place)] = MISSING
-        fetch_soon(words, low + (size >> 1))
+        _fetch_next(words, low, size, count)
         searches[active, 0], searches[active, 1] = low, size
         searches[active, 2], searches[active, 3] = word, place
         active += unsigned(size > 0)
@@ -47,7 +56,7 @@ def search_together(words: Record, searches: Array, count: int, found: Array) ->
             right = -signed(seen < word)
             low += (half + 1) & right
             size = min(size - half - 1, word - seen) & right | half & ~right
-            fetch_soon(words, low + (size >> 1))
+            _fetch_next(words, low, size, count)
             searches[active, 0], searches[active, 1] = low, size
             searches[active, 2], searches[active, 3] = word, place
             active += unsigned((size > 0) & (seen != word))

@@ -25,6 +25,7 @@ from nextgram.text.batches import utf8
 from nextgram.text.characters import PADDING
 from nextgram.text.documents import Documents, from_strings
 from nextgram.text.prefixes import Prefixes
+from nextgram.text.tokenizers import Token
 from nextgram.text.tokenizers.whitespace import Whitespace
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK
 from nextgram.threads import thread_count
@@ -42,12 +43,8 @@ class Model:
     def __init__(self, contents: Contents) -> None:
         self.table = Table(contents.table)
         self.contents = contents.with_table(self.table.packed())
-        self.rules, self.vocabulary, self.order = (
-            contents.rules,
-            contents.vocabulary,
-            self.table.order,
-        )
-        self.boundaries = contents.origin.boundaries
+        self.rules, self.vocabulary = contents.rules, contents.vocabulary
+        self.order, self.boundaries = self.table.order, contents.origin.boundaries
         self._file: tuple[str, tuple[int, ...]] | None = None
         tokenizer = self.rules.tokenizer
         as_given = isinstance(tokenizer, Whitespace) and not tokenizer.lowercase
@@ -170,19 +167,16 @@ class Model:
         sentences = self.rules.locate(text)
         ids = self._marked([[token.text for token in sentence] for sentence in sentences])
         log10s, lengths = lookup.score_tokens(self.table.levels, ids)
+        places = []
+        for tokens in sentences:
+            end = Token(MARKERS[EOS], tokens[-1].end, tokens[-1].end)
+            places += [*tokens, end] if self.boundaries else tokens
         scored = (ids != BOS) & (self.boundaries | (ids != EOS))
-        ending = [MARKERS[EOS]] * self.boundaries
-        tokens = (
-            token
-            for one in sentences
-            for token in [*one, *((end, one[-1].end, one[-1].end) for end in ending)]
-        )
-        rows = zip(
-            tokens,
-            *(column[scored].tolist() for column in (log10s, lengths, ids == UNK)),
-            strict=True,
-        )
-        return [TokenScore(token, *values, start, end) for (token, start, end), *values in rows]  # type: ignore[call-arg]
+        columns = (column[scored].tolist() for column in (log10s, lengths, ids == UNK))
+        return [
+            TokenScore(token, log10, length, unknown, start, end)
+            for (token, start, end), log10, length, unknown in zip(places, *columns, strict=True)
+        ]
 
     def _marked(self, sentences: list[list[str]]) -> Array:
         ids: list[int] = []

@@ -12,7 +12,7 @@ from nextgram.counting.trie import MAX_ORDER, Level
 from nextgram.jit import Array
 from nextgram.storage import Arrays, Streamed, expect
 from nextgram.threads import in_order, thread_count
-from nextgram.work.strand import Strand
+from nextgram.work.strand import SPAN_LENGTH, Strand, cut
 
 INTEGERS = ("starts", "words", "counts")
 REALS = ("log10s", "backoffs")
@@ -28,7 +28,7 @@ class Packed:
     arrays: Arrays
 
     @classmethod
-    def of(cls, levels: list[Level]) -> "Packed":
+    def of(cls, levels: list[Level], threads: int = 1) -> "Packed":
         """Each column in as few bits as it needs. The packing is done as it is read."""
         shapes: dict[str, list[int]] = {}
         arrays: dict[str, Array | Streamed] = {}
@@ -37,9 +37,9 @@ class Packed:
                 if values is None:
                     continue
                 largest = {"starts": len(level), "words": len(levels[0])}.get(name)
-                bits = 32 if name in REALS else bits_for(largest or _largest(values))
+                bits = 32 if name in REALS else bits_for(largest or _largest(values, threads))
                 shapes[f"{order}.{name}"] = [bits, len(values)]
-                arrays[f"{order}.{name}"] = packed(values, bits)
+                arrays[f"{order}.{name}"] = packed(values, bits, threads)
         return cls(shapes, arrays)
 
     @classmethod
@@ -61,8 +61,9 @@ class Packed:
         return [length for name, (_, length) in self.shapes.items() if name.endswith(".words")]
 
 
-def _largest(values: Strand) -> int:
-    return max((int(part.read().max()) + part.shift for part in values.parts), default=0)
+def _largest(values: Strand, threads: int) -> int:
+    spans = cut(len(values), 4 * SPAN_LENGTH)
+    return max(in_order(lambda span: int(values.read(*span).max()), spans, threads), default=0)
 
 
 class Table:

@@ -24,6 +24,7 @@ from nextgram.storage import Streamed
 from nextgram.text.corpus import Corpus, build_corpus
 from nextgram.text.shards import sequence_shards, text_shards
 from nextgram.text.sources import Sources
+from nextgram.threads import thread_count
 from nextgram.work.workspace import Workspace, workspace
 
 _SMOOTHED_BYTES = 8  # What smoothing adds for each n-gram, at least.
@@ -107,9 +108,8 @@ def _training(
 def from_corpus(corpus: Corpus, recipe: Recipe, work: Workspace) -> Contents:
     """This uses up the corpus's ids."""
     vocabulary = corpus.vocabulary
-    cells = remember(
-        corpus.ids, Spellings.of(vocabulary, recipe.rules.tokenizer.traits(vocabulary)), work
-    )
+    spellings = Spellings.of(vocabulary, recipe.rules.tokenizer.traits(vocabulary))
+    cells = remember(corpus.ids, spellings, work)
     filters = (Streamed(cells.dtype, (len(cells),), cells.pieces()),)
     origin = Origin(
         documents=corpus.documents,
@@ -120,14 +120,8 @@ def from_corpus(corpus: Corpus, recipe: Recipe, work: Workspace) -> Contents:
     levels = count_ngrams(corpus, recipe.order, recipe.boundaries, work)
     corpus.ids.discard()
     work.check_disk(_SMOOTHED_BYTES * sum(map(len, levels)))
-    text = Contents(
-        recipe.rules,
-        vocabulary,
-        Packed({}, {}),
-        origin,
-        filters,
-        sparse_habits(corpus.quote_habits),
-    )
+    habits = sparse_habits(corpus.quote_habits)
+    text = Contents(recipe.rules, vocabulary, Packed({}, {}), origin, filters, habits)
     return from_counts(levels, text, recipe, work)
 
 
@@ -147,6 +141,5 @@ def from_counts(levels: list[Level], text: Contents, recipe: Recipe, work: Works
     if size < len(vocabulary):
         vocabulary = vocabulary.select(np.arange(size))
         habits = None if habits is None else habits[habits[:, 0] < size]
-    return Contents(
-        text.rules, vocabulary, Packed.of(smoothed.levels), origin, text.fingerprints, habits
-    )
+    table = Packed.of(smoothed.levels, min(work.workers, thread_count(None)))
+    return Contents(text.rules, vocabulary, table, origin, text.fingerprints, habits)

@@ -15,7 +15,7 @@ from nextgram.work.store import Store
 from nextgram.work.strand import Part, cut
 
 _WAIT_SECONDS = 600  # For the first worker, which a batch queue may be slow to start.
-_TASKS_PER_THREAD = 3
+_TASKS_PER_THREAD = 4
 _loading = Lock()
 
 

@@ -56,6 +56,10 @@ class Part:
     def of(cls, array: Array) -> "Part":
         return cls(array, array.dtype, 0, len(array))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A cluster is sent thousands with each stage, and a dataclass's own way is slow.
+        return Part, (self.source, self.dtype, self.start, self.stop, self.shift)
+
     def __len__(self) -> int:
         return self.stop - self.start
 
