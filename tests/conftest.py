@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -37,6 +38,11 @@ class Finished:
     code: int
     out: str
     err: str
+
+    def __post_init__(self):
+        """Whether a kernel has yet to be compiled depends on which tests ran before."""
+        self.compiled = self.err.startswith("Compiling") or "\nCompiling" in self.err
+        self.err = re.sub(r"(?m)^Compiling.*\n", "", self.err)
 
 
 @pytest.fixture

@@ -46,6 +46,15 @@ def test_tokenize(spawn):
     assert spawn("tokenize", "-", stdin="I'm here. Żółw too!").out == "I'm here .\nŻółw too !\n"
 
 
+def test_the_one_compile_is_explained(spawn, tmp_path):
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
+    runs = [
+        spawn("tokenize", "-", "--tokenizer", "whitespace", stdin="a b", env=environment)
+        for _ in range(2)
+    ]
+    assert [(done.out, done.compiled) for done in runs] == [("a b\n", True), ("a b\n", False)]
+
+
 def test_control_sequences_never_reach_the_terminal(run, tmp_path):
     path = tmp_path / "text.txt"
     path.write_text("go \x1b[2J\x9b0m\u202e now\n", "utf-8")
@@ -86,7 +95,7 @@ def test_a_mistake_is_one_line(run, tales_file, tales, monkeypatch, arguments, c
     tales.save("tales.ngram")
     done = run(*arguments.split())
     assert (done.code, done.out) == (2, "")
-    (line,) = [line for line in done.err.splitlines() if not line.startswith("Compiling")]
+    (line,) = done.err.splitlines()
     assert cause in line
     assert tales_file.read_text("utf-8") == nextgram.sample_text()
 

@@ -132,6 +132,7 @@ def test_any_order_scores_and_generates(order):
         ({"prune": [2, 1]}, "cannot fall"),
         ({"prune": [0, 0, 0, 1]}, "order is 3"),
         ({"oder": 2}, "no option oder"),
+        ({"vocabulary": []}, "list is empty"),
         ({"threads": 0}, "threads"),
         ({"memory": "lots"}, "size such as"),
         ({"text": ""}, "no text"),

@@ -77,6 +77,6 @@ def piped_lines() -> Iterator[str]:
     """Each line as soon as it arrives, so that another program can wait for the answer."""
     for number, line in enumerate(sys.stdin.buffer, 1):
         try:
-            yield line.decode("utf-8-sig").rstrip("\r\n")
+            yield from line.decode("utf-8-sig").rstrip("\r\n").split("\r")
         except UnicodeDecodeError:
             raise InputError(f"line {number} of standard input is not UTF-8") from None

@@ -92,4 +92,7 @@ def _word_list(words: Collection[str] | None, rules: TextRules) -> set[str] | No
         return None
     if isinstance(words, str) or not isinstance(words, Iterable):
         raise InputTypeError("vocabulary must be a list of words")
-    return {rules.tokenizer.fold(str(word)) for word in words} - {""}
+    listed = {rules.tokenizer.fold(str(word)) for word in words} - {""}
+    if not listed:
+        raise InputError("the vocabulary list is empty, so every token would be <unk>")
+    return listed
