@@ -139,3 +139,14 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path):
     assert process.returncode == 130
     assert b"Traceback" not in error
     assert list(tmp_path.iterdir()) == []
+
+
+@posix
+def test_paths_and_words_outlast_a_locale_that_is_not_utf8(spawn, tmp_path):
+    model, path = nextgram.train(text="żółw śpi\n"), tmp_path / "模型" / "żółw.arpa"
+    path.parent.mkdir()
+    model.save(path)
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert spawn("generate", path, env=ascii_only).out == "żółw śpi\n"
+    done = spawn("score", path, "-", "--json", stdin="żółw śpi", env=ascii_only)
+    assert json.loads(done.out)["log10"] == pytest.approx(model.score("żółw śpi").log10)
