@@ -66,6 +66,17 @@ def test_too_little_disk_is_reported_before_counting(spill, monkeypatch):
     assert "Counting" not in stages
 
 
+def test_too_little_room_for_the_output_is_reported_before_smoothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=100_000))
+    stages = set()
+    with pytest.raises(nextgram.FileError, match="another output"):
+        nextgram.train_to_file(
+            tmp_path / "a.ngram", text=LINES, progress=lambda stage, *_: stages.add(stage)
+        )
+    assert "Counting" in stages
+    assert "Smoothing" not in stages
+
+
 def test_without_a_budget_the_free_memory_sets_one(spill, monkeypatch):
     monkeypatch.setattr(workspace, "available_memory", lambda: 4 << 20)
     with workspace.workspace(temp_dir=spill) as work:

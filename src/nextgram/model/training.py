@@ -11,7 +11,7 @@ import numpy as np
 from nextgram.counting.count import count_ngrams
 from nextgram.counting.trie import Level
 from nextgram.errors import InputError
-from nextgram.files import PathLike, check_output
+from nextgram.files import PathLike, check_output, check_space
 from nextgram.model.contents import Contents, Origin, sparse_habits
 from nextgram.model.fingerprints import Spellings, remember
 from nextgram.model.info import ModelInfo
@@ -28,6 +28,7 @@ from nextgram.threads import thread_count
 from nextgram.work.workspace import Workspace, workspace
 
 _SMOOTHED_BYTES = 8  # What smoothing adds for each n-gram, at least.
+_SAVED_BYTES = 5  # What each takes in any file, at least.
 
 
 @dataclass(frozen=True)
@@ -102,11 +103,13 @@ def _training(
         else:
             shards = text_shards(sources, recipe.rules, work)
         corpus = build_corpus(shards, work, recipe.limits, sources.size if sources else None)
-        yield from_corpus(corpus, recipe, work), work, sources.skipped if sources else []
+        yield from_corpus(corpus, recipe, work, output), work, sources.skipped if sources else []
 
 
-def from_corpus(corpus: Corpus, recipe: Recipe, work: Workspace) -> Contents:
-    """This uses up the corpus's ids."""
+def from_corpus(
+    corpus: Corpus, recipe: Recipe, work: Workspace, output: PathLike | None = None
+) -> Contents:
+    """This uses up the corpus's ids. If the model is bound for `output`, there must be room."""
     vocabulary = corpus.vocabulary
     spellings = Spellings.of(vocabulary, recipe.rules.tokenizer.traits(vocabulary))
     cells = remember(corpus.ids, spellings, work)
@@ -119,7 +122,11 @@ def from_corpus(corpus: Corpus, recipe: Recipe, work: Workspace) -> Contents:
     )
     levels = count_ngrams(corpus, recipe.order, recipe.boundaries, work)
     corpus.ids.discard()
-    work.check_disk(_SMOOTHED_BYTES * sum(map(len, levels)))
+    ngrams = sum(map(len, levels))
+    work.check_disk(_SMOOTHED_BYTES * ngrams)
+    if output and not recipe.prune and (os.path.isfile(output) or not os.path.exists(output)):
+        folder = os.path.dirname(os.path.realpath(output))
+        check_space(folder, _SAVED_BYTES * ngrams, "choose another output, or use --prune")
     habits = sparse_habits(corpus.quote_habits)
     text = Contents(recipe.rules, vocabulary, Packed({}, {}), origin, filters, habits)
     return from_counts(levels, text, recipe, work)
