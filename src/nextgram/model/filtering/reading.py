@@ -1,6 +1,5 @@
 """Files → blocks of records. Unlike `Sources`, this keeps each record whole."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -10,10 +9,9 @@ from typing import Any, BinaryIO
 from nextgram.errors import InputError, require
 from nextgram.model.filtering.blocks import Block, JsonLines, Lines, ParquetRows
 from nextgram.model.loading import first_bytes
-from nextgram.text.sources import Sources, choose_column, open_bytes
+from nextgram.text.sources import Sources, choose_column
 from nextgram.text.sources.columns import MAX_ROW_CHARACTERS, SAMPLE_ROWS
-from nextgram.text.sources.decoding import decode
-from nextgram.text.sources.formats import Format, format_of, objection, suffix_of
+from nextgram.text.sources.formats import Format, format_of, suffix_of
 from nextgram.text.sources.parquet import column_texts, seekable_copy
 from nextgram.text.sources.records import field_texts, fields_of
 from nextgram.text.sources.streams import name_of
@@ -38,13 +36,9 @@ def read_blocks(sources: Sources, field: str) -> Iterator[Block]:
     """No record may have `field` yet."""
     for path in sources.files:
         name = name_of(path)
-        with open_bytes(path) as stream:
-            head = stream.peek()
-            encoding = None if head.startswith(codecs.BOM_UTF8) else sources.encoding
-            if what := objection(path, head, encoding):
-                raise InputError(f"{name} is {what}")
-            lines = _lines(decode(stream, name, encoding), name)
-            match format_of(path, head, encoding, sources.column):
+        with sources.opened(path) as (format, stream, blocks):
+            lines = _lines(blocks, name)
+            match format:
                 case Format.PARQUET:
                     yield from _parquet_blocks(stream, path, sources.column, field)
                 case Format.JSON:

@@ -3,8 +3,10 @@
 import codecs
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
+from typing import BinaryIO
 
 from nextgram.errors import InputError, warn
 from nextgram.files import PathLike
@@ -72,8 +74,9 @@ class Sources:
                 "--keep-licence keeps it"
             )
 
-    def _read(self, path: str, books: dict[str, None]) -> Iterator[Documents]:
-        """`books` gains the file's name if a licence is left out of it."""
+    @contextmanager
+    def opened(self, path: str) -> Iterator[tuple[Format, BinaryIO, Iterator[str]]]:
+        """One of `files`: its format, and its contents to read either as bytes or as text."""
         name = name_of(path)
         with open_bytes(path) as stream:
             head = stream.peek()
@@ -81,8 +84,17 @@ class Sources:
             encoding = None if head.startswith(codecs.BOM_UTF8) else self.encoding
             if what := objection(path, head, encoding):
                 raise InputError(f"{name} is {what}")
-            blocks = decode(stream, name, encoding)
-            match format := format_of(path, head, encoding, self.column):
+            yield (
+                format_of(path, head, encoding, self.column),
+                stream,
+                decode(stream, name, encoding),
+            )
+
+    def _read(self, path: str, books: dict[str, None]) -> Iterator[Documents]:
+        """`books` gains the file's name if a licence is left out of it."""
+        name = name_of(path)
+        with self.opened(path) as (format, stream, blocks):
+            match format:
                 case Format.PARQUET:
                     yield from read_parquet(stream, path, name, self.column)
                 case Format.DELIMITED:
