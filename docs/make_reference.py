@@ -20,7 +20,7 @@ SHARED_PANELS = ("Reading text", "Training")
 # What tasks and other layers call; it may change in any release.
 INTERNAL_METHODS = {
     *("ids", "history", "rank", "open", "chain", "ranker", "of", "to_file", "from_file"),
-    *("score_documents", "classify_documents", "reweigh", "fits", "find"),
+    *("score_documents", "classify_documents", "reweigh", "fits", "find", "joined"),
 }
 NOT_MADE_DIRECTLY = {"Model", "Index", "Classifier", "Tagger", "Grammar", "Scores", "Vocabulary"}
 COMMANDS_INTRO = """\

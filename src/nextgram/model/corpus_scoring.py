@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-import numpy as np
-
 from nextgram.files import PathLike
 from nextgram.jit import Array
 from nextgram.model.loading import load
@@ -39,7 +37,7 @@ def score_files(
     blocks = stream_scores(
         model, sources, lines=lines, threads=threads, scheduler=scheduler, temp_dir=temp_dir
     )
-    return Scores(np.concatenate([np.zeros((0, 4)), *(block.rows for block in blocks)]))
+    return Scores.joined(blocks)
 
 
 def stream_scores(

@@ -149,7 +149,7 @@ class Model:
         if isinstance(texts, str):
             raise InputTypeError("score_many takes a list of texts; for one text, use score")
         blocks = self.score_documents(from_strings(texts, size=scoring.BATCH_SIZE), threads=threads)
-        return Scores(np.concatenate([np.zeros((0, 4)), *(block.rows for block in blocks)]))
+        return Scores.joined(blocks)
 
     def score_documents(
         self, documents: Iterable[Documents], *, threads: int | None = None

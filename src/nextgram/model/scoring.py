@@ -70,6 +70,10 @@ class Scores:
 
     rows: Array
 
+    @classmethod
+    def joined(cls, blocks: Iterable["Scores"]) -> "Scores":
+        return cls(np.concatenate([np.zeros((0, 4)), *(block.rows for block in blocks)]))
+
     @property
     def log10(self) -> Array:
         return self.rows[:, 0]

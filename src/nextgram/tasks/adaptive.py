@@ -20,7 +20,7 @@ def score_adaptively(model: Model, text: str | Iterable[str]) -> Scores:
     The model itself does not change.
     """
     blocks = score_documents_adaptively(model, from_strings(text, size=scoring.BATCH_SIZE))
-    return Scores(np.concatenate([np.zeros((0, 4)), *(block.rows for block in blocks)]))
+    return Scores.joined(blocks)
 
 
 def score_documents_adaptively(

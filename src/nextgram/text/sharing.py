@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from nextgram.errors import warn
 from nextgram.text.batches import Batch
 from nextgram.text.sources import Sources
+from nextgram.text.sources.streams import is_url
 from nextgram.work.cluster import keep, recall
 from nextgram.work.store import Store
 from nextgram.work.strand import Part
@@ -29,7 +30,7 @@ class _Share(NamedTuple):
 
 def workers_can_read(sources: Sources, work: Workspace) -> bool:
     """Strings and pipes exist only in the calling process."""
-    reachable = all(os.path.isfile(file) or "://" in file for file in sources.files)
+    reachable = all(os.path.isfile(file) or is_url(file) for file in sources.files)
     return work.runner is not None and sources.text is None and reachable
 
 
