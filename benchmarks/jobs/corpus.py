@@ -13,8 +13,8 @@ from tokengrams import InMemoryIndex
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import nextgram
-from nextgram.index.sorting import sort_suffixes
-from nextgram.index.suffixes import SuffixArray
+from nextgram.index.sais import sort_suffixes
+from nextgram.index.suffix_array import SuffixArray
 from nextgram.interop.sklearn import NgramVectorizer
 
 AS_GIVEN = {"tokenizer": "whitespace", "split": "lines"}

@@ -15,9 +15,9 @@ import smart_open
 from harness import Setup, report, seconds
 
 import nextgram
+from nextgram.sources import Sources
 from nextgram.text.listing import token_lists
 from nextgram.text.rules import TextRules
-from nextgram.text.sources import Sources
 
 PARAGRAPHS = 2000  # At 1x.
 

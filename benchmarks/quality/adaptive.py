@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 import nextgram
+from nextgram.sources.documents import from_strings
 from nextgram.tasks.adaptive import score_documents_adaptively
-from nextgram.tasks.learning.memory import FIRST_WEIGHTS, Memory
-from nextgram.text.documents import from_strings
+from nextgram.tasks.cache_lm import FIRST_WEIGHTS, Memory
 
 PASSES = 10
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from measures import WORD
 
 import nextgram
-from nextgram.text.sources import Sources
+from nextgram.sources import Sources
 
 FRAMES = [
     "hey, what do you think about {}?",

@@ -3,7 +3,7 @@
 import re
 
 import nextgram
-from nextgram.model.loading import is_model
+from nextgram.model.load import is_model
 
 WORD = re.compile(r"[a-z]+(?:'[a-z]+)*", re.IGNORECASE | re.ASCII)
 

@@ -5,6 +5,10 @@ from .analysis.graph import transition_matrix as transition_matrix
 from .analysis.sentiment import Classifier as Classifier
 from .analysis.sentiment import Lexicon as Lexicon
 from .analysis.sentiment import sentiment_arc as sentiment_arc
+from .backoff.score import Score as Score
+from .backoff.score import Scores as Scores
+from .backoff.score import TokenScore as TokenScore
+from .backoff.topk import Prediction as Prediction
 from .errors import FileError as FileError
 from .errors import GenerationError as GenerationError
 from .errors import InputError as InputError
@@ -14,27 +18,17 @@ from .errors import MissingPackageError as MissingPackageError
 from .errors import ModelFileError as ModelFileError
 from .errors import NextgramError as NextgramError
 from .errors import NextgramWarning as NextgramWarning
-from .model.comparing import compare as compare
-from .model.corpus_scoring import score_files as score_files
-from .model.filtering import filter_records as filter_records
+from .evaluate.compare import compare as compare
+from .evaluate.files import score_files as score_files
+from .evaluate.filter import filter_records as filter_records
 from .model.info import ModelInfo as ModelInfo
-from .model.loading import load as load
-from .model.merging import fit_weights as fit_weights
-from .model.merging import merge as merge
-from .model.merging import mix as mix
-from .model.merging import update as update
+from .model.load import load as load
 from .model.model import Model as Model
-from .model.ranking import Prediction as Prediction
-from .model.scoring import Score as Score
-from .model.scoring import Scores as Scores
-from .model.scoring import TokenScore as TokenScore
-from .model.shrinking import compact as compact
-from .model.shrinking import prune as prune
-from .model.training import train as train
-from .model.training import train_to_file as train_to_file
+from .model.train import train as train
+from .model.train import train_to_file as train_to_file
 from .tasks.adaptive import score_adaptively as score_adaptively
 from .tasks.chat import Chat as Chat
-from .tasks.filling import fill as fill
+from .tasks.fill import fill as fill
 from .tasks.oracle import Oracle as Oracle
 from .tasks.predictor import Predictor as Predictor
 from .tasks.proofreading import Finding as Finding
@@ -48,5 +42,11 @@ from .text.plain import split_sentences as split_sentences
 from .text.plain import tokenize as tokenize
 from .text.sample import sample_text as sample_text
 from .text.vocabulary import Vocabulary as Vocabulary
+from .transform.merge import merge as merge
+from .transform.merge import update as update
+from .transform.mix import fit_weights as fit_weights
+from .transform.mix import mix as mix
+from .transform.prune import prune as prune
+from .transform.quantize import compact as compact
 
 __version__: str

@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -18,10 +18,9 @@ import xxhash
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Record: TypeAlias = Any  # One element of a structured array.
+from nextgram.arrays import Array
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 CHECK_BOUNDS = bool(numba.config.BOUNDSCHECK)

@@ -16,9 +16,9 @@ from typing import Any, BinaryIO
 import numpy as np
 import xxhash
 
+from nextgram.arrays import Array
 from nextgram.errors import InputError, ModelFileError, NextgramError, file_errors
 from nextgram.files import PathLike, write_atomically
-from nextgram.jit import Array
 
 VERSION = 1
 _OPENING = b'{"__metadata__":{"format":"nextgram"'

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from reference import corpora, train_lines, zipf_lines
 
 import nextgram
-from nextgram.model import scoring
-from nextgram.tasks.learning.memory import SPAN, Memory, appraise
+from nextgram.backoff import score
+from nextgram.tasks.cache_lm import SPAN, Memory, appraise
 
 
 @settings(max_examples=15)
@@ -63,7 +63,7 @@ def test_cutting_the_text_into_batches_changes_nothing(monkeypatch):
     model = train_lines(zipf_lines(300))
     text = "\n".join([" ".join(zipf_lines(900, seed=1)), *zipf_lines(50, seed=2)])
     whole = nextgram.score_adaptively(model, text).total
-    monkeypatch.setattr(scoring, "BATCH_SIZE", 1024)
+    monkeypatch.setattr(score, "BATCH_SIZE", 1024)
     assert nextgram.score_adaptively(model, text).total == pytest.approx(whole)
 
 

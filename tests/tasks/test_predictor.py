@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 import nextgram
 from nextgram import Predictor
-from nextgram.tasks.learning import notebook
-from nextgram.text.spellings import is_one_slip
+from nextgram.tasks import notebook
+from nextgram.text.casefold import is_one_slip
 
 TEXT = (
     "We met in London today. We met in Lisbon once. We met in long rooms. See you tomorrow. "

@@ -3,8 +3,7 @@ import textwrap
 import pytest
 
 import nextgram
-from nextgram.text.documents import from_strings
-from nextgram.text.lines import each_line
+from nextgram.sources.documents import each_line, from_strings
 from nextgram.text.listing import token_lists
 from nextgram.text.rules import TextRules
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nextgram
-from nextgram.text.documents import from_strings
+from nextgram.sources.documents import from_strings
 from nextgram.text.listing import token_lists
 from nextgram.text.rules import TextRules
 

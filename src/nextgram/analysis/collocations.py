@@ -3,7 +3,7 @@
 import numpy as np
 
 from nextgram.analysis.ngram_trie import NgramTrie
-from nextgram.jit import Array
+from nextgram.arrays import Array
 
 
 def pmi(trie: NgramTrie, depth: int, nodes: Array) -> Array:

@@ -10,16 +10,16 @@ import numpy as np
 from nextgram.analysis.charts import BLUE, WIDTH, Drawable, Spec, field
 from nextgram.analysis.collocations import MEASURES
 from nextgram.analysis.ngram_trie import NgramTrie
-from nextgram.counting.search import MISSING
-from nextgram.counting.trie import MAX_ORDER
+from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError, one_of, require, whole_number
 from nextgram.files import PathLike
 from nextgram.index.collection import Collection
 from nextgram.index.reading import ReadOptions, read_collection
-from nextgram.jit import Array
 from nextgram.text.encoded import renumber
 from nextgram.text.traits import JOINS
 from nextgram.text.vocabulary import Vocabulary
+from nextgram.trie.chunked import MAX_ORDER
+from nextgram.trie.search import MISSING
 
 RANKS = {"frequency": "Count", "pmi": "PMI, in bits", "likelihood": "Log-likelihood ratio"}
 _PMI_MIN_COUNT = 5  # Without a floor, the best PMI goes to pairs of words that were seen once.

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from nextgram.analysis.ngram_trie import NgramTrie
-from nextgram.counting.search import MISSING
+from nextgram.arrays import SPAN_LENGTH, Array, Span
 from nextgram.errors import require
-from nextgram.jit import Array, kernel
+from nextgram.jit import kernel
+from nextgram.runtime.threads import in_order, thread_count
 from nextgram.text.encoded import Runs, renumber
 from nextgram.text.vocabulary import EOS, MARKERS, Vocabulary
-from nextgram.threads import in_order, thread_count
-from nextgram.work.strand import SPAN_LENGTH, Span
+from nextgram.trie.search import MISSING
 
 
 @dataclass(frozen=True, eq=False)

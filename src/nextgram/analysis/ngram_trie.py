@@ -5,22 +5,23 @@ from functools import cached_property
 
 import numpy as np
 
-from nextgram.counting.columns import Column
-from nextgram.counting.count import count_ngrams
-from nextgram.counting.search import MISSING, search_together
-from nextgram.jit import Array, kernel
+from nextgram.arrays import Array, Span, cut
+from nextgram.jit import kernel
+from nextgram.runtime.chunked import Chunked
+from nextgram.runtime.threads import in_order, thread_count
+from nextgram.runtime.workspace import workspace
 from nextgram.text.corpus import Corpus
 from nextgram.text.vocabulary import BOS, EOS, Vocabulary
-from nextgram.threads import in_order, thread_count
-from nextgram.work.strand import Span, Strand, cut
-from nextgram.work.workspace import workspace
+from nextgram.trie.columns import Column
+from nextgram.trie.count import count_ngrams
+from nextgram.trie.search import MISSING, search_together
 
 _TOGETHER = 256
 
 
 @dataclass(frozen=True, eq=False)
 class NgramTrie:
-    """The layout is that of `counting.trie`: each list has an array per depth, unigrams first."""
+    """The layout is that of `trie.chunked`: each list has an array per depth, unigrams first."""
 
     vocabulary: Vocabulary
     starts: list[Array]
@@ -32,7 +33,7 @@ class NgramTrie:
         cls, vocabulary: Vocabulary, ids: Array, order: int, threads: int | None = None
     ) -> "NgramTrie":
         """Each run of tokens in `ids` ends in `</s>`, and no n-gram reaches past one."""
-        corpus = Corpus(vocabulary, Strand.of(ids.copy()), 0, {}, None)
+        corpus = Corpus(vocabulary, Chunked.of(ids.copy()), 0, {}, None)
         with workspace(threads) as work:
             levels = count_ngrams(corpus, order, False, work)
             starts = [level.starts.read().astype(np.int32, copy=False) for level in levels]

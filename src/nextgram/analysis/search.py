@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from nextgram.analysis.counts import top_indexes
+from nextgram.arrays import Array
 from nextgram.errors import InputError
 from nextgram.index.collection import POSITION
 from nextgram.index.phrases import Phrases
 from nextgram.index.places import Places
-from nextgram.jit import Array, kernel
+from nextgram.jit import kernel
 
 K1, B = 1.2, 0.75
 LONGEST_TERM = 3

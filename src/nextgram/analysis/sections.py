@@ -11,11 +11,11 @@ import numpy as np
 
 from nextgram.analysis.chapters import find_chapters
 from nextgram.analysis.dates import PERIODS, periods
+from nextgram.arrays import Array
 from nextgram.errors import InputError, warn, whole_number
 from nextgram.index.catalog import Catalog
 from nextgram.index.collection import Collection
 from nextgram.index.places import Places
-from nextgram.jit import Array
 
 Label: TypeAlias = int | str
 NOWHERE = -1

@@ -9,9 +9,9 @@ from nextgram.analysis.axes import section_axis
 from nextgram.analysis.charts import HEIGHT, WIDTH, Drawable, Spec, field
 from nextgram.analysis.counts import speller, top_indexes
 from nextgram.analysis.sections import Label, Sections
+from nextgram.arrays import Array
 from nextgram.errors import InputError
 from nextgram.index.phrases import WILDCARD, Phrases
-from nextgram.jit import Array
 
 MAX_POINTS = 5_000_000
 _IN_ORDER = ("decade", "year", "month", "day", "document", "chapter", "window")

@@ -11,7 +11,7 @@ from nextgram.errors import InputError
 
 if TYPE_CHECKING:
     from nextgram.model.model import Model
-    from nextgram.text.sources import Sources
+    from nextgram.sources import Sources
 
 
 def _text(*names: str, **details: Any) -> Any:
@@ -47,7 +47,7 @@ class ReadOptions:
     ] = False
 
     def sources(self, paths: list[str]) -> "Sources":
-        from nextgram.text.sources import Sources
+        from nextgram.sources import Sources
 
         return Sources(paths, None, self.encoding, self.column, self.keep_licence)
 
@@ -143,7 +143,7 @@ class ModelOptions(TextOptions):
 
     def model(self, *paths: str, reads_more: bool = False) -> "Model":
         """Load a saved model, or train one now. With `reads_more`, other text will be read too."""
-        from nextgram.model.loading import is_model
+        from nextgram.model.load import is_model
 
         options = self.given()
         if len(paths) > 1 or not is_model(paths[0]):

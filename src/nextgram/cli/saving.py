@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def save_and_report(model: "Model", path: str, json: bool, threads: int | None) -> None:
-    from nextgram.model.saving import save_contents
+    from nextgram.formats.save import save_contents
 
     save_contents(model.contents, path, threads)
     info, size = model.info, os.path.getsize(path)

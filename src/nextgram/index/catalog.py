@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.errors import InputError
-from nextgram.jit import Array
+from nextgram.sources.documents import Documents
 from nextgram.storage import expect
-from nextgram.text.documents import Documents
 
 
 class Source(NamedTuple):

@@ -15,19 +15,19 @@ from typing import Any
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.index.catalog import Catalog
 from nextgram.index.joining import Joiner, encode
-from nextgram.index.sorting import MAX_LENGTH
-from nextgram.index.suffixes import read_only
-from nextgram.jit import Array
-from nextgram.progress import Report, silent
+from nextgram.index.sais import MAX_LENGTH
+from nextgram.index.suffix_array import read_only
+from nextgram.runtime.progress import Report, silent
+from nextgram.runtime.threads import in_order, thread_count
+from nextgram.sources.documents import Documents
 from nextgram.storage import expect
 from nextgram.text.characters import PADDING
-from nextgram.text.documents import Documents
 from nextgram.text.rules import TextRules
 from nextgram.text.traits import PIECE, WORD
 from nextgram.text.vocabulary import MARKERS, Interner, Vocabulary
-from nextgram.threads import in_order, thread_count
 
 POSITION, START, STOP = range(3)
 

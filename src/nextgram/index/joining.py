@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.errors import InputError
-from nextgram.index.sorting import MAX_LENGTH
-from nextgram.jit import Array
+from nextgram.index.sais import MAX_LENGTH
+from nextgram.sources.documents import Documents
 from nextgram.text.batches import Batch, safe_cut
 from nextgram.text.characters import PADDING
-from nextgram.text.documents import Documents
 from nextgram.text.encoded import Encoded, renumber
 from nextgram.text.layout import SAMPLE_BYTES
 from nextgram.text.tokenizers import Tokenizer

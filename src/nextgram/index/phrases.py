@@ -6,12 +6,12 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError
 from nextgram.index.collection import Collection
-from nextgram.index.suffixes import ABSENT, SuffixArray
-from nextgram.jit import Array
+from nextgram.index.suffix_array import ABSENT, SuffixArray
+from nextgram.sources.documents import from_strings
 from nextgram.text.characters import CLASSES, STOPS, UNSPACED
-from nextgram.text.documents import from_strings
 from nextgram.text.vocabulary import EOS, MARKERS, UNK
 
 Phrase: TypeAlias = str | Sequence[str]

@@ -6,8 +6,9 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.index.collection import POSITION, START, Collection
-from nextgram.jit import Array, kernel
+from nextgram.jit import kernel
 from nextgram.text.characters import PADDING
 from nextgram.text.sentences import is_line_break
 from nextgram.text.vocabulary import BOS, EOS

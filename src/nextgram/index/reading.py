@@ -8,10 +8,10 @@ from nextgram import storage
 from nextgram.errors import InputError, InputTypeError
 from nextgram.files import PathLike
 from nextgram.index.collection import Collection
-from nextgram.progress import Report, reporting
-from nextgram.text.documents import Documents, from_strings
+from nextgram.runtime.progress import Report, reporting
+from nextgram.sources import Sources
+from nextgram.sources.documents import Documents, from_strings
 from nextgram.text.rules import TextRules
-from nextgram.text.sources import Sources
 
 KIND = "index"
 

@@ -10,17 +10,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nextgram.counting.columns import offset, real
-from nextgram.counting.search import MISSING
+from nextgram.arrays import Array
+from nextgram.backoff.lookup import advance, chunk_ids, find_contexts, score_tokens, score_word
+from nextgram.backoff.score import perplexity
 from nextgram.errors import FileError, InputError, InputTypeError, ModelFileError
-from nextgram.jit import Array, bound, inline, kernel, signed
+from nextgram.jit import bound, inline, kernel, signed
 from nextgram.model import model as native
-from nextgram.model.loading import load
-from nextgram.model.lookup import advance, chunk_ids, find_contexts, score_tokens, score_word
-from nextgram.model.scoring import perplexity
+from nextgram.model.load import load
 from nextgram.text.batches import utf8
 from nextgram.text.characters import PADDING
 from nextgram.text.vocabulary import BOS, EOS, UNK
+from nextgram.trie.columns import offset, real
+from nextgram.trie.search import MISSING
 
 __all__ = [
     "ARPALoadComplain",

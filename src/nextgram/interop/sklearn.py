@@ -10,14 +10,14 @@ import numpy as np
 
 from nextgram.analysis.features import Features
 from nextgram.analysis.ngram_trie import NgramTrie
-from nextgram.counting.trie import MAX_ORDER
+from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError, require
 from nextgram.index.collection import Collection
-from nextgram.jit import Array
-from nextgram.text.documents import from_strings
+from nextgram.sources.documents import from_strings
 from nextgram.text.encoded import Runs, expand, renumber
 from nextgram.text.rules import TextRules
 from nextgram.text.vocabulary import EOS, MARKERS, Vocabulary
+from nextgram.trie.chunked import MAX_ORDER
 
 if not TYPE_CHECKING:
     require("sklearn", "NgramVectorizer", "scikit-learn")

@@ -1,1 +1,1 @@
-"""Counts → Table → Model: smoothing, look-up, ranking, writing, and the model's file."""
+"""`Model`, and the ways to come by one: training and loading."""

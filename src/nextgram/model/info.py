@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nextgram.model.contents import Contents
+from nextgram.backoff.contents import Contents
 
 
 @dataclass(frozen=True)

@@ -8,27 +8,28 @@ from typing import Any, Unpack
 import numpy as np
 
 from nextgram import storage
+from nextgram.arrays import Array
+from nextgram.backoff import lookup
+from nextgram.backoff.contents import KIND, Contents
+from nextgram.backoff.score import BATCH_SIZE, Score, Scores, TokenScore, document_scores, stretches
+from nextgram.backoff.topk import Prediction, Ranker, Selection
 from nextgram.errors import InputError, InputTypeError, whole_number
 from nextgram.files import PathLike
-from nextgram.jit import Array, bound
-from nextgram.model import lookup, scoring
-from nextgram.model.contents import KIND, Contents
+from nextgram.formats.save import save_contents
+from nextgram.generation.chain import Chain
+from nextgram.generation.generate import options_after, write
+from nextgram.generation.options import MAX_TEXTS, GenerateOptions, Request
+from nextgram.jit import bound
 from nextgram.model.info import ModelInfo
-from nextgram.model.ranking import Prediction, Ranker, Selection
-from nextgram.model.saving import save_contents
-from nextgram.model.scoring import Score, Scores, TokenScore
-from nextgram.model.table import Table
-from nextgram.model.writing.chain import Chain
-from nextgram.model.writing.request import MAX_TEXTS, GenerateOptions, Request
-from nextgram.model.writing.writer import options_after, write
+from nextgram.runtime.threads import thread_count
+from nextgram.sources.documents import Documents, from_strings
 from nextgram.text.batches import utf8
 from nextgram.text.characters import PADDING
-from nextgram.text.documents import Documents, from_strings
 from nextgram.text.prefixes import Prefixes
 from nextgram.text.tokenizers import Token
 from nextgram.text.tokenizers.whitespace import Whitespace
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK
-from nextgram.threads import thread_count
+from nextgram.trie.packed import Table
 
 _SHORT_TEXT = 1 << 14  # Below this many characters, the batch machinery costs more than it saves.
 _make = tuple.__new__  # Makes a named tuple in a third of the time.
@@ -148,7 +149,7 @@ class Model:
         """A row for each text."""
         if isinstance(texts, str):
             raise InputTypeError("score_many takes a list of texts; for one text, use score")
-        blocks = self.score_documents(from_strings(texts, size=scoring.BATCH_SIZE), threads=threads)
+        blocks = self.score_documents(from_strings(texts, size=BATCH_SIZE), threads=threads)
         return Scores.joined(blocks)
 
     def score_documents(
@@ -156,11 +157,9 @@ class Model:
     ) -> Iterator[Scores]:
         """`score_many` as a stream, in constant memory: rows come in order, many at a time."""
         threads = thread_count(threads)
-        batches = self.rules.batches(documents, scoring.BATCH_SIZE)
-        stretches = scoring.stretches(
-            batches, self.rules.tokenizer, self.vocabulary, self.order, threads
-        )
-        return scoring.document_scores(self.table, self.boundaries, stretches, threads)
+        batches = self.rules.batches(documents, BATCH_SIZE)
+        encoded = stretches(batches, self.rules.tokenizer, self.vocabulary, self.order, threads)
+        return document_scores(self.table, self.boundaries, encoded, threads)
 
     def explain(self, text: str) -> list[TokenScore]:
         """The score of each token, `</s>` included, with its place in the text."""

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
-from nextgram.counting.trie import MAX_ORDER
 from nextgram.errors import InputError, InputTypeError, whole_number
+from nextgram.estimate.discounts import Smoothing
 from nextgram.files import PathLike
-from nextgram.model.smoothing.methods import Smoothing
-from nextgram.progress import Report
+from nextgram.runtime.progress import Report
 from nextgram.text.corpus import VocabularyLimits
 from nextgram.text.rules import TextRules
+from nextgram.trie.chunked import MAX_ORDER
 
 
 class TrainOptions(TypedDict, total=False):

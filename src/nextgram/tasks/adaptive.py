@@ -4,12 +4,18 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from nextgram.jit import Array
-from nextgram.model import scoring
+from nextgram.arrays import Array
+from nextgram.backoff.score import (
+    BATCH_SIZE,
+    Scores,
+    Stretch,
+    join_documents,
+    stretch_rows,
+    stretches,
+)
 from nextgram.model.model import Model
-from nextgram.model.scoring import Scores, Stretch
-from nextgram.tasks.learning.memory import Memory, appraise
-from nextgram.text.documents import Documents, from_strings
+from nextgram.sources.documents import Documents, from_strings
+from nextgram.tasks.cache_lm import Memory, appraise
 from nextgram.text.vocabulary import BOS, EOS
 
 
@@ -19,7 +25,7 @@ def score_adaptively(model: Model, text: str | Iterable[str]) -> Scores:
     There is a row for each text, and what is learned carries over from one to the next.
     The model itself does not change.
     """
-    blocks = score_documents_adaptively(model, from_strings(text, size=scoring.BATCH_SIZE))
+    blocks = score_documents_adaptively(model, from_strings(text, size=BATCH_SIZE))
     return Scores.joined(blocks)
 
 
@@ -28,12 +34,12 @@ def score_documents_adaptively(
 ) -> Iterator[Scores]:
     """`score_adaptively` as a stream, in constant memory."""
     rules, vocabulary = model.rules, model.vocabulary
-    batches = rules.batches(documents, scoring.BATCH_SIZE)
-    stretches = scoring.stretches(batches, rules.tokenizer, vocabulary, model.order, 1)
+    batches = rules.batches(documents, BATCH_SIZE)
+    encoded = stretches(batches, rules.tokenizer, vocabulary, model.order, 1)
     memory = memory or Memory(len(vocabulary))
-    return scoring.join_documents(
-        scoring.stretch_rows(model.boundaries, stretch, _log10s(model, memory, stretch))
-        for stretch in stretches
+    return join_documents(
+        stretch_rows(model.boundaries, stretch, _log10s(model, memory, stretch))
+        for stretch in encoded
     )
 
 

@@ -9,10 +9,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from nextgram.jit import Array, kernel
+from nextgram.arrays import Array
+from nextgram.jit import kernel
 from nextgram.model.model import Model
 from nextgram.tasks.clustering import cluster, neighbours_of, number_shapes
-from nextgram.text.spellings import NAME
+from nextgram.text.casefold import NAME
 from nextgram.text.vocabulary import EOS, MARKERS, UNK
 
 _FEWEST_BIGRAMS = 20_000  # A smaller model has too little to find classes in.

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from nextgram.jit import Array, kernel
+from nextgram.arrays import Array
+from nextgram.jit import kernel
 
 MAX_SHAPES = 600
 _ROUNDS = 1000, 2000, 2000, 4000, 4000, 8000, 8000, 16000

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.errors import InputError
-from nextgram.jit import Array
+from nextgram.sources.documents import BLOCK_SIZE, Documents
 from nextgram.text.characters import PADDING
-from nextgram.text.documents import BLOCK_SIZE, Documents
 from nextgram.text.layout import SAMPLE_BYTES, split_documents
 
 _LOOKAHEAD = 256  # A sentence end this near the cut may depend on text that is yet to come.

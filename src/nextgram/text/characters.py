@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nextgram.jit import Array, inline, signed
+from nextgram.arrays import Array
+from nextgram.jit import inline, signed
 
 SPACE = 1
 ALPHANUMERIC = 2

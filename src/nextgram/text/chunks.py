@@ -7,8 +7,8 @@ is its own key, so most look-ups touch one cache line and compare no strings.
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.jit import (
-    Array,
     address_of,
     inline,
     kernel,

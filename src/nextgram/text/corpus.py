@@ -7,14 +7,14 @@ from functools import partial
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.errors import InputError, warn, whole_number
-from nextgram.jit import Array
+from nextgram.runtime.chunked import Chunked, Part
+from nextgram.runtime.spill import Spill
+from nextgram.runtime.workspace import Workspace
 from nextgram.text.encoded import renumber
 from nextgram.text.shards import Shard
 from nextgram.text.vocabulary import EOS, MARKERS, UNK, Interner, Vocabulary
-from nextgram.work.store import Store
-from nextgram.work.strand import Part, Strand
-from nextgram.work.workspace import Workspace
 
 MAX_TOKENS = 1 << 48
 
@@ -45,7 +45,7 @@ class VocabularyLimits:
 @dataclass(frozen=True)
 class Corpus:
     vocabulary: Vocabulary
-    ids: Strand
+    ids: Chunked
     """`<s> tokens </s>` for each sentence, end to end."""
     sentences: int
     documents: dict[str, int]
@@ -82,8 +82,8 @@ def build_corpus(
     new_ids = np.full(len(tally.interner), UNK, np.int32)
     new_ids[kept] = np.arange(len(kept))
     parts = work.map("Numbering", partial(_final_ids, work.store, new_ids), tally.parts)
-    Strand([part for pair in tally.parts for part in pair], np.int32).discard()
-    ids = Strand(parts, np.int32)
+    Chunked([part for pair in tally.parts for part in pair], np.int32).discard()
+    ids = Chunked(parts, np.int32)
     habits = None if tally.habits is None else tally.habits[kept]
     vocabulary = tally.interner.vocabulary().select(kept)
     sentences = int(tally.counts[EOS]) - tally.joins
@@ -102,7 +102,7 @@ def rank_tokens(counts: Array, limits: VocabularyLimits, listed: int = 0) -> Arr
     return np.concatenate([np.arange(len(MARKERS)), ranked[: limits.max_size] + len(MARKERS)])
 
 
-def _final_ids(store: Store, new_ids: Array, shard: tuple[Part, Part]) -> Part:
+def _final_ids(store: Spill, new_ids: Array, shard: tuple[Part, Part]) -> Part:
     ids, first_ids = shard
     return store.put(renumber(ids.read(), new_ids[first_ids.read()]))
 
@@ -110,7 +110,7 @@ def _final_ids(store: Store, new_ids: Array, shard: tuple[Part, Part]) -> Part:
 class _Tally:
     """Takes shards in the order of the text, so no result depends on who encoded which."""
 
-    def __init__(self, store: Store, only: Collection[str] | None) -> None:
+    def __init__(self, store: Spill, only: Collection[str] | None) -> None:
         self.store = store
         self.interner = Interner.with_markers()
         if only is not None:

@@ -7,7 +7,8 @@ from itertools import chain, count
 
 import numpy as np
 
-from nextgram.jit import Array, kernel, unsigned
+from nextgram.arrays import Array
+from nextgram.jit import kernel, unsigned
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, Vocabulary
 
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nextgram.jit import Array, inline, kernel, signed
+from nextgram.arrays import Array
+from nextgram.jit import inline, kernel, signed
 from nextgram.text.characters import CLOSER, LOWER, SPACE, STOP, UPPER, read_character
 from nextgram.text.sentences import LINES, PROSE, UNDECIDED, WRAPPED, next_end, skip
 

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from nextgram.text.documents import Documents
+from nextgram.sources.documents import Documents
 from nextgram.text.rules import TextRules
 from nextgram.text.vocabulary import BOS, EOS
 

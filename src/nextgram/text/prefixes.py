@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 import numpy as np
 
-from nextgram.jit import Array
+from nextgram.arrays import Array
 from nextgram.text.batches import utf8
 from nextgram.text.vocabulary import Vocabulary
 

@@ -8,7 +8,7 @@ import re
 
 import numpy as np
 
-from nextgram.jit import Array
+from nextgram.arrays import Array
 
 STRAIGHT = ('"', "'")
 OPENING = ("„", "‚")  # These open a quotation in every language that has them.

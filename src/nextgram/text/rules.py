@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.errors import InputTypeError, one_of
-from nextgram.jit import Array
+from nextgram.sources.documents import BLOCK_SIZE, Documents
 from nextgram.text.batches import Batch, make_batches, padded, utf8
-from nextgram.text.documents import BLOCK_SIZE, Documents
 from nextgram.text.layout import split_documents
 from nextgram.text.sentences import LAYOUTS
 from nextgram.text.tokenizers import Token, make_tokenizer

@@ -6,7 +6,8 @@ sentences is split like any other text, and a long file can be split a block at 
 
 import numpy as np
 
-from nextgram.jit import Array, address_of, inline, kernel, load, signed
+from nextgram.arrays import Array
+from nextgram.jit import address_of, inline, kernel, load, signed
 from nextgram.text.characters import (
     ALPHANUMERIC,
     CLOSER,

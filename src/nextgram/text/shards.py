@@ -7,21 +7,21 @@ from functools import partial
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError
-from nextgram.jit import Array
+from nextgram.runtime.chunked import Part
+from nextgram.runtime.spill import Spill
+from nextgram.runtime.threads import in_order
+from nextgram.runtime.workspace import Workspace
+from nextgram.sources import Sources
+from nextgram.sources.documents import BLOCK_SIZE, Documents
 from nextgram.text.batches import Batch
-from nextgram.text.documents import BLOCK_SIZE, Documents
 from nextgram.text.encoded import Encoded, Runs, add_counts
 from nextgram.text.rules import TextRules
 from nextgram.text.sentences import LINES, SPLIT_NAMES
 from nextgram.text.sharing import on_workers, workers_can_read
-from nextgram.text.sources import Sources
 from nextgram.text.tokenizers import Tokenizer
 from nextgram.text.vocabulary import MAX_TOKEN_BYTES, Vocabulary
-from nextgram.threads import in_order
-from nextgram.work.store import Store
-from nextgram.work.strand import Part
-from nextgram.work.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def text_shards(
     return in_order(encode, rules.batches(documents), work.threads)
 
 
-def encode_shard(tokenizer: Tokenizer, store: Store, batch: Batch) -> Shard:
+def encode_shard(tokenizer: Tokenizer, store: Spill, batch: Batch) -> Shard:
     encoded = tokenizer.encode(batch)
     _check_token_lengths(encoded.vocabulary, batch.documents[0].source)
     documents: Counter[str] = Counter()
@@ -60,7 +60,7 @@ def encode_shard(tokenizer: Tokenizer, store: Store, batch: Batch) -> Shard:
 
 
 def sequence_shards(
-    sequences: Iterable[Iterable[object]], lowercase: bool, store: Store
+    sequences: Iterable[Iterable[object]], lowercase: bool, store: Spill
 ) -> Iterator[Shard]:
     """Ready tokens. Those that are not strings, such as note numbers, are known by their `str`."""
     for group in _groups(sequences, lowercase):
@@ -88,7 +88,7 @@ def _groups(
         yield group
 
 
-def _stored(encoded: Encoded, store: Store) -> tuple[Vocabulary, Array, Part, Array | None, int]:
+def _stored(encoded: Encoded, store: Spill) -> tuple[Vocabulary, Array, Part, Array | None, int]:
     counts = np.zeros(len(encoded.vocabulary) + 1, np.int32)
     add_counts(encoded.ids, 0, counts)
     ids = store.put(encoded.ids, "local ids")

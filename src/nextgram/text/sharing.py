@@ -7,13 +7,13 @@ from itertools import accumulate, groupby
 from typing import NamedTuple, TypeVar
 
 from nextgram.errors import warn
+from nextgram.runtime.chunked import Part
+from nextgram.runtime.cluster import keep, recall
+from nextgram.runtime.spill import Spill
+from nextgram.runtime.workspace import Workspace
+from nextgram.sources import Sources
+from nextgram.sources.streams import is_url
 from nextgram.text.batches import Batch
-from nextgram.text.sources import Sources
-from nextgram.text.sources.streams import is_url
-from nextgram.work.cluster import keep, recall
-from nextgram.work.store import Store
-from nextgram.work.strand import Part
-from nextgram.work.workspace import Workspace
 
 Result = TypeVar("Result")
 SHARE_BYTES = 16 << 20
@@ -74,7 +74,7 @@ def _shares(sources: Sources, workers: int) -> Iterator[_Share]:
 def _read_share(
     function: Callable[[Iterable[Batch]], Iterable[object]],
     batching: Callable[[Sources], Iterable[Batch]],
-    store: Store,
+    store: Spill,
     share: _Share,
 ) -> tuple[list[tuple[int, Part]], list[str]]:
     results = []

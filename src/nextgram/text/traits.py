@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nextgram.jit import Array, inline, kernel, signed
+from nextgram.arrays import Array
+from nextgram.jit import inline, kernel, signed
 from nextgram.text.characters import ALPHANUMERIC, read_character
 from nextgram.text.chunks import concatenate
 from nextgram.text.vocabulary import EOS, Vocabulary

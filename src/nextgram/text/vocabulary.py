@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError
-from nextgram.jit import Array
 from nextgram.storage import expect
 from nextgram.text.batches import padded, utf8
 from nextgram.text.characters import PADDING

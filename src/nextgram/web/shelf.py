@@ -16,9 +16,9 @@ import numpy as np
 from nextgram.analysis.corpus_index import Index
 from nextgram.errors import InputError
 from nextgram.model.model import Model
+from nextgram.runtime.threads import thread_count
+from nextgram.sources.documents import Documents
 from nextgram.tasks.proofreading import Proofreader
-from nextgram.text.documents import Documents
-from nextgram.threads import thread_count
 from nextgram.web import limits, weights
 from nextgram.web.limits import MB, Refusal
 from nextgram.web.store import Store

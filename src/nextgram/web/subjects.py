@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 import nextgram
 from nextgram.errors import InputError
 from nextgram.model.model import Model
-from nextgram.text.documents import Documents
-from nextgram.text.sources.streams import is_url
+from nextgram.sources.documents import Documents
+from nextgram.sources.streams import is_url
 
 
 @dataclass(eq=False)

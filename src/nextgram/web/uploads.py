@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from nextgram.errors import InputError, NextgramError
-from nextgram.text.documents import Documents
-from nextgram.text.sources import Sources, open_bytes
+from nextgram.sources import Sources, open_bytes
+from nextgram.sources.documents import Documents
 from nextgram.web import limits, notes
 from nextgram.web.limits import Refusal
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from nextgram.analysis.corpus_index import Index
 from nextgram.model.model import Model
-from nextgram.text.documents import Documents
+from nextgram.sources.documents import Documents
 from nextgram.web.limits import LEARNED, MB
 from nextgram.web.subjects import Subject
 

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.errors import InputError, require
-from nextgram.jit import Array
 from nextgram.model.model import Model
 from nextgram.text.vocabulary import BOS
 

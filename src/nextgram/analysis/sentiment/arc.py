@@ -10,11 +10,11 @@ from nextgram.analysis.corpus_index import Index, collection_of
 from nextgram.analysis.sections import NOWHERE, Division, Label
 from nextgram.analysis.sentiment.lexicon import Found, Lexicon
 from nextgram.analysis.trends import moving_sums
+from nextgram.arrays import Array
 from nextgram.errors import whole_number
 from nextgram.files import PathLike
 from nextgram.index.collection import Collection
 from nextgram.index.reading import ReadOptions
-from nextgram.jit import Array
 
 _DRIVERS = 5
 

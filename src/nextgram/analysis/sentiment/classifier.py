@@ -9,13 +9,13 @@ from nextgram import storage
 from nextgram.analysis.counts import top_indexes
 from nextgram.analysis.features import Features
 from nextgram.analysis.ngram_trie import NgramTrie
+from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError, require, warn, whole_number
 from nextgram.files import PathLike
 from nextgram.index.catalog import Catalog
 from nextgram.index.collection import Collection
 from nextgram.index.reading import ReadOptions, read_collection
-from nextgram.jit import Array
-from nextgram.text.documents import from_strings
+from nextgram.sources.documents import from_strings
 from nextgram.text.rules import TextRules
 
 Label: TypeAlias = str | int | float

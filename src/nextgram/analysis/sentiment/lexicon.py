@@ -9,15 +9,16 @@ import numpy as np
 
 from nextgram.analysis.features import Features
 from nextgram.analysis.sentiment.valences import read_valences, vader_valences
-from nextgram.counting.search import MISSING
-from nextgram.counting.trie import MAX_ORDER
+from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError
 from nextgram.files import PathLike
 from nextgram.index.collection import Collection
-from nextgram.jit import Array, kernel
-from nextgram.text.documents import from_strings
+from nextgram.jit import kernel
+from nextgram.sources.documents import from_strings
 from nextgram.text.rules import TextRules
 from nextgram.text.vocabulary import BOS, EOS, MARKERS
+from nextgram.trie.chunked import MAX_ORDER
+from nextgram.trie.search import MISSING
 
 NEGATIONS = (
     "not no never none nobody nothing neither nor nowhere cannot without hardly scarcely barely "

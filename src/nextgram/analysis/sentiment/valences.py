@@ -8,8 +8,8 @@ from importlib.resources import files
 
 from nextgram.errors import InputError, require, warn
 from nextgram.files import PathLike
-from nextgram.text.sources import open_bytes
-from nextgram.text.sources.decoding import check_encoding, decode
+from nextgram.sources import open_bytes
+from nextgram.sources.streams import check_encoding, decode
 
 _NUMBER = re.compile(r"(?i)[-+]?\d*\.?\d+(e[-+]?\d+)?")
 _NAMED = {"positive": "1", "negative": "-1"}

@@ -8,7 +8,7 @@ from nextgram.cli import output
 from nextgram.cli.options import Json, ModelOptions, TextPaths, whole_numbers
 
 if TYPE_CHECKING:
-    from nextgram.model.comparing import Comparison, Trial
+    from nextgram.evaluate.compare import Comparison, Trial
 
 _MARKS = {
     "*": "scores, not probabilities, so not comparable with the others",
@@ -41,8 +41,8 @@ def compare(
     nextgram compare sherlock.txt
     nextgram compare train.txt --held-out valid.txt --orders 3,4,5 --json
     """
-    from nextgram.counting.trie import MAX_ORDER
     from nextgram.errors import whole_number
+    from nextgram.trie.chunked import MAX_ORDER
 
     given = options.given()
     given.pop("smoothing", None)

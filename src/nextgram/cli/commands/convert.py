@@ -44,9 +44,9 @@ def convert(
     nextgram convert corpus.ngram phone.ngram --compact --max-size 20M
     nextgram convert corpus.ngram smaller.ngram --prune 0,0,1
     """
-    from nextgram.model.loading import is_model
-    from nextgram.model.saving import check_name, names_arpa
-    from nextgram.model.shrinking.compacting import DEFAULT_BITS
+    from nextgram.formats.save import check_name, names_arpa
+    from nextgram.model.load import is_model
+    from nextgram.transform.quantize import DEFAULT_BITS
 
     check_output(target, [model])
     check_name(target)

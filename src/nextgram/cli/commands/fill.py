@@ -21,7 +21,7 @@ def fill(
     nextgram fill sherlock.txt "The ___ was open."
     nextgram fill books.ngram "I ___ not ___ what to say." -k 10
     """
-    from nextgram.tasks.filling import filled
+    from nextgram.tasks.fill import filled
 
     loaded = options.model(model)
     text = read_text("-").rstrip("\r\n") if text == "-" else text

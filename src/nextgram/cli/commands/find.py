@@ -88,7 +88,7 @@ def _place(row: Any) -> str:
 
 
 def _say_lines(index: "Index", lines: Sequence[Any], total: int, report: Report) -> None:
-    from nextgram.index.queries import ConcordanceLine
+    from nextgram.index.concordance import ConcordanceLine
 
     def show() -> None:
         lefts = [output.one_line(line.left) for line in lines]
@@ -107,7 +107,7 @@ def _say_lines(index: "Index", lines: Sequence[Any], total: int, report: Report)
 
 
 def _say_continuations(rows: Sequence[Any], report: Report) -> None:
-    from nextgram.index.queries import Continuation
+    from nextgram.index.concordance import Continuation
 
     def show() -> None:
         output.note(f"After {output.counted(rows[0].context, 'token')}:")
@@ -134,7 +134,7 @@ def _say_hits(hits: Sequence[Any], report: Report) -> None:
 
 
 def _say_overlaps(rows: Sequence[Any], report: Report) -> None:
-    from nextgram.index.queries import Overlap
+    from nextgram.index.concordance import Overlap
 
     def show() -> None:
         table = ((row.tokens, row.count, _place(row), " ".join(row.text.split())) for row in rows)

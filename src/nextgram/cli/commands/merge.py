@@ -38,8 +38,8 @@ def merge(
     nextgram merge general.arpa medical.ngram --weights 0.7,0.3 -o mixed.ngram
     nextgram merge general.arpa medical.ngram --held-out notes.txt -o mixed.arpa
     """
-    from nextgram.model.loading import is_model
-    from nextgram.model.saving import check_name, names_arpa
+    from nextgram.formats.save import check_name, names_arpa
+    from nextgram.model.load import is_model
 
     if weights is not None and held_out is not None:
         raise InputError("give either --weights, or --held-out to fit them")

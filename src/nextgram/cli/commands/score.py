@@ -11,9 +11,9 @@ from nextgram.errors import InputError
 from nextgram.files import check_output
 
 if TYPE_CHECKING:
+    from nextgram.backoff.score import Score, Scores
     from nextgram.model.model import Model
-    from nextgram.model.scoring import Score, Scores
-    from nextgram.text.sources import Sources
+    from nextgram.sources import Sources
 
 
 def _filtering(*names: str, **details: Any) -> Any:
@@ -64,7 +64,8 @@ def score(
     echo "Is this English?" | nextgram score books.ngram - --json
     nextgram score wiki.ngram crawl.jsonl.gz --max-perplexity 800 -o kept.jsonl.gz
     """
-    from nextgram.model import filtering, scoring
+    from nextgram.backoff.score import total as total_of
+    from nextgram.evaluate.records import holds_records
 
     sources = options.sources(paths)
     filters = any(given is not None for given in (max_perplexity, target, field))
@@ -77,7 +78,7 @@ def score(
         raise InputError("--adapt reads the text in order, so it cannot go with --scheduler")
     loaded = options.model(model, reads_more=True)
     reports = lines or adapt or total or json or options.scheduler
-    if filters or (not reports and all(map(filtering.holds_records, sources.files))):
+    if filters or (not reports and all(map(holds_records, sources.files))):
         if target is not None:
             check_output(target, [model])
         done = filtering.filter_records(
@@ -97,7 +98,7 @@ def score(
     elif lines:
         _say_rows(_scores(loaded, sources, lines, adapt, options), json)
     else:
-        _say_total(scoring.total(_scores(loaded, sources, lines, adapt, options)), json)
+        _say_total_of(total_of(_scores(loaded, sources, lines, adapt, options)), json)
 
 
 class _Terminal(io.StringIO):
@@ -111,11 +112,11 @@ def _scores(
     model: "Model", sources: "Sources", lines: bool, adapt: bool, options: ModelOptions
 ) -> Iterable["Scores"]:
     if adapt:
+        from nextgram.sources.documents import each_line
         from nextgram.tasks.adaptive import score_documents_adaptively
-        from nextgram.text.lines import each_line
 
         return score_documents_adaptively(model, each_line(sources) if lines else sources)
-    from nextgram.model.corpus_scoring import stream_scores
+    from nextgram.evaluate.files import stream_scores
 
     return stream_scores(
         model,
@@ -127,7 +128,7 @@ def _scores(
     )
 
 
-def _say_total(total: "Score", json: bool) -> None:
+def _say_total_of(total: "Score", json: bool) -> None:
     if not total.tokens:
         raise InputError("there is no text to score: the input is empty or has no tokens")
     facts = {

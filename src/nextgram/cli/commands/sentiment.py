@@ -104,7 +104,7 @@ def _shortened(text: str, width: int) -> str:
 
 def _read(paths: list[str], options: TextOptions, lines: bool, rules: Any = None) -> Any:
     from nextgram.index.collection import Collection
-    from nextgram.text.lines import each_line
+    from nextgram.sources.documents import each_line
     from nextgram.text.rules import TextRules
 
     sources = options.sources(paths)

@@ -64,10 +64,10 @@ def serve(
     """
     for module in ("fastapi", "uvicorn"):
         require(module, "the server", _PACKAGES)
+    from nextgram.runtime.workspace import parse_size
     from nextgram.web import server
     from nextgram.web.app import create_app
     from nextgram.web.guard import Access, is_loopback
-    from nextgram.work.workspace import parse_size
 
     memory = parse_size("--visitor-memory", visitor_memory)
     with server.bind(host, port) as listener:
@@ -99,8 +99,8 @@ def _open_window(link: str) -> None:
 
 
 def _subjects(paths: list[str], options: ModelOptions) -> Iterator["Subject"]:
-    from nextgram.model.loading import is_model
-    from nextgram.text.documents import Documents
+    from nextgram.model.load import is_model
+    from nextgram.sources.documents import Documents
     from nextgram.web.subjects import Subject
 
     saved = [path for path in dict.fromkeys(paths) if is_model(path)]

@@ -13,7 +13,7 @@ from nextgram.files import PathLike
 from nextgram.model.model import Model
 from nextgram.tasks.chat.drafting import Draft, Drafter, word_keys
 from nextgram.tasks.chat.topics import Topic, find_topics, refers_back
-from nextgram.tasks.learning.notebook import Notebook
+from nextgram.tasks.notebook import Notebook
 from nextgram.tasks.words import check_text, need_words
 
 _IDEAL_WORDS = 11

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
 
-from nextgram.model.writing.chain import Chain
-from nextgram.model.writing.growing import grow
-from nextgram.model.writing.phrases import likeliest_forms
-from nextgram.model.writing.request import Request
-from nextgram.model.writing.walker import Room, Walker
+from nextgram.generation.chain import Chain
+from nextgram.generation.constraints import likeliest_forms
+from nextgram.generation.options import Request
+from nextgram.generation.outward import grow
+from nextgram.generation.walk import Room, Walker
 from nextgram.tasks.chat.topics import Topic
-from nextgram.tasks.learning.notebook import Notebook
-from nextgram.text.spellings import key_of
+from nextgram.tasks.notebook import Notebook
+from nextgram.text.casefold import key_of
 from nextgram.text.vocabulary import MARKERS, UNK
 
 _TRIES = 48

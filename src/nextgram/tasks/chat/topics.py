@@ -10,10 +10,10 @@ from math import log10
 
 import numpy as np
 
-from nextgram.model.lookup import score_tokens, score_words
+from nextgram.backoff.lookup import score_tokens, score_words
+from nextgram.generation.constraints import likeliest_forms
 from nextgram.model.model import Model
-from nextgram.model.writing.phrases import likeliest_forms
-from nextgram.text.spellings import key_of
+from nextgram.text.casefold import key_of
 from nextgram.text.traits import WORD
 from nextgram.text.vocabulary import UNK
 

@@ -1,13 +1,13 @@
 """`Predictor`: the suggestions of a phone's keyboard, from a model and from what its user types."""
 
+from nextgram.backoff.topk import Prediction
 from nextgram.errors import whole_number
 from nextgram.files import PathLike
 from nextgram.model.model import Model
-from nextgram.model.ranking import Prediction
-from nextgram.tasks.learning.notebook import Notebook
+from nextgram.tasks.notebook import Notebook
 from nextgram.tasks.predictor.weighing import Place, Weigher
 from nextgram.tasks.words import check_text, need_words
-from nextgram.text.spellings import bare, key_of
+from nextgram.text.casefold import bare, key_of
 
 _CONTEXT = 500  # Characters; only the end of a text bears on the next word.
 _SPARE = 10  # Words looked at beyond those wanted, since weighing changes their order.

@@ -9,14 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nextgram.jit import Array, kernel, signed
-from nextgram.model.lookup import find_contexts, score_word
+from nextgram.arrays import Array
+from nextgram.backoff.lookup import find_contexts, score_word
+from nextgram.backoff.topk import Selection
+from nextgram.generation.constraints import likeliest_forms
+from nextgram.jit import kernel, signed
 from nextgram.model.model import Model
-from nextgram.model.ranking import Selection
-from nextgram.model.writing.phrases import likeliest_forms
 from nextgram.tasks.classes import word_classes
-from nextgram.tasks.learning.notebook import Notebook
-from nextgram.text.spellings import NAME, ODD, is_one_slip
+from nextgram.tasks.notebook import Notebook
+from nextgram.text.casefold import NAME, ODD, is_one_slip
 
 # Powers, fitted on letters, dialogue and speech from outside the training text.
 _FREQUENCY = 0.46  # A model's rare phrases recur less in new text than in its own.

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nextgram.jit import Array, inline, kernel
+from nextgram.arrays import Array
+from nextgram.jit import inline, kernel
+from nextgram.runtime.threads import in_order, thread_count
 from nextgram.tasks.clustering import (
     MAX_SHAPES,
     cluster,
@@ -17,7 +19,6 @@ from nextgram.tasks.clustering import (
     shape_of_word,
 )
 from nextgram.tasks.proofreading.lexicon import DAMPING, Lexicon, Ngrams
-from nextgram.threads import in_order, thread_count
 
 _PLANS = (256, 0.4), (200, 0.1), (128, 0.3), (64, 0.1)
 """For each classing, its size and the share of its classes that hold one very frequent word."""

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from nextgram.jit import Array
+from nextgram.arrays import Array
+from nextgram.tasks.proofreading.candidates import AT, FIRST, FORM, LOG10, REASON, SOUND
+from nextgram.tasks.proofreading.channel import Weighed
 from nextgram.tasks.proofreading.language import Language
 from nextgram.tasks.proofreading.passage import RULES, Passage
-from nextgram.tasks.proofreading.proposals import AT, FIRST, FORM, LOG10, REASON, SOUND
 from nextgram.tasks.proofreading.tagger import Tagger
-from nextgram.tasks.proofreading.weighing import Weighed
 from nextgram.text.vocabulary import BOS, EOS
 
 FEATURES = 16

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nextgram.counting.search import MISSING
-from nextgram.jit import Array, inline, kernel, signed
-from nextgram.model.lookup import advance, score_word
+from nextgram.arrays import Array
+from nextgram.backoff.lookup import advance, score_word
+from nextgram.jit import inline, kernel, signed
 from nextgram.model.model import Model
 from nextgram.tasks.proofreading.classes import ClassModel, WordClasses, class_ratio
 from nextgram.tasks.proofreading.lexicon import Lexicon
 from nextgram.text.vocabulary import BOS, EOS, UNK
+from nextgram.trie.search import MISSING
 
 MIXED, BY_WORD, BY_CLASS = range(3)
 """The columns of a row of fits."""

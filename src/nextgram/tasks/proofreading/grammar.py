@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from nextgram import storage
+from nextgram.arrays import Array
 from nextgram.files import PathLike
-from nextgram.jit import Array
 from nextgram.model.model import Model
+from nextgram.tasks.proofreading.channel import Weighed
 from nextgram.tasks.proofreading.features import FEATURES, describe
 from nextgram.tasks.proofreading.language import Language
 from nextgram.tasks.proofreading.lessons import learn
 from nextgram.tasks.proofreading.passage import Passage
 from nextgram.tasks.proofreading.tagged import read_tagged
 from nextgram.tasks.proofreading.tagger import Tagger
-from nextgram.tasks.proofreading.weighing import Weighed
 
 KIND = "grammar"
 _HELD_OUT = 10  # One sentence in so many makes the classifier's lessons,

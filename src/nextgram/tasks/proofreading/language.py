@@ -2,9 +2,9 @@
 
 from nextgram.errors import InputError, InputTypeError
 from nextgram.model.model import Model
+from nextgram.tasks.proofreading.candidates import Proposals
 from nextgram.tasks.proofreading.fluency import Fluency
 from nextgram.tasks.proofreading.lexicon import Lexicon
-from nextgram.tasks.proofreading.proposals import Proposals
 
 
 class Language:

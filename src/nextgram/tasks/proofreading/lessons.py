@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.errors import InputError
-from nextgram.jit import Array
+from nextgram.tasks.proofreading.candidates import AT, FIRST, FORM, LOG10, REASON, SOUND
+from nextgram.tasks.proofreading.channel import weigh
 from nextgram.tasks.proofreading.features import FEATURES, describe
 from nextgram.tasks.proofreading.language import Language
 from nextgram.tasks.proofreading.passage import Reader
-from nextgram.tasks.proofreading.proposals import AT, FIRST, FORM, LOG10, REASON, SOUND
 from nextgram.tasks.proofreading.tagger import Tagger
-from nextgram.tasks.proofreading.weighing import weigh
 
 _GAP = 6  # Positions between errors, so that each is seen among right words.
 _FALSE_ALARMS = 0.002  # For each word of clean text, where the classifier gives even odds.

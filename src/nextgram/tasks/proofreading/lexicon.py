@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from nextgram.jit import Array
+from nextgram.arrays import Array
 from nextgram.model.model import Model
 from nextgram.tasks.proofreading.english import MARK_WORDS
 from nextgram.text.characters import UNSPACED_RANGES

@@ -10,10 +10,9 @@ from functools import cached_property
 from itertools import groupby
 
 from nextgram.errors import InputError
-from nextgram.text.sources import open_bytes
-from nextgram.text.sources.decoding import check_encoding, decode
-from nextgram.text.sources.formats import objection
-from nextgram.text.sources.streams import name_of
+from nextgram.sources import open_bytes
+from nextgram.sources.formats import objection
+from nextgram.sources.streams import check_encoding, decode, name_of
 
 _BOM = "\ufeff"
 _CONTEXT_LINES = 3

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from nextgram.model.training import train
+from nextgram.model.train import train
 from nextgram.tasks.proofreading.lexicon import Lexicon
 from nextgram.text.vocabulary import UNK
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from nextgram.jit import Array
-from nextgram.tasks.proofreading.proposals import AT, Proposals, Word
+from nextgram.arrays import Array
+from nextgram.tasks.proofreading.candidates import AT, Proposals, Word
 from nextgram.text.rules import TextRules
 from nextgram.text.vocabulary import BOS, EOS
 

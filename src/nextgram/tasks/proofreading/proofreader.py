@@ -7,13 +7,13 @@ from operator import attrgetter
 from nextgram.errors import InputTypeError
 from nextgram.model.model import Model
 from nextgram.tasks.proofreading import sense
+from nextgram.tasks.proofreading.channel import Weighed, weigh
 from nextgram.tasks.proofreading.features import spellings
 from nextgram.tasks.proofreading.findings import Finding, apply_fixes
 from nextgram.tasks.proofreading.grammar import Grammar
 from nextgram.tasks.proofreading.language import Language
 from nextgram.tasks.proofreading.passage import RULES, Passage, Reader
 from nextgram.tasks.proofreading.verdicts import word_findings
-from nextgram.tasks.proofreading.weighing import Weighed, weigh
 
 _TAG_WEIGHT = 0.5
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nextgram.jit import Array
+from nextgram.arrays import Array
 from nextgram.tasks.proofreading.lexicon import Lexicon
 from nextgram.tasks.proofreading.passage import Passage
 from nextgram.text.vocabulary import BOS, EOS

@@ -8,10 +8,9 @@ from typing import TypeAlias
 
 from nextgram.errors import InputError, warn
 from nextgram.files import PathLike
-from nextgram.text.sources import open_bytes
-from nextgram.text.sources.decoding import check_encoding, decode
-from nextgram.text.sources.finding import find
-from nextgram.text.sources.streams import name_of
+from nextgram.sources import open_bytes
+from nextgram.sources.discover import find
+from nextgram.sources.streams import check_encoding, decode, name_of
 
 Tagged: TypeAlias = list[tuple[str, str]]
 

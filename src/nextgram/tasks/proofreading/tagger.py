@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError
-from nextgram.jit import Array
-from nextgram.model.table import Packed, Table
-from nextgram.model.training import train
+from nextgram.model.train import train
 from nextgram.storage import Arrays, expect
 from nextgram.tasks.proofreading.tagged import Tagged
 from nextgram.tasks.proofreading.viterbi import MOST_TAGS, OPTION, best_tags
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, Vocabulary
+from nextgram.trie.packed import Packed, Table
 
 _RARE = 10  # Unknown words are taken to be like those seen no more often.
 _LONGEST_ENDING = 8

@@ -4,11 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nextgram.jit import Array
-from nextgram.tasks.proofreading.findings import Finding
-from nextgram.tasks.proofreading.lexicon import Lexicon
-from nextgram.tasks.proofreading.passage import Passage
-from nextgram.tasks.proofreading.proposals import (
+from nextgram.arrays import Array
+from nextgram.tasks.proofreading.candidates import (
     ARTICLE,
     AT,
     FIRST,
@@ -20,7 +17,10 @@ from nextgram.tasks.proofreading.proposals import (
     REPLACED,
     SPACE,
 )
-from nextgram.tasks.proofreading.weighing import Weighed
+from nextgram.tasks.proofreading.channel import Weighed
+from nextgram.tasks.proofreading.findings import Finding
+from nextgram.tasks.proofreading.lexicon import Lexicon
+from nextgram.tasks.proofreading.passage import Passage
 
 _LEAST_ODDS = -0.3  # A finding needs odds of one to two,
 _FORM_ALLOWANCE = 0.4  # and a doubtful form, which is quickly judged, one to five.

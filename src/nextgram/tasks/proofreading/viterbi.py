@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from nextgram.counting.search import MISSING
-from nextgram.jit import Array, kernel, signed
-from nextgram.model.lookup import child, score_word
+from nextgram.arrays import Array
+from nextgram.backoff.lookup import child, score_word
+from nextgram.jit import kernel, signed
 from nextgram.text.vocabulary import BOS
+from nextgram.trie.search import MISSING
 
 MOST_TAGS = 8
 OPTION = np.dtype([("tag", np.int32), ("log10", np.float32)])

@@ -5,7 +5,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from nextgram.jit import Array
+from nextgram.arrays import Array
 from nextgram.text.batches import Batch
 from nextgram.text.chunks import cut_sentences
 from nextgram.text.encoded import Encoded, Runs, expand

@@ -5,7 +5,7 @@ import unicodedata
 import numpy as np
 import regex
 
-from nextgram.jit import Array
+from nextgram.arrays import Array
 from nextgram.text.characters import ASCII_SPACES, BRACKETS, CLASSES, QUOTES, UNSPACED
 from nextgram.text.tokenizers.base import Token, Tokenizer
 from nextgram.text.traits import JOINS, PIECE, WORD, letter_classes

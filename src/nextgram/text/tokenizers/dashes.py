@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nextgram.jit import Array
+from nextgram.arrays import Array
 from nextgram.text.traits import JOINS_LEFT, JOINS_RIGHT
 from nextgram.text.vocabulary import EOS
 

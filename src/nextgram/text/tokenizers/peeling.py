@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nextgram.jit import Array, inline, kernel, signed
+from nextgram.arrays import Array
+from nextgram.jit import inline, kernel, signed
 from nextgram.text.characters import ALPHANUMERIC, UNSPACED, read_character
 from nextgram.text.sentences import DOT, is_title
 

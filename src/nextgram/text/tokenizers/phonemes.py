@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.errors import require
-from nextgram.jit import Array
 from nextgram.text.batches import Batch
 from nextgram.text.encoded import Encoded, Runs, expand
 from nextgram.text.tokenizers.base import Token, Tokenizer, intern_chunks

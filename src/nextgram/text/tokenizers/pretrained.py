@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from nextgram.arrays import Array
 from nextgram.errors import (
     FileError,
     InputError,
@@ -16,7 +17,6 @@ from nextgram.errors import (
     file_errors,
     require,
 )
-from nextgram.jit import Array
 from nextgram.text.batches import Batch
 from nextgram.text.characters import ASCII_SPACES, CLASSES, STOPS, UNSPACED
 from nextgram.text.encoded import Encoded, Runs, expand

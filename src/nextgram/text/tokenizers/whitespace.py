@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from nextgram.jit import Array
+from nextgram.arrays import Array
 from nextgram.text.batches import Batch
 from nextgram.text.encoded import Encoded, Runs
 from nextgram.text.tokenizers.base import Token, Tokenizer, intern_chunks

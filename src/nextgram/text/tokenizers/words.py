@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import regex
 
-from nextgram.jit import Array
+from nextgram.arrays import Array
 from nextgram.text import quotes
 from nextgram.text.batches import Batch, padded
 from nextgram.text.characters import BRACKETS, CLASSES, QUOTES, STOPS, UNSPACED, UNSPACED_RANGES

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from nextgram.model.model import Model
 from nextgram.tasks.chat import Chat
-from nextgram.tasks.filling import fill, filled
+from nextgram.tasks.fill import fill, filled
 from nextgram.tasks.predictor import Predictor
 from nextgram.web import notes
 from nextgram.web.routes.shapes import Answer, Id, OnModel, Phrase, Prediction, Text, TheShelf

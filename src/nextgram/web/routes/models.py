@@ -12,7 +12,7 @@ from pydantic import Field
 
 from nextgram.errors import InputError
 from nextgram.model.model import Model
-from nextgram.text.documents import Documents
+from nextgram.sources.documents import Documents
 from nextgram.web import limits, notes, uploads
 from nextgram.web.routes.shapes import Answer, Ask, Id, OnModel, Order, TheShelf, Tokenizer
 from nextgram.web.subjects import Subject

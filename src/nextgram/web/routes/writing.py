@@ -9,8 +9,8 @@ import numpy as np
 from fastapi import APIRouter
 from pydantic import Field
 
+from nextgram.backoff.lookup import score_tokens
 from nextgram.errors import InputError
-from nextgram.model.lookup import score_tokens
 from nextgram.model.model import Model
 from nextgram.text.vocabulary import EOS, MARKERS
 from nextgram.web import limits, notes

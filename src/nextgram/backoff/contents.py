@@ -1,0 +1,112 @@
+"""All that a model is made of, and how its file holds it. `docs/file-format.md` has the layout."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from nextgram import storage
+from nextgram.arrays import Array
+from nextgram.estimate.discounts import METHODS
+from nextgram.files import PathLike
+from nextgram.storage import Streamed, expect
+from nextgram.text.rules import TextRules
+from nextgram.text.vocabulary import Vocabulary
+from nextgram.trie.packed import Packed
+
+KIND = "model"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a model was made, and from how much text. What is not known is left at its default."""
+
+    smoothing: str | None = None
+    k: float = 1.0
+    boundaries: bool = True
+    discounts: list[list[float]] = field(default_factory=list)
+    fallback_orders: list[int] = field(default_factory=list)
+    pruned: bool = False
+    documents: dict[str, int] = field(default_factory=dict)
+    """How many were split in each way."""
+    sentences: int = 0
+    tokens: int = 0
+    vocabulary_limit: str | None = None
+    """Why tokens became `<unk>`: "list" for a fixed vocabulary, "frequency" for being rare."""
+    weights: list[float] = field(default_factory=list)
+    """For a mixture, the share of each model in it."""
+    start_log10: float = 0.0
+    """What ARPA says for the unigram `<s>`, which the table holds as impossible."""
+
+    def check(self) -> None:
+        expect(self.smoothing is None or self.smoothing in METHODS, "its smoothing is unknown")
+        numbers = [self.sentences, self.tokens, *self.documents.values()]
+        expect(all(type(n) is int and 0 <= n < 2**63 for n in numbers), "its totals are not counts")
+        expect(type(self.boundaries) is bool, "it does not say whether it has boundaries")
+        reals = [self.k, self.start_log10, *self.weights, *chain(*self.discounts)]
+        expect(all(map(isfinite, reals)) and self.k > 0, "its settings are not numbers")
+        expect(all(type(n) is int for n in self.fallback_orders), "its orders are not numbers")
+
+
+@dataclass(frozen=True)
+class Contents:
+    rules: TextRules
+    vocabulary: Vocabulary
+    table: Packed
+    origin: Origin
+    fingerprints: tuple[Array | Streamed, ...] = ()
+    """A filter of `model.fingerprints` for each corpus that went into the model."""
+    quote_habits: Array | None = None
+    """A row for each token seen beside a quote: its id, then `text.quotes.count_habits`."""
+
+    def save(self, path: PathLike) -> None:
+        settings = {**self.rules.settings, **asdict(self.origin), "columns": self.table.shapes}
+        storage.save(path, KIND, settings, self.arrays())
+
+    def arrays(self) -> storage.Arrays:
+        return {
+            "vocabulary": np.frombuffer(self.vocabulary.to_bytes(), np.uint8),
+            **self.rules.arrays,
+            **{f"fingerprints.{i}": cells for i, cells in enumerate(self.fingerprints)},
+            **({} if self.quote_habits is None else {"quote_habits": self.quote_habits}),
+            **self.table.arrays,
+        }
+
+    @classmethod
+    def from_file(cls, settings: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Contents":
+        """Call it under `storage.checking`, and check the table too."""
+        origin = Origin(**{name: settings[name] for name in settings.keys() & asdict(Origin())})
+        origin.check()
+        vocabulary = Vocabulary.from_file(arrays["vocabulary"])
+        filters = tuple(array for name, array in arrays.items() if name.startswith("fingerprints."))
+        for cells in filters:
+            expect(
+                cells.dtype == np.int64 and cells.ndim == 1 and len(cells), "a filter is misshapen"
+            )
+        habits = arrays.get("quote_habits")
+        if habits is not None:
+            shaped = habits.dtype == np.int64 and habits.shape[1:] == (5,) and (habits >= 0).all()
+            expect(
+                shaped and (habits[:, 0] < len(vocabulary)).all(), "its quote habits are misshapen"
+            )
+        table = Packed(settings["columns"], {k: v for k, v in arrays.items() if k[0].isdigit()})
+        return cls(
+            TextRules.from_file(settings, arrays), vocabulary, table, origin, filters, habits
+        )
+
+    def filters(self) -> list[Array]:
+        return [one.gather() if isinstance(one, Streamed) else one for one in self.fingerprints]
+
+    def with_table(self, table: Packed) -> "Contents":
+        return replace(self, table=table, fingerprints=tuple(self.filters()))
+
+
+def sparse_habits(habits: Array | None) -> Array | None:
+    """`Contents.quote_habits` from an array with a row for every token."""
+    if habits is None:
+        return None
+    seen = np.flatnonzero(habits.any(axis=1))
+    return np.column_stack([seen, habits[seen]]).astype(np.int64)

@@ -1,0 +1,190 @@
+"""Scores of text: one string at a time, or a stream of documents on threads."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from nextgram.arrays import Array
+from nextgram.backoff.lookup import add_up, score_tokens
+from nextgram.runtime.threads import in_order
+from nextgram.text.batches import Batch
+from nextgram.text.encoded import renumber
+from nextgram.text.tokenizers import Tokenizer
+from nextgram.text.vocabulary import Vocabulary
+from nextgram.trie.packed import Table
+
+BATCH_SIZE = 1 << 19  # Smaller than training's, so that a modest list still uses every core.
+
+
+def perplexity(log10: float, tokens: float) -> float:
+    """10 to the minus mean log probability: infinite if a token is impossible, NaN for none."""
+    if not tokens:
+        return float("nan")
+    return float("inf") if -log10 > 308 * tokens else float(10 ** (-log10 / tokens))
+
+
+class Score(NamedTuple):
+    log10: float
+    tokens: int
+    """How many tokens were scored, each `</s>` included."""
+    unknown: int
+    known_log10: float = 0.0
+    """The part of `log10` that comes from known tokens."""
+
+    @property
+    def perplexity(self) -> float:
+        return perplexity(self.log10, self.tokens)
+
+    @property
+    def known_perplexity(self) -> float:
+        """The perplexity with the unknown tokens left out."""
+        return perplexity(self.known_log10, self.tokens - self.unknown)
+
+    @classmethod
+    def of(cls, rows: Array) -> "Score":
+        """The sum of rows from `add_up`."""
+        log10, tokens, unknown, known_log10 = rows.sum(axis=0).tolist()
+        return cls(log10, int(tokens), int(unknown), known_log10)
+
+    def __repr__(self) -> str:
+        values = f"log10={self.log10:.4f}, perplexity={self.perplexity:.2f}"
+        return f"Score({values}, tokens={self.tokens}, unknown={self.unknown})"
+
+
+class TokenScore(NamedTuple):
+    token: str
+    log10: float
+    length: int
+    """Of the n-gram that was used."""
+    unknown: bool
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """A row per text. Index or iterate it for `Score`s, or take a whole column."""
+
+    rows: Array
+
+    @classmethod
+    def joined(cls, blocks: Iterable["Scores"]) -> "Scores":
+        return cls(np.concatenate([np.zeros((0, 4)), *(block.rows for block in blocks)]))
+
+    @property
+    def log10(self) -> Array:
+        return self.rows[:, 0]
+
+    @property
+    def tokens(self) -> Array:
+        return self.rows[:, 1].astype(np.int64)
+
+    @property
+    def unknown(self) -> Array:
+        return self.rows[:, 2].astype(np.int64)
+
+    @property
+    def perplexities(self) -> Array:
+        """Each row's own; NaN for a text with no tokens."""
+        with np.errstate(all="ignore"):
+            each: Array = 10 ** (-self.log10 / self.rows[:, 1])
+        return each
+
+    @property
+    def total(self) -> Score:
+        return Score.of(self.rows)
+
+    @property
+    def perplexity(self) -> float:
+        """Of all the texts together."""
+        return self.total.perplexity
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, index: int) -> Score:
+        return Score.of(self.rows[index][np.newaxis])
+
+    def __iter__(self) -> Iterator[Score]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Scores of {len(self):,} texts, perplexity {self.perplexity:.2f}>"
+
+
+def total(blocks: Iterable[Scores]) -> Score:
+    """The sum over a stream of rows."""
+    return Score.of(np.array([(0, 0, 0, 0), *(block.total for block in blocks)]))
+
+
+class Stretch(NamedTuple):
+    """One batch in a model's ids."""
+
+    batch: Batch
+    ids: Array
+    rows: Array
+    """The batch's document for each sentence in `ids`."""
+    first: int = 0
+    """Tokens before this position are only the history of a sentence begun in an earlier batch."""
+
+
+def stretches(
+    batches: Iterable[Batch], tokenizer: Tokenizer, vocabulary: Vocabulary, order: int, threads: int
+) -> Iterator[Stretch]:
+    """Encode batches, and carry the history across the cuts in a very long sentence."""
+    history = None
+    for stretch, lengths in in_order(partial(_encode, tokenizer, vocabulary), batches, threads):
+        if history is not None and lengths[0]:
+            ids = np.concatenate([history, stretch.ids[1:]])
+            stretch = stretch._replace(ids=ids, first=len(history))
+        history = None
+        if stretch.batch.unfinished and lengths[-1]:
+            stretch = stretch._replace(ids=stretch.ids[:-1])
+            history = stretch.ids[-order:]
+        yield stretch
+
+
+def _encode(tokenizer: Tokenizer, vocabulary: Vocabulary, batch: Batch) -> tuple[Stretch, Array]:
+    encoded = tokenizer.encode(batch)
+    ids = renumber(encoded.ids, vocabulary.find(encoded.vocabulary))
+    return Stretch(batch, ids, batch.rows[encoded.lengths > 0]), encoded.lengths
+
+
+def document_scores(
+    table: Table, boundaries: bool, source: Iterable[Stretch], threads: int
+) -> Iterator[Scores]:
+    """A row per document, in order, each as soon as its document has ended."""
+    return join_documents(in_order(partial(score_stretch, table, boundaries), source, threads))
+
+
+def join_documents(results: Iterable[tuple[bool, Array]]) -> Iterator[Scores]:
+    """Add up the rows, from `score_stretch`, of documents that span several stretches."""
+    held = np.zeros((0, 4))
+    for resumes, rows in results:
+        if resumes:
+            rows[0] += held[-1]
+            held = held[:-1]
+        if len(held):
+            yield Scores(held)
+        held = rows
+    if len(held):
+        yield Scores(held)
+
+
+def score_stretch(table: Table, boundaries: bool, stretch: Stretch) -> tuple[bool, Array]:
+    """Whether the first document began in an earlier stretch, and a row for each document."""
+    return stretch_rows(boundaries, stretch, score_tokens(table.levels, stretch.ids)[0])
+
+
+def stretch_rows(boundaries: bool, stretch: Stretch, log10s: Array) -> tuple[bool, Array]:
+    """`score_stretch`, given the score at each position of `stretch.ids`."""
+    batch, ids, rows, first = stretch
+    totals = np.zeros((len(batch.layouts), 4))
+    if len(rows):
+        sentences = add_up(ids, log10s, first, boundaries)
+        for column in range(4):
+            totals[:, column] = np.bincount(rows, sentences[:, column], len(totals))
+    return batch.resumes, totals

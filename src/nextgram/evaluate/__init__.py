@@ -1,0 +1,1 @@
+"""Judging models and text by perplexity: comparisons, files and filters."""

@@ -1,0 +1,73 @@
+"""Scoring files, here or on a cluster."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from nextgram.arrays import Array
+from nextgram.backoff.score import Scores, join_documents, score_stretch, stretches
+from nextgram.files import PathLike
+from nextgram.model.load import load
+from nextgram.model.model import Model
+from nextgram.runtime.workspace import workspace
+from nextgram.sources import Sources
+from nextgram.sources.documents import Documents, each_line
+from nextgram.text.batches import Batch
+from nextgram.text.rules import TextRules
+from nextgram.text.sharing import on_workers, workers_can_read
+
+
+def score_files(
+    model: Model | PathLike,
+    *paths: PathLike,
+    lines: bool = False,
+    encoding: str | None = None,
+    column: str | None = None,
+    keep_licence: bool = False,
+    threads: int | None = None,
+    scheduler: object = None,
+    temp_dir: PathLike | None = None,
+) -> Scores:
+    """Score whatever `train` can read: a row per document or table row, or with `lines`, per line.
+
+    `scheduler` and `temp_dir` are as for `train`.
+    """
+    sources = Sources(paths, None, encoding, column, keep_licence)
+    model = model if isinstance(model, Model) else load(model)
+    blocks = stream_scores(
+        model, sources, lines=lines, threads=threads, scheduler=scheduler, temp_dir=temp_dir
+    )
+    return Scores.joined(blocks)
+
+
+def stream_scores(
+    model: Model,
+    sources: Sources,
+    *,
+    lines: bool = False,
+    threads: int | None = None,
+    scheduler: object = None,
+    temp_dir: PathLike | None = None,
+) -> Iterator[Scores]:
+    """`score_files`, many rows at a time."""
+    if scheduler is not None:
+        with workspace(temp_dir=temp_dir, scheduler=scheduler) as work:
+            if workers_can_read(sources, work):
+                batching = partial(_batches, model.rules, lines)
+                yield from join_documents(
+                    on_workers(partial(_score, model), batching, sources, work)
+                )
+                return
+    yield from model.score_documents(_documents(sources, lines), threads=threads)
+
+
+def _documents(sources: Sources, lines: bool) -> Iterable[Documents]:
+    return each_line(sources) if lines else sources
+
+
+def _batches(rules: TextRules, lines: bool, sources: Sources) -> Iterator[Batch]:
+    return rules.batches(_documents(sources, lines))
+
+
+def _score(model: Model, batches: Iterable[Batch]) -> Iterator[tuple[bool, Array]]:
+    for stretch in stretches(batches, model.rules.tokenizer, model.vocabulary, model.order, 1):
+        yield score_stretch(model.table, model.boundaries, stretch)

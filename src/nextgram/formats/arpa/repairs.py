@@ -1,0 +1,85 @@
+"""What other toolkits leave out of an ARPA file, and our kernels rely on.
+
+Each function adds a note to `repairs` for each kind of thing that it had to mend.
+"""
+
+import numpy as np
+
+from nextgram.arrays import Array
+from nextgram.backoff.draft import Draft, suffix_links
+from nextgram.formats.arpa.header import ZERO
+from nextgram.formats.arpa.sections import Rows, Section, scatter
+from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK, Vocabulary
+from nextgram.trie.search import MISSING
+from nextgram.trie.trie import find, spell, unite, with_all_parts
+
+UNKNOWN_LOG10 = -100.0  # KenLM's choice for a file without <unk>.
+
+
+def mend_markers(words: Vocabulary, unigrams: Section, repairs: list[str]) -> tuple[Array, bool]:
+    """Give every marker a value. Returns the ids to keep, and whether sentences have ends."""
+    log10s, kept = unigrams.log10s, np.arange(len(MARKERS), len(words))
+    lacks = np.isnan(log10s[: len(MARKERS)])
+    if lacks[UNK] and (capitals := words.id("<UNK>")):
+        log10s[UNK], unigrams.backoffs[UNK] = log10s[capitals], unigrams.backoffs[capitals]
+        kept = kept[kept != capitals]
+        repairs.append("<UNK> is read as <unk>, the unknown word")
+    elif lacks[UNK]:
+        log10s[UNK] = UNKNOWN_LOG10
+        repairs.append(f"it has no <unk>, so unknown words get a log10 of {UNKNOWN_LOG10:g}")
+    if lacks[BOS] and lacks[EOS]:
+        log10s[[BOS, EOS]] = ZERO, -np.inf
+        repairs.append("it has no <s> or </s>, so text is scored without sentence markers")
+    elif lacks[BOS]:
+        log10s[BOS] = ZERO
+        repairs.append("it has no <s>, so a sentence begins with no context")
+    elif lacks[EOS]:
+        log10s[EOS] = log10s[log10s > ZERO].min(initial=0)
+        repairs.append(f"it has no </s>, which gets its rarest word's log10, {log10s[EOS]:g}")
+    return kept, not (lacks[BOS] and lacks[EOS])
+
+
+def mend_values(sections: list[Section], repairs: list[str]) -> None:
+    strays = [section.strays for section in sections if section.strays]
+    columns = [*(one.log10s for one in sections), *(rows.log10s for rows in strays)]
+    if positive := sum(np.count_nonzero(log10s > 0) for log10s in columns):
+        for log10s in columns:
+            np.minimum(log10s, 0, out=log10s)
+        repairs.append(f"log probabilities above 0 are read as 0 ({positive:,} of them)")
+    top = sections[-1]
+    if top.backoffs.any() or (top.strays and top.strays.backoffs.any()):
+        repairs.append(
+            f"the back-off weights of its {len(sections)}-grams are ignored, since nothing is "
+            "longer; the model looks truncated from a higher order"
+        )
+
+
+def completed(draft: Draft, strays: list[Rows], repairs: list[str]) -> Draft:
+    """The draft with the strays and with every prefix and suffix. No score changes."""
+    trie, size = draft.trie, len(draft.trie[0].words)
+    suffixes = [
+        spell(trie, depth, np.flatnonzero(links == MISSING))[:, 1:]
+        for depth, links in enumerate(suffix_links(trie))
+    ]
+    wanted = [rows for rows in [*suffixes, *(one.ngrams for one in strays)] if len(rows)]
+    if not wanted:
+        return draft
+    tries = [trie, with_all_parts(wanted, size, len(trie))]
+    united, places = unite(tries, [trie[0].words] * 2, size)
+    whole = draft.placed_in(united, places[0])
+    for ngrams, log10s, backoffs in strays:
+        length, nodes = ngrams.shape[1], find(united, ngrams).astype(np.int32)
+        scatter(log10s, nodes, whole.log10s[length - 1])
+        if length < len(united):
+            scatter(backoffs, nodes, whole.backoffs[length])
+    gaps = [np.isnan(log10s) for log10s in whole.log10s]
+    prefixes = sum(
+        np.count_nonzero(np.diff(longer.starts)[missing])
+        for missing, longer in zip(gaps, united[1:], strict=False)
+    )
+    others = sum(map(np.count_nonzero, gaps)) - prefixes
+    for kind, count in {"prefixes": prefixes, "suffixes": others}.items():
+        if count:
+            repairs.append(f"missing {kind} of n-grams are filled in by backing off ({count:,})")
+    whole.fill(whole.links)
+    return whole

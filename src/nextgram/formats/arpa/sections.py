@@ -1,0 +1,127 @@
+"""One section of entries → one level of the trie. Threads parse; one sort puts all in order."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from nextgram.arrays import Array, index_type
+from nextgram.formats.arpa.entries import BadEntry, Entries, split_entries
+from nextgram.formats.arpa.scanner import Scanner, shown
+from nextgram.jit import address_of, kernel, prefetch
+from nextgram.runtime.threads import in_order
+from nextgram.text.vocabulary import UNK, Interner, Vocabulary
+from nextgram.trie.search import MISSING
+from nextgram.trie.trie import Shape, arrange, find
+
+Result = TypeVar("Result")
+_UNKNOWN_SPELLINGS = Vocabulary.of(["\n", "<unk>", "<UNK>"])
+
+
+class Rows(NamedTuple):
+    """Entries with their words spelled out as ids."""
+
+    ngrams: Array
+    log10s: Array
+    backoffs: Array
+
+
+@dataclass(frozen=True)
+class Section:
+    shape: Shape
+    log10s: Array
+    backoffs: Array
+    """A weight for each n-gram, as a context."""
+    entries: int
+    """How many the file has, repeats and strays too."""
+    strays: Rows | None = None
+    """Entries whose prefix is not in the trie."""
+
+
+def read_unigrams(scanner: Scanner) -> tuple[Vocabulary, Section]:
+    """The markers and then the words in the file's order. A marker that it lacks gets NaN."""
+    interner = Interner.with_markers()
+    parts = [(np.empty(0, np.int32), np.empty(0, np.float32), np.empty(0, np.float32))]
+    for words, entries in _parsed(scanner, 1, _checked_words, threads=1):
+        parts.append((interner.add(words), entries.log10s, entries.backoffs))
+    ids, log10s, backoffs = map(np.concatenate, zip(*parts, strict=True))
+    size = len(interner)
+    values = scattered(log10s, ids, size, np.nan), scattered(backoffs, ids, size, 0)
+    return interner.vocabulary(), Section(Shape.unigrams(size), *values, len(ids))
+
+
+def read_ngrams(scanner: Scanner, words: Vocabulary, trie: list[Shape], threads: int) -> Section:
+    """The section that follows the levels in `trie`."""
+    order, place = len(trie) + 1, partial(_place, words, trie)
+    nothing = np.empty(0, np.uint8)
+    empty = place(nothing, split_entries(nothing, order))
+    parts = [empty, *_parsed(scanner, order, place, threads)]
+    columns = in_order(np.concatenate, zip(*parts, strict=True), threads)
+    contexts, last_words, log10s, backoffs, *strays = columns
+    del parts
+    shape, nodes = arrange(contexts, last_words, len(trie[-1].words), threads)
+    in_place = partial(scattered, nodes=nodes, size=len(shape.words), default=0)
+    log10s, backoffs = in_order(in_place, [log10s, backoffs], threads)
+    return Section(shape, log10s, backoffs, len(nodes) + len(strays[0]), Rows(*strays))
+
+
+def _parsed(
+    scanner: Scanner, order: int, then: Callable[[Array, Entries], Result], threads: int
+) -> Iterator[Result]:
+    def parse(text: Array) -> tuple[int, Result | str]:
+        """The lines in the run and its result; or the line at fault and the cause."""
+        try:
+            entries = split_entries(text, order)
+            return entries.lines, then(text, entries)
+        except BadEntry as fault:
+            before, after = text[: fault.offset].tobytes(), text[fault.offset :].tobytes()
+            line = before.rpartition(b"\n")[2] + after.partition(b"\n")[0]
+            return before.count(b"\n") + 1, f"cannot read {shown(line)}: {fault.cause}"
+
+    for lines, result in in_order(parse, scanner.entries(), threads):
+        if isinstance(result, str):
+            raise scanner.refusal(result, ahead=lines)
+        scanner.line += lines
+        yield result
+
+
+def _checked_words(text: Array, entries: Entries) -> tuple[Vocabulary, Entries]:
+    try:
+        text.tobytes().decode()
+    except UnicodeDecodeError as error:
+        cause = "it is not UTF-8; name the file's encoding with --encoding, such as latin-1"
+        raise BadEntry(error.start, cause) from None
+    return Vocabulary(text, entries.spans), entries
+
+
+def _place(
+    words: Vocabulary, trie: list[Shape], text: Array, entries: Entries
+) -> tuple[Array, ...]:
+    """The context, last word and values of each entry; then the `Rows` of the strays."""
+    ids = words.find(Vocabulary(text, entries.spans))
+    unknown = entries.spans[np.flatnonzero(ids == UNK)]
+    absent = unknown[_UNKNOWN_SPELLINGS.find(Vocabulary(text, unknown)) == 0].tolist()
+    for start, stop in absent[:1]:
+        raise BadEntry(start, f"{shown(text[start:stop].tobytes())} is not among the unigrams")
+    ngrams = ids.reshape(-1, len(trie) + 1)
+    contexts = find(trie, ngrams[:, :-1]).astype(index_type(len(trie[-1].words)))
+    lost = np.flatnonzero(contexts == MISSING)
+    strays = ngrams[lost], entries.log10s[lost], entries.backoffs[lost]
+    columns = contexts, ngrams[:, -1].copy(), entries.log10s, entries.backoffs
+    return *(np.delete(column, lost) if len(lost) else column for column in columns), *strays
+
+
+def scattered(values: Array, nodes: Array, size: int, default: float) -> Array:
+    out = np.full(size, default, np.float32)
+    scatter(values, nodes, out)
+    return out
+
+
+@kernel
+def scatter(values: Array, nodes: Array, out: Array) -> None:
+    """`out[nodes] = values`, where the first of several values for a node wins."""
+    for i in range(len(nodes) - 1, -1, -1):
+        prefetch(address_of(out) + 4 * nodes[max(i - 32, 0)])
+        out[nodes[i]] = values[i]

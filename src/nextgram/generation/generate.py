@@ -1,0 +1,207 @@
+"""From a request to texts: a prompt, then as many sentences or words as were asked for."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nextgram.arrays import Array
+from nextgram.backoff.lookup import find_contexts
+from nextgram.backoff.topk import Prediction
+from nextgram.errors import GenerationError, warn
+from nextgram.generation.chain import Chain, Opening
+from nextgram.generation.constraints import Bans, phrases_to_include
+from nextgram.generation.options import Request
+from nextgram.generation.prompts import Prompt, read_prompt
+from nextgram.generation.rejection import Chooser, Sentence
+from nextgram.generation.sample import BANNED, candidates
+from nextgram.generation.walk import Room
+from nextgram.text.traits import count_words
+
+DEFAULT_WORDS = 50  # For a model whose text has no ends.
+
+
+def write(chain: Chain, prompt: str, count: int, request: Request) -> list[str]:
+    if request.novel and not chain.knows_its_text:
+        raise GenerationError(
+            "this model does not know its training text, so novel=True cannot be checked"
+        )
+    chooser = Chooser(chain, request)
+    texts = _Writer(chooser, read_prompt(chain, prompt)).texts(count)
+    if chooser.settled_for_copies:
+        warn(
+            "found nothing new to say, so some text is copied from the training text; "
+            "use more text or a lower order"
+        )
+    return texts
+
+
+def options_after(chain: Chain, history: Array, request: Request) -> list[Prediction]:
+    """What one step of generation chooses among, likeliest first."""
+    levels, style = chain.table.levels, request.style(chain.table.has_counts, chain.normalised)
+    bans = Bans.of(chain, request.avoid).flags
+    words, chances = candidates(levels, find_contexts(levels, history), bans, style)
+    order, tokens = np.lexsort((words, -chances)), chain.vocabulary.tokens
+    return [
+        Prediction(tokens[w], p)
+        for w, p in zip(words[order].tolist(), chances[order].tolist(), strict=True)
+    ]
+
+
+class _Writer:
+    def __init__(self, chooser: Chooser, prompt: Prompt) -> None:
+        self.chooser, self.chain, self.request = chooser, chooser.chain, chooser.request
+        self.prompt, self.opening, self.afterwards = prompt, prompt.opening, prompt.afterwards
+        self.phrases: dict[str, tuple[int, ...]] = {}
+        if self.request.include:
+            self.phrases = phrases_to_include(self.chain, self.request, prompt.text)
+            self.opening, self.afterwards = map(self._steered, (self.opening, self.afterwards))
+
+    def _steered(self, opening: Opening) -> Opening:
+        return replace(opening, phrases=tuple(self.phrases.values()))
+
+    def _refuse_the_impossible(self) -> None:
+        request, bans = self.request, self.chooser.walker.bans
+        words, characters = self.prompt.words, len(self.prompt.text)
+        for text, ids in self.phrases.items():
+            if (bans.flags[list(ids)] & BANNED).any() or bans.found_in(text):
+                raise GenerationError(f"cannot include {text!r} and avoid it, or a part of it")
+            words += count_words(self.chain.length_traits[list(ids)])
+            characters += len(text)
+        given = " with ".join(
+            ["the prompt"] * bool(self.prompt.text) + ["include"] * bool(self.phrases)
+        )
+        most = request.words or request.max_words
+        if most is not None and words > most:
+            raise GenerationError(f"{given} has {words} words, more than the {most} allowed")
+        if request.max_chars is not None and characters + (not self.phrases) > request.max_chars:
+            raise GenerationError(f"{given} leaves no room within max_chars ({request.max_chars})")
+
+    def texts(self, count: int) -> list[str]:
+        self._refuse_the_impossible()
+        request, prompt = self.request, self.prompt
+        if request.words:
+            return [self._exactly(request.words) for _ in range(count)]
+        if not self.chain.endless:
+            texts = self._sentences(count)
+            if texts is not None:
+                return texts
+            if not self._may_cut():
+                raise self._failure()
+        words = DEFAULT_WORDS + prompt.words * (prompt.words >= DEFAULT_WORDS)
+        words = max(words * (request.sentences or 1), request.min_words or 0)
+        return [self._at_most(min(words, request.max_words or words)) for _ in range(count)]
+
+    def _may_cut(self) -> bool:
+        """With no sentence in reach: stop in mid-sentence, unless limits are to blame."""
+        if self.chain.rules.split == "none":
+            return True
+        request = self.request
+        limited = request.min_words or request.max_words or request.max_chars or request.include
+        if limited or (request.avoid and not request.greedy):
+            return False
+        warn("the text went round in circles without ending, so it is cut short")
+        return True
+
+    def _demands(self) -> str:
+        names = ("min_words", "max_words", "max_chars", "include", "avoid")
+        given = {name: getattr(self.request, name) for name in names}
+        return ", ".join(f"{name}={value!r:.60}" for name, value in given.items() if value)
+
+    def _failure(self) -> GenerationError:
+        if not self._demands() and self.chooser.walker.style["listed"][0]:
+            return GenerationError(
+                "the likeliest tokens go round in circles of punctuation without a word; "
+                "raise temperature, top_k or top_p"
+            )
+        if not self._demands():
+            return GenerationError("the model has nothing to write: it knows no words")
+        after = " after the prompt" * bool(self.prompt.text)
+        return GenerationError(
+            f"found no sentence{after} that meets {self._demands()}; ask for less"
+        )
+
+    def _first(self, room: Room, count: int) -> list[Sentence] | None:
+        """The prompt with its sentence finished, or with a new one if it cannot go on."""
+        prompt = self.prompt
+        if not prompt.opening.fresh:
+            found = self.chooser.take(self.opening, room, count)
+            if found is not None:
+                return [(prompt.text + text, prompt.words + words) for text, words in found]
+            if self.chooser.take(prompt.opening, Room(cut=True, max_words=1), 1):
+                return None
+        lead = prompt.text + self.chain.separator * (prompt.text[-1:].strip() != "")
+        chars = room.max_chars and room.max_chars - (len(lead) - len(prompt.text))
+        room = room._replace(min_words=max(room.min_words, 1), max_chars=chars)
+        found = self.chooser.take(self.afterwards, room, count)
+        if found is None and self.chain.endless:  # Its one first word may be avoided.
+            anywhere = replace(self.afterwards, history=self.afterwards.history[:0])
+            found = self.chooser.take(anywhere, room, count)
+        if found is None or not lead:
+            return found
+        return [(lead + text, prompt.words + words) for text, words in found]
+
+    def _room(self, text: str, words: int, left: int) -> Room:
+        """An even share of the limits, with `left` sentences to go."""
+        request = self.request
+        least = -(-max((request.min_words or 0) - words, 0) // left)
+        most = request.max_words and max((request.max_words - words) // left, least)
+        chars = request.max_chars and (request.max_chars - len(text)) // left
+        return Room(least, most, chars)
+
+    def _sentences(self, count: int) -> list[str] | None:
+        wanted, separator = self.request.sentences or 1, self.chain.separator
+        firsts = self._first(self._room(self.prompt.text, self.prompt.words, wanted), count)
+        if firsts is None:
+            return None
+        if wanted == 1:
+            return [text for text, _ in firsts]
+        texts = []
+        for text, words in firsts:
+            for left in range(wanted - 1, 0, -1):
+                text += separator
+                room = self._room(text, words, left)
+                found = self.chooser.take(
+                    self.chain.fresh, room._replace(min_words=room.min_words or 1), 1
+                )
+                if found is None:
+                    return None
+                [(more, more_words)] = found
+                text, words = text + more, words + more_words
+            texts.append(text)
+        return texts
+
+    def _run_on(self, total: int) -> str:
+        """Exactly `total` words, across sentence ends."""
+        if total == self.prompt.words:
+            return self.prompt.text
+        found = self._first(Room(0, total - self.prompt.words, cut=True), 1)
+        pieces, words = [], 0
+        while found is not None:
+            [(piece, piece_words)] = found
+            pieces.append(piece)
+            words += piece_words
+            if words >= total:
+                return self.chain.separator.join(pieces)
+            found = self.chooser.take(self.chain.fresh, Room(1, total - words, cut=True), 1)
+        raise self._failure()
+
+    def _exactly(self, words: int) -> str:
+        for _ in range(200):
+            text = self._run_on(words)
+            excess = len(text) - (self.request.max_chars or len(text))
+            if excess <= 0:
+                return text
+            if excess > 12 * words**0.5 + 20:  # Far more than luck could make up for.
+                break
+        raise GenerationError(f"found no {words} words within max_chars ({self.request.max_chars})")
+
+    def _at_most(self, words: int) -> str:
+        """As many of `words` as `max_chars` has room for."""
+        limit = self.request.max_chars
+        least = max(self.request.min_words or 0, self.prompt.words + 1)
+        while words > least:
+            text = self._run_on(words)
+            if limit is None or len(text) <= limit:
+                return text
+            words = max(min(words - 1, words * limit // len(text)), least)
+        return self._exactly(words)

@@ -1,0 +1,83 @@
+"""Opening a saved model: one of our files, or ARPA."""
+
+import os
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from nextgram import storage
+from nextgram.backoff.contents import Contents
+from nextgram.errors import FileError, InputError, InputTypeError
+from nextgram.files import PathLike
+from nextgram.formats.save import names_arpa
+from nextgram.model.model import Model
+from nextgram.sources.streams import STDIN, open_bytes
+from nextgram.text.rules import TextRules
+
+
+def load(
+    path: PathLike,
+    *,
+    tokenizer: str | None = None,
+    lowercase: bool | None = None,
+    split: str | None = None,
+    encoding: str | None = None,
+    threads: int | None = None,
+) -> Model:
+    """Open a model file, which is checked and mapped, or read an ARPA file, compressed or not.
+
+    tokenizer, lowercase, split: how text is read for an ARPA model. By default it is "whitespace"
+    tokens as they are, a sentence a line, unless nextgram wrote the file and says otherwise.
+    encoding: of an ARPA file that is not UTF-8.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise InputTypeError(f"a model's path must name a file, not {path!r:.40}")
+    options = {"tokenizer": tokenizer, "lowercase": lowercase, "split": split}
+    given = {name: value for name, value in options.items() if value is not None}
+    if storage.kind_of(path) is None:
+        return Model(_load_arpa(path, given, encoding, threads))
+    model = Model.open(path)
+    for name, value in given.items():
+        if value != model.rules.settings[name]:
+            raise InputError(
+                f"{path} keeps the {name} that it was made with, {model.rules.settings[name]}; "
+                "only an ARPA file takes another"
+            )
+    return model
+
+
+def as_model(model: Model | PathLike) -> Model:
+    return model if isinstance(model, Model) else load(model)
+
+
+def _load_arpa(
+    path: PathLike, rules: dict[str, Any], encoding: str | None, threads: int | None
+) -> Contents:
+    from nextgram.formats.arpa.reader import read_arpa
+
+    TextRules(**rules)  # A wrong option should not wait for a long read.
+    contents = read_arpa(path, encoding, threads)
+    own = contents.rules
+    settings = own.settings | rules
+    same = settings["tokenizer"] == own.tokenizer.name
+    return replace(contents, rules=TextRules.from_file(settings, own.arrays if same else {}))
+
+
+def is_model(path: str) -> bool:
+    """Whether a command should load this rather than train on it."""
+    if path.lower().endswith(".ngram") or names_arpa(path) or storage.kind_of(path) is not None:
+        return True
+    from nextgram.formats.signatures import is_language_model
+
+    return is_language_model(first_bytes(path))
+
+
+def first_bytes(path: str) -> bytes:
+    """How a file or standard input begins. Empty for a URL, or a pipe that looking would drain."""
+    if path == STDIN and not sys.stdin.isatty():
+        return bytes(getattr(sys.stdin.buffer, "peek", bytes)())
+    if os.path.isfile(path):
+        with suppress(FileError), open_bytes(path) as stream:  # Reading it will name the cause.
+            return stream.peek()
+    return b""

@@ -1,0 +1,87 @@
+"""What each slip of the pen costs: about -log10 of its chance, given that a word is misspelt.
+
+People double letters and fail to, mix up vowels and like-sounding consonants, drop letters more
+often than they add them, and seldom get the first letter wrong.
+"""
+
+import unicodedata
+from functools import cache
+from itertools import pairwise, permutations
+
+import numpy as np
+
+from nextgram.arrays import Array
+
+ACCENT = 0.5
+DOUBLING = 0.8
+SILENT_E = 1.0
+SOUND_ALIKE = 1.3
+SWAP = 1.3
+OTHER_VOWEL = 1.5
+DROPPED_VOWEL = 1.1
+DROPPED = 1.3
+DROPPED_APOSTROPHE = 0.1
+ADDED_VOWEL = 2.0
+ADDED = 2.7
+LIKE_CONSONANT = 1.7
+NEXT_KEY = 2.4
+OTHER_LETTER = 2.9
+AT_THE_START = 0.8
+"""On top of the slip's own cost."""
+
+HOMOPHONE = 0.3
+REPEATED_WORD = 1.0
+ADDED_SPACE = 2.3
+DROPPED_SPACE = 3.3
+OPEN_COMPOUND = 3.8  # "Motor bike" is no slip, though "motorbike" is commoner.
+USUAL_RUN_ON = 1.6  # One that the model has seen, as it may have "alot".
+USUAL_SLIP = -1.2
+WRONG_ARTICLE = -4.0  # "A apple" is wrong, whatever the counts say.
+FOR_A_NAME = 1.0  # A name is seldom what a word in small letters was meant as,
+FOR_A_RARITY = 0.5  # and a word seen once or twice may be a slip itself.
+
+_VOWELS = "aeiouy"
+_LIKE_CONSONANTS = "ck cs sz gj mn bd bp dt fv gk kq cq vw sx cg"
+_KEY_ROWS = "qwertyuiop asdfghjkl zxcvbnm"
+_FOREIGN_VOWELS = dict(zip("аеиоуыэюяіαεηιουωøæı", "aeiouyeuaiaeiiouooai", strict=True))
+
+OTHER_SCRIPT, APOSTROPHE, SOUNDS = 26, 27, 28
+"""A *sound* is a letter from a to z without its accents, as 0 to 25, or one of these."""
+E = ord("e") - ord("a")
+
+
+def wrong_form(written: str, meant: str) -> float:
+    """Endings are left off more often than they are added or changed."""
+    return 1.3 if len(meant) > len(written) and meant.startswith(written[:-1]) else 1.9
+
+
+@cache
+def sound_of(letter: str) -> int:
+    base = unicodedata.normalize("NFD", letter)[0]
+    base = _FOREIGN_VOWELS.get(base, base)
+    return ord(base) - 97 if "a" <= base <= "z" else APOSTROPHE if base == "'" else OTHER_SCRIPT
+
+
+def _mistaken() -> Array:
+    costs = np.full((SOUNDS, SOUNDS), OTHER_LETTER)
+    for cost, pairs in (
+        (NEXT_KEY, [pair for row in _KEY_ROWS.split() for pair in pairwise(row)]),
+        (LIKE_CONSONANT, [(pair[0], pair[1]) for pair in _LIKE_CONSONANTS.split()]),
+        (OTHER_VOWEL, list(permutations(_VOWELS, 2))),
+    ):
+        for one, other in pairs:
+            costs[sound_of(one), sound_of(other)] = costs[sound_of(other), sound_of(one)] = cost
+    np.fill_diagonal(costs[:OTHER_SCRIPT], ACCENT)
+    return costs
+
+
+def _by_sound(vowel: float, consonant: float, apostrophe: float) -> Array:
+    costs = np.full(SOUNDS, consonant)
+    costs[list(map(sound_of, _VOWELS))], costs[APOSTROPHE] = vowel, apostrophe
+    return costs
+
+
+MISTAKEN = _mistaken()
+"""By the two sounds."""
+LEFT_OUT = _by_sound(DROPPED_VOWEL, DROPPED, DROPPED_APOSTROPHE)
+PUT_IN = _by_sound(ADDED_VOWEL, ADDED, OTHER_VOWEL)

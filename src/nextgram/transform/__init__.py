@@ -1,0 +1,1 @@
+"""Models → a new model: merged, mixed, pruned or quantised."""

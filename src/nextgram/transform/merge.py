@@ -1,0 +1,111 @@
+"""Counts add up, so smoothing their sum gives what training on all the text would have."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from nextgram.arrays import index_type
+from nextgram.errors import InputError
+from nextgram.files import PathLike
+from nextgram.model.load import as_model
+from nextgram.model.model import Model
+from nextgram.model.train import check_counts, resmooth, train
+from nextgram.text.vocabulary import MARKERS
+from nextgram.transform.union import as_models, joint_filters, joint_habits, joint_vocabulary
+from nextgram.trie.chunked import Level
+from nextgram.trie.trie import unite
+
+_OR_MIX = "mix the models by weight instead (`merge --weights`, or `mix`)"
+
+
+def merge(models: Iterable[Model | PathLike], *, threads: int | None = None) -> Model:
+    """The model that training on all their texts at once would give.
+
+    They must have their counts, be unpruned and have been trained with the same options.
+    """
+    parts = as_models(models)
+    for number, model in enumerate(parts, 1):
+        _check_whole(model, f"model {number}")
+        ours, theirs = _options(parts[0]), _options(model)
+        for name in (name for name in ours if ours[name] != theirs[name]):
+            values = "" if name == "vocabulary" else f" ({ours[name]} and {theirs[name]})"
+            raise InputError(
+                f"models 1 and {number} differ in {name}{values}, so their counts do not add up; "
+                f"train them alike, or {_OR_MIX}"
+            )
+    return _sum(parts, threads)
+
+
+def update(model: Model | PathLike, *sources: PathLike, **options: Any) -> Model:
+    """A new model that has also learned these files, `text=` or `sequences=`.
+
+    The options are those of `train` that say what to read and how to work; the model has the rest.
+    """
+    model = as_model(model)
+    _check_whole(model, "the model")
+    own = _options(model)
+    for name in options.keys() & {*own, "prune", "min_count", "max_vocabulary"}:
+        raise InputError(f"{name} was settled when the model was trained, so it cannot apply here")
+    if (options.get("sequences") is not None) and own["tokenizer"] != "sequences":
+        raise InputError(f"the model reads text as {own['tokenizer']}, so it takes no sequences=")
+    # Only the counts are needed, and this method has no estimates that could fail and warn.
+    own["smoothing"] = "mle"
+    addition = train(*sources, **options, **own)
+    return _sum([model, addition], options.get("threads"))
+
+
+def _options(model: Model) -> dict[str, Any]:
+    """The options of `train` that give a model like this one."""
+    origin = model.contents.origin
+    listed = origin.vocabulary_limit == "list"
+    return {
+        **model.rules.settings,
+        "order": model.order,
+        "smoothing": origin.smoothing,
+        "k": origin.k,
+        "boundaries": origin.boundaries,
+        "vocabulary": set(model.vocabulary) - set(MARKERS) if listed else None,
+    }
+
+
+def _check_whole(model: Model, name: str) -> None:
+    check_counts(model, name, f"its counts cannot be added to; {_OR_MIX}")
+    if model.contents.origin.vocabulary_limit == "frequency":
+        raise InputError(
+            f"{name} has counted its rare words as <unk>, so its counts cannot be added to; "
+            f"train it with a fixed vocabulary, or {_OR_MIX}"
+        )
+
+
+def _sum(models: Sequence[Model], threads: int | None) -> Model:
+    first, origins = models[0].contents, [model.contents.origin for model in models]
+    if len({model.rules.tokenizer.definition() for model in models}) > 1:
+        raise InputError(f"the models have different versions of {first.rules.tokenizer.name}")
+    frequencies = [model.table.columns[0]["counts"].integers() for model in models]
+    vocabulary, new_ids = joint_vocabulary(models, frequencies)
+    trie, places = unite([model.table.shapes() for model in models], new_ids, len(vocabulary))
+    dtype, levels = index_type(sum(int(counts.sum()) for counts in frequencies)), []
+    for depth, shape in enumerate(trie):
+        counts = np.zeros(len(shape.words), dtype)
+        for model, nodes in zip(models, places, strict=True):
+            counts[nodes[depth]] += model.table.columns[depth]["counts"].narrow_integers()
+        levels.append(Level.of(*shape, counts))
+    del places
+    documents = sum((Counter(origin.documents) for origin in origins), Counter[str]())
+    origin = replace(
+        first.origin,
+        documents=dict(sorted(documents.items())),
+        sentences=sum(origin.sentences for origin in origins),
+        tokens=sum(origin.tokens for origin in origins),
+    )
+    text = replace(
+        first,
+        vocabulary=vocabulary,
+        origin=origin,
+        fingerprints=joint_filters(models),
+        quote_habits=joint_habits(models, new_ids),
+    )
+    return resmooth(levels, text, threads=threads)

@@ -1,0 +1,142 @@
+"""The file to ship: quantised, and if need be pruned until it fits."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from nextgram.arrays import Array, cut
+from nextgram.errors import InputError, whole_number
+from nextgram.files import PathLike
+from nextgram.model.load import as_model
+from nextgram.model.model import Model
+from nextgram.runtime.chunked import Chunked
+from nextgram.runtime.threads import in_order, thread_count
+from nextgram.runtime.workspace import parse_size
+from nextgram.transform.prune import entropy_pruner
+from nextgram.trie.columns import BASE_SHIFT, Column, bits_for, packed
+from nextgram.trie.packed import REALS, Packed
+
+_FINEST = 1 << 14  # Cells for each unit of log10.
+_REACH = 128  # Values beyond plus or minus this share the outermost cells.
+_EXACT = np.array([0, -np.inf], np.float32)  # "No weight" and "impossible" keep their meaning.
+
+
+def quantised(model: Model, bits: int) -> Model:
+    columns = {
+        (order, name): column
+        for order, level in enumerate(model.table.columns, 1)
+        for name, column in level.items()
+        if name != "counts"
+    }
+    smaller = in_order(partial(_smallest, bits), columns.items(), thread_count(None))
+    named = {f"{order}.{name}": one for (order, name), one in zip(columns, smaller, strict=True)}
+    return Model(replace(model.contents, table=Packed.of_columns(named), fingerprints=()))
+
+
+def _smallest(bits: int, item: tuple[tuple[int, str], Column]) -> Column:
+    (order, name), column = item
+    if name == "starts":
+        return min(column, _from_bases(column.narrow_integers()), key=_size)
+    if name in REALS and order > 1 and column.length:
+        return min(column, _coded(column.reals(), bits), key=_size)
+    return column
+
+
+def _size(column: Column) -> int:
+    return column.data.nbytes + (0 if column.table is None else column.table.nbytes)
+
+
+def _column(values: Array, bits: int, table: Array) -> Column:
+    return Column(packed(Chunked.of(values), bits).gather(), bits, len(values), table)
+
+
+def _from_bases(starts: Array) -> Column:
+    bases = starts[:: 1 << BASE_SHIFT]
+    steps = starts - np.repeat(bases, 1 << BASE_SHIFT)[: len(starts)]
+    return _column(steps, bits_for(int(steps.max())), bases.astype(np.int64))
+
+
+def _coded(values: Array, bits: int) -> Column:
+    """Codes on the finest even grid whose occupied cells fit; each stands for its cell's mean.
+
+    Equal shares of the values would be coarsest for the likely n-grams, which are few but are
+    looked up most. An even grid bounds every error alike, and an outlier costs it one code.
+    """
+    finite = values[np.isfinite(values)]
+    low, high = np.clip([finite.min(initial=0), finite.max(initial=0)], -_REACH, _REACH).tolist()
+    size = int((high - low) * _FINEST) + 2
+
+    def cells_of(part: Array) -> Array:
+        """Two extra cells at the end are for the `_EXACT` values."""
+        cells: Array = ((np.clip(np.nan_to_num(part), low, high) - low) * _FINEST).astype(np.int32)
+        cells[part == 0], cells[~np.isfinite(part)] = size, size + 1
+        return cells
+
+    counts, sums = np.zeros((2, size + len(_EXACT)))
+    spans = cut(len(values), 1 << 20)
+    for start, stop in spans:
+        cells = cells_of(values[start:stop])
+        counts += np.bincount(cells, minlength=len(counts))
+        sums += np.bincount(cells, values[start:stop], len(counts))
+    occupied = np.flatnonzero(counts[:size])
+    groups = _grouped(occupied, (1 << bits) - len(_EXACT))
+    means = np.bincount(groups, sums[occupied]) / np.bincount(groups, counts[occupied])
+    codebook = np.zeros(1 << bits, np.float32)
+    codebook[: len(_EXACT) + len(means)] = np.concatenate([_EXACT, means])
+    code_of = np.zeros(len(counts), np.int32)
+    code_of[occupied], code_of[size:] = groups + len(_EXACT), range(len(_EXACT))
+    codes = np.concatenate([code_of[cells_of(values[start:stop])] for start, stop in spans])
+    return _column(codes, bits, codebook)
+
+
+def _grouped(cells: Array, most: int) -> Array:
+    """For each of the sorted cells, its group on the finest grid that has at most `most`."""
+    width = 1.0
+    while True:
+        groups: Array = np.cumsum(np.diff(cells // width, prepend=-1) > 0) - 1
+        if not len(groups) or groups[-1] < most:
+            return groups
+        width *= max(1.03, np.sqrt(groups[-1] / most))
+
+
+DEFAULT_BITS = 10
+_HEADER_BYTES_PER_ORDER = 1024  # More than a file's header takes.
+_NEAR_ENOUGH = 0.98
+_MAX_ROUNDS = 6
+
+
+def compact(
+    model: Model | PathLike, bits: int = DEFAULT_BITS, *, max_size: int | str | None = None
+) -> Model:
+    """A far smaller model to ship, which scores almost the same and cannot learn more.
+
+    bits: for each probability and back-off weight, from 4 to 16. Unigrams stay exact.
+    max_size: such as "20M". If the file would be larger, it is pruned by relative entropy to fit.
+    """
+    model, bits = as_model(model), whole_number("bits", bits, 4, 16)
+    limit = None if max_size is None else parse_size("max_size", max_size)
+    whole = quantised(model, bits)
+    if limit is None or _file_bytes(whole) <= limit:
+        return whole
+    pruned = entropy_pruner(model)
+    fits, too_large = quantised(pruned(len(model.vocabulary)), bits), whole
+    if _file_bytes(fits) > limit:
+        raise InputError(
+            f"the model's vocabulary and unigrams alone take {_file_bytes(fits):,} bytes, which is "
+            f"over {max_size}; train it with --max-vocabulary to go lower"
+        )
+    goal = limit * (1 + _NEAR_ENOUGH) / 2
+    for _ in range(_MAX_ROUNDS):  # Size is nearly linear in the number of n-grams.
+        if _file_bytes(fits) >= _NEAR_ENOUGH * limit:
+            break
+        few, many = sum(fits.table.ngrams), sum(too_large.table.ngrams)
+        share = (goal - _file_bytes(fits)) / (_file_bytes(too_large) - _file_bytes(fits))
+        tried = quantised(pruned(few + int(share * (many - few))), bits)
+        fits, too_large = (tried, too_large) if _file_bytes(tried) <= limit else (fits, tried)
+    return fits
+
+
+def _file_bytes(model: Model) -> int:
+    arrays = sum(array.nbytes for array in model.contents.arrays().values())
+    return arrays + _HEADER_BYTES_PER_ORDER * (model.order + 1)

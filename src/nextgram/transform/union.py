@@ -1,0 +1,55 @@
+"""What adding and mixing share: the models, and one vocabulary for them all."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from nextgram.arrays import Array
+from nextgram.errors import InputError, InputTypeError
+from nextgram.files import PathLike
+from nextgram.model.load import as_model
+from nextgram.model.model import Model
+from nextgram.text.vocabulary import MARKERS, Interner, Vocabulary
+
+
+def as_models(models: Iterable[Model | PathLike]) -> list[Model]:
+    if isinstance(models, str | os.PathLike) or not isinstance(models, Iterable):
+        raise InputTypeError("give a list of models or of their files, such as [first, second]")
+    loaded = [as_model(model) for model in models]
+    if not loaded:
+        raise InputError("there are no models to put together")
+    return loaded
+
+
+def joint_vocabulary(
+    models: Sequence[Model], frequencies: Sequence[Array]
+) -> tuple[Vocabulary, list[Array]]:
+    """All their tokens, from the most frequent down, and the new id of each model's tokens."""
+    interner = Interner.with_markers()
+    ids = [interner.add(model.vocabulary) for model in models]
+    totals = np.bincount(np.concatenate(ids), np.concatenate(frequencies))
+    totals[: len(MARKERS)] = np.inf
+    ranked = np.argsort(-totals, kind="stable")
+    new_ids = np.argsort(ranked).astype(np.int32)
+    return interner.vocabulary().select(ranked), [new_ids[own] for own in ids]
+
+
+def joint_habits(models: Sequence[Model], new_ids: Sequence[Array]) -> Array | None:
+    """The sum of their `Contents.quote_habits`."""
+    known = [
+        (ids[habits[:, 0]], habits[:, 1:])
+        for model, ids in zip(models, new_ids, strict=True)
+        if (habits := model.contents.quote_habits) is not None
+    ]
+    if not known:
+        return None
+    tokens, rows = np.unique(np.concatenate([ids for ids, _ in known]), return_inverse=True)
+    totals = np.zeros((len(tokens), 4), np.int64)
+    np.add.at(totals, rows, np.concatenate([habits for _, habits in known]))
+    return np.column_stack([tokens, totals])
+
+
+def joint_filters(models: Sequence[Model]) -> tuple[Array, ...]:
+    """Copies, so that the result keeps none of the models' files open."""
+    return tuple(cells.copy() for model in models for cells in model.contents.filters())

@@ -1,0 +1,185 @@
+import csv
+import datetime
+import gzip
+import io
+import json
+import pickle
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nextgram
+from nextgram.errors import InputError, NextgramWarning
+from nextgram.sources import Sources, choose_column, columns, csv, streams
+
+TEXTS = ['She said "no", twice; then left.', "Two lines,\nboth short.", "It may rain today."]
+AUTHORS = ["Zoë Marsh", "Tom Reed", "Ann"]
+ROWS = [["id", "Said", "by"], *zip("123", TEXTS, AUTHORS, strict=True)]
+RECORDS = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tables")
+
+    def read_table(name, content, column=None, metadata=None):
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        blocks = list(Sources([folder / name], column=column))
+        assert all(block.is_table for block in blocks)
+        columns = (block.metadata[metadata] if metadata else block.texts for block in blocks)
+        return [value for values in columns for value in values]
+
+    return read_table
+
+
+def as_csv(rows, delimiter=",", ending="\n"):
+    out = io.StringIO()
+    csv.writer(out, delimiter=delimiter, lineterminator=ending).writerows(rows)
+    return out.getvalue()
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize(
+    "titles",
+    [
+        [],
+        [["Sayings"], []],
+        [["Sayings", "", ""], ["", "", ""]],
+        [["Sayings, all; 2024"], ["a", "b"]],
+    ],
+)
+def test_delimiters_and_title_rows(read, delimiter, titles):
+    content = "\ufeff" + as_csv([*titles, *ROWS, []], delimiter, "\r\n")
+    assert read("a.CSV", content) == read("a.csv", content, "SAID") == TEXTS
+    assert read("a.csv", content, metadata="by") == AUTHORS
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("text\nRain, then sun\nFog, then snow\n", ["Rain, then sun", "Fog, then snow"]),
+        ('Said\n"Rain, sun"\nFog; snow\n', ["Rain, sun", "Fog; snow"]),
+        ("Rain, then sun.\nFog, then snow.\n", ["Rain, then sun.", "Fog, then snow."]),
+        ("My sayings\n\ntext\nRain today\nFog\n", ["Rain today", "Fog"]),
+        ("Sayings, 2024\nid,text\n1,Rain\n2,Fog\n", ["Rain", "Fog"]),
+        ("Sayings, 2024\nid,Said\n1,Rain\n2,Fog\n", ["Rain", "Fog"]),
+        ("Lyrics\nid,line\n1,Rain\n2,Fog\n", ["Rain", "Fog"]),
+        ("name\nAnn\nLee,Bo\nZoë\nTom\n", ["Ann", "Lee,Bo", "Zoë", "Tom"]),
+        (",text\n0,Rain\n1,Fog\n", ["Rain", "Fog"]),
+        ("sep=;\nid;text\n1;Rain, sun\n", ["Rain, sun"]),
+        ('id, text, by\n1, "Rain, sun", Ann\n2, Fog, Bo\n', ["Rain, sun", "Fog"]),
+        ("id,text,by\n1,,Ann\n2,Fog\n", ["", "Fog"]),
+        ('id\ttext\n1\t"No," she said\n2\t"Open\n', ['"No," she said', '"Open']),
+        ("id,text,,\n1,Rain,,\n", ["Rain"]),
+        ("id,text\n", []),
+    ],
+)
+def test_csv_as_people_write_it(read, content, texts):
+    assert read("a.csv", content) == texts
+
+
+def test_a_table_with_no_header_keeps_its_first_row(read):
+    with pytest.warns(NextgramWarning, match="no header"):
+        assert read("a.csv", as_csv(ROWS[1:])) == TEXTS
+
+
+def test_a_text_file_is_a_table_if_it_has_the_column(read):
+    assert read("export.txt", as_csv(ROWS, "\t"), "said") == TEXTS
+
+
+@given(
+    st.lists(st.text('ab ,;\t"\n', max_size=12).map("a{}b".format), min_size=1, max_size=6),
+    st.sampled_from(",;\t"),
+)
+def test_whatever_a_csv_writer_wrote_is_read_back(read, texts, delimiter):
+    assert read("a.csv", as_csv([["id", "text"], *enumerate(texts)], delimiter)) == texts
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "".join(json.dumps(record) + "\r\n\n" for record in RECORDS),
+        json.dumps(RECORDS, indent=2),
+        json.dumps({"count": 3, "data": RECORDS}),
+        json.dumps({record["by"]: record for record in RECORDS}),
+        json.dumps({record["id"]: record for record in RECORDS}),
+        json.dumps({"Said": TEXTS, "by": AUTHORS}),
+        json.dumps({"Said": dict(enumerate(TEXTS)), "by": dict(enumerate(AUTHORS))}),
+    ],
+    ids=["lines", "list", "wrapped", "by name", "by number", "columns", "pandas"],
+)
+@pytest.mark.parametrize("size", [1, 50, 1000])
+def test_json_in_its_usual_shapes(read, content, size, monkeypatch):
+    monkeypatch.setattr(streams, "BLOCK_SIZE", size)
+    assert read("a.json", content) == TEXTS
+    assert read("a.jsonl.gz", gzip.compress(content.encode()), "said", "by") == AUTHORS
+
+
+def test_nested_missing_and_broken_values(read):
+    content = r"""{"post": {"text": "Hi \ud83d"}, "user": {"age": 1.50}}
+        {"post": null} {"post": [{"text": "One"}, {"text": "Two"}]}"""
+    assert read("a.jsonl", content, "post.text") == ["Hi \ufffd", "", "One\nTwo"]
+    assert read("a.jsonl", content, "post.text", "user.age") == ["1.50", None, None]
+    assert read("a.json", '["one", "two"]') == ["one", "two"]
+
+
+def test_parquet(read):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    days = [datetime.date(2024, 1, day) for day in (1, 2, 3)]
+    file = io.BytesIO()
+    parquet.write_table(arrow.table({"n": [1, 2, 3], "Said": TEXTS, "day": days}), file)
+    data = file.getvalue()
+    assert read("a.parquet", data) == read("a.gz", gzip.compress(data), "said") == TEXTS
+    assert read("a.parquet", data, metadata="day") == list(map(str, days))
+    with pytest.raises(InputError, match="not a whole Parquet file"):
+        read("a.parquet", data[:-20])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "id,text\n1,Rain\n2,Fog,then snow\n3,Sun\n", "line 3, has 3 cells"),
+        ("a.csv", "id,text\n1,Rain,hail\n2,Fog,snow\n3,Sun\n", "line 2, has 3 cells"),
+        ("a.csv", "id,text\n1,Rain, hail\n2,Fog, snow\n", "line 2, has 3 cells"),
+        ("a.csv", "id,text\n1,Rain\nand more\n2,Sun\n", "line 3, has 1 cell "),
+        ("a.csv", 'id,text\n1,Sun\n2,"Rain\n3,Fog\n', "line 3, has a quote"),
+        ("a.csv", 'id;text\n1;"Rain\n3;Fog\n', "line 2, has a quote"),
+        ("a.csv", "ask,answer\nWhy is it so?,Nobody knows why.\n", "--column one of: ask, answer"),
+        (
+            "a.jsonl",
+            '{"text": "a"}\n{"text": oops}\n' + '{"text": "a"}\n' * 9,
+            "line 2, is not JSON",
+        ),
+        ("a.json", '[{"text": "a"},', "cut short"),
+        ("a.json", '{"a":' * 100_000, "nested too deeply"),
+    ],
+    ids=lambda value: repr(value)[1:20],
+)
+def test_a_faulty_table_is_refused_with_the_cause(read, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(name, content)
+
+
+def test_choosing_the_column():
+    prose, title = ["It may rain on the hills later today."], ["A short title here"]
+    assert choose_column({"Text": ["a"], "other": prose}) == "Text"
+    assert choose_column({"title": title, "body": prose}) == "body"
+    assert choose_column({"n": ["1"], "name": ["Ann"], "day": ["2024-01-02"]}) == "name"
+    assert choose_column({"作者": ["李白"], "句": ["床前明月光疑是地上霜"]}) == "句"
+    with pytest.raises(InputError, match="no column called 'x'; its columns are: a, b"):
+        choose_column({"a": [], "b": []}, "x")
+
+
+def test_rows_stay_with_their_metadata_across_blocks(tmp_path, monkeypatch):
+    for module in (columns, delimited):
+        monkeypatch.setattr(module, "BLOCK_SIZE", 300)
+    texts = ["short one"] * 5 + ["long " * 200] + ["short two"] * 5
+    (tmp_path / "a.csv").write_text(as_csv([["id", "text"], *enumerate(texts)]))
+    found = {}
+    for block in pickle.loads(pickle.dumps(list(Sources([tmp_path / "a.csv"])))):
+        assert max(map(len, block.texts)) <= 300
+        for id, text in zip(block.metadata["id"], block.texts, strict=True):
+            found[int(id)] = found.get(int(id), "") + text
+    assert found == dict(enumerate(texts))
+    assert nextgram.train(tmp_path / "a.csv").info.documents == len(texts)
