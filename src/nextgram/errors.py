@@ -1,17 +1,63 @@
 """Every error that a user can cause is a `NextgramError` and also the fitting built-in."""
 
 import importlib
+import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from numbers import Integral
+from math import inf, isfinite
+from numbers import Integral, Real
 from types import FrameType, ModuleType
+from typing import TypeAlias
 
 _OURS = ("nextgram", "contextlib")
+_OPTION = re.compile(
+    "\ufdd0(\\w+)(?:=([^\ufdd1]*))?\ufdd1"
+)  # Unicode keeps these two for inner use.
 
 
-class NextgramError(Exception):
+Speller: TypeAlias = Callable[[str, str | None], str]
+"""Writes an option's keyword, and a value for it if one is suggested, as an interface has them."""
+
+
+def option(keyword: str, value: str | None = None) -> str:
+    """Name an option in a message, so that each interface can spell it its own way.
+
+    >>> error = InputError(f"it is not UTF-8; try {option('encoding', 'latin-1')}")
+    >>> str(error), error.options
+    ("it is not UTF-8; try encoding='latin-1'", ['encoding'])
+    >>> error.spelled(lambda keyword, value: f"--{keyword} {value}")
+    'it is not UTF-8; try --encoding latin-1'
+    """
+    return f"\ufdd0{keyword}{'' if value is None else f'={value}'}\ufdd1"
+
+
+def spell(message: str, speller: Speller) -> str:
+    """A message in which each `option` is spelled out."""
+    return _OPTION.sub(lambda match: speller(match[1], match[2]), message)
+
+
+def as_keyword(keyword: str, value: str | None) -> str:
+    return keyword if value is None else f"{keyword}={value!r}"
+
+
+class _Message(Exception):
+    def __init__(self, message: str = "") -> None:
+        super().__init__(spell(message, as_keyword))
+        self.message = message
+        """With its options still marked: use it to quote one message in another."""
+
+    @property
+    def options(self) -> list[str]:
+        """The keywords of the options that are at fault, or would help."""
+        return [match[1] for match in _OPTION.finditer(self.message)]
+
+    def spelled(self, speller: Speller) -> str:
+        return spell(self.message, speller)
+
+
+class NextgramError(_Message):
     """The root of all errors that nextgram raises on purpose."""
 
 
@@ -43,7 +89,7 @@ class MissingPackageError(NextgramError, ImportError):
     """A feature whose optional packages are not installed."""
 
 
-class NextgramWarning(UserWarning):
+class NextgramWarning(_Message, UserWarning):
     """A repair or a fallback: the work went on, but not quite as asked."""
 
 
@@ -62,6 +108,9 @@ def require(module: str, purpose: str, packages: str | None = None) -> ModuleTyp
         return importlib.import_module(module)
     except ImportError as error:
         message = f"{purpose} needs more packages: pip install {packages or module}"
+        missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        if not (missing and f"{module}.".startswith(f"{missing}.")):
+            message = f"{purpose} needs {module}, which is installed but broken: {error}"
         raise MissingPackageError(message) from error
 
 
@@ -80,14 +129,39 @@ def file_errors(action: str, path: object) -> Iterator[None]:
 def whole_number(name: str, value: object, lowest: int, highest: int | None = None) -> int:
     """Return the option `name` as an int, or refuse it."""
     if type(value) is not int and (isinstance(value, bool) or not isinstance(value, Integral)):
-        raise InputTypeError(f"{name} must be a whole number, not {value!r}")
+        raise InputTypeError(f"{_named(name)} must be a whole number, not {value!r}")
     number = int(value)
     if number < lowest or (highest is not None and number > highest):
         allowed = f"at least {lowest}" if highest is None else f"from {lowest} to {highest:,}"
-        raise InputError(f"{name} must be {allowed}, not {number}")
+        raise InputError(f"{_named(name)} must be {allowed}, not {number}")
     return number
+
+
+def real_number(
+    name: str, value: object, lowest: float, highest: float = inf, *, above: bool = False
+) -> float:
+    """Return the option `name` as a finite float, or refuse it. `above` rules out `lowest`."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise InputTypeError(f"{_named(name)} must be a number, not {value!r:.40}")
+    number = float(value)
+    if not (isfinite(number) and lowest <= number <= highest) or (above and number == lowest):
+        allowed = f"{'above' if above else 'from'} {lowest:g}" * isfinite(lowest)
+        allowed += f" up to {highest:g}" if isfinite(highest) else " up" * (not above)
+        raise InputError(f"{_named(name)} must be a number {allowed}, not {value}")
+    return number
+
+
+def flag(name: str, value: object) -> bool:
+    """Return the option `name` as a bool. Truthiness would read "no" as yes."""
+    if isinstance(value, str) or not isinstance(value, Hashable) or value not in (0, 1):
+        raise InputTypeError(f"{_named(name)} must be True or False, not {value!r:.40}")
+    return bool(value)
+
+
+def _named(name: str) -> str:
+    return option(name) if name.isidentifier() else name
 
 
 def one_of(name: str, value: object, choices: tuple[str, ...]) -> None:
     if value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}; not {value!r}")
+        raise InputError(f"{_named(name)} must be one of {', '.join(choices)}; not {value!r}")

@@ -56,3 +56,9 @@ def check_space(folder: PathLike, needed: int, advice: str) -> None:
             f"too little disk space: about {needed / 1e6:,.0f} MB are needed in {folder}, "
             f"which has {free / 1e6:,.0f} MB free; {advice}"
         )
+
+
+def user_cache() -> Path:
+    """The folder for what can be made again. It may not exist yet."""
+    root = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
+    return Path(os.path.expanduser(root), "nextgram")

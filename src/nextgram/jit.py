@@ -3,41 +3,30 @@
 Kernels take arrays and numbers, release the GIL and check no bounds. Python owns the threads.
 """
 
-import os
-import re
-import sys
-import tempfile
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-import xxhash
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from nextgram.arrays import Array
+from nextgram.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 CHECK_BOUNDS = bool(numba.config.BOUNDSCHECK)
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_OWN_IMPORT = re.compile(rb"^from (nextgram[\w.]*) import", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call from Python, and keep the machine code on disk."""
-    folder = _cache_folder(function.__module__)
-    decorate = numba.njit(cache=bool(folder), forceinline=False, _nrt=True, **_OPTIONS)
-    # Numba reads this setting when a function is decorated; other users of Numba keep theirs.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
-    try:
-        return cast("Function", decorate(function))
-    finally:
-        numba.config.CACHE_DIR = theirs
+    dispatcher = numba.njit(forceinline=False, _nrt=True, **_OPTIONS)(function)
+    dispatcher._cache = KernelCache(cast("FunctionType", function))
+    return cast("Function", dispatcher)
 
 
 def inline(function: Function) -> Function:
@@ -53,42 +42,6 @@ def bound(function: Function, *example: object) -> Function:
     """The kernel's machine code for arguments like `example`, without the type check per call."""
     signature = tuple(numba.typeof(argument) for argument in example)
     return cast("Function", cast("Any", function).compile(signature))
-
-
-@cache
-def _cache_folder(module: str) -> str:
-    """A folder named for the module's source and all that it imports from this package.
-
-    Numba alone watches one file, so it would keep stale code when a callee elsewhere changes.
-    """
-    root = _cache_root()
-    return root and os.path.join(root, _source_stamp(module) + "-checked" * CHECK_BOUNDS)
-
-
-@cache
-def _source_stamp(module: str) -> str:
-    source = Path(sys.modules[module].__file__ or "").read_bytes()
-    imported = (name.decode() for name in _OWN_IMPORT.findall(source))
-    stamps = "".join(_source_stamp(name) for name in imported if name != "nextgram")
-    return xxhash.xxh3_64_hexdigest(source + stamps.encode())
-
-
-@cache
-def _cache_root() -> str:
-    """The first writable place for compiled kernels; with none, each process compiles anew."""
-    user = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
-    for folder in (
-        numba.config.CACHE_DIR,
-        os.path.join(os.path.dirname(__file__), "__pycache__", "kernels"),
-        os.path.join(os.path.expanduser(user), "nextgram"),
-    ):
-        try:
-            os.makedirs(folder, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-        except OSError:
-            continue
-        return str(folder)
-    return ""
 
 
 def _machine_operation(result: Any, emit: Callable[[Any, Any], Any]) -> Callable[[int], Any]:

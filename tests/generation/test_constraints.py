@@ -10,7 +10,7 @@ from reference import corpora, stored_ngrams, train_lines
 import nextgram
 from nextgram import GenerationError
 from nextgram.generation.options import Request
-from nextgram.generation.walk import Room, Walker
+from nextgram.generation.walker import Room, Walker
 
 
 def has(text, phrase):

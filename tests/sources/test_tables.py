@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 import nextgram
 from nextgram.errors import InputError, NextgramWarning
-from nextgram.sources import Sources, choose_column, columns, csv, streams
+from nextgram.sources import Sources, choose_column, columns, streams
+from nextgram.sources import csv as delimited
 
 TEXTS = ['She said "no", twice; then left.', "Two lines,\nboth short.", "It may rain today."]
 AUTHORS = ["Zoë Marsh", "Tom Reed", "Ann"]

@@ -6,7 +6,7 @@ from reference import Reference, corpora, stored_ngrams, train_lines, zipf_lines
 
 import nextgram
 from nextgram.runtime.chunked import Chunked
-from nextgram.trie import count, windows
+from nextgram.trie import count, suffix_links, windows
 from nextgram.trie.columns import Column, packed
 
 
@@ -37,7 +37,7 @@ def test_the_file_does_not_depend_on_how_the_work_is_done(tmp_path, monkeypatch,
     assert saved(threads=3) == expected
     monkeypatch.setattr(windows, "PIECE_WINDOWS", 5000)
     assert saved(threads=2) == expected
-    for module in (count, links):  # As with more than 2^31 tokens.
+    for module in (count, suffix_links):  # As with more than 2^31 tokens.
         monkeypatch.setattr(module, "index_type", lambda _: np.dtype(np.int64))
     assert saved(threads=2) == expected
 

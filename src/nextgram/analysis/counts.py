@@ -11,7 +11,7 @@ from nextgram.analysis.charts import BLUE, WIDTH, Drawable, Spec, field
 from nextgram.analysis.collocations import MEASURES
 from nextgram.analysis.ngram_trie import NgramTrie
 from nextgram.arrays import Array
-from nextgram.errors import InputError, InputTypeError, one_of, require, whole_number
+from nextgram.errors import InputError, InputTypeError, one_of, option, require, whole_number
 from nextgram.files import PathLike
 from nextgram.index.collection import Collection
 from nextgram.index.reading import ReadOptions, read_collection
@@ -133,7 +133,9 @@ class TopQuery:
             if getattr(self, name) is not None:
                 whole_number(name, getattr(self, name), 1)
         if not isinstance(self.max_share, int | float) or not 0 < self.max_share <= 1:
-            raise InputError(f"max_share must be above 0 and at most 1, not {self.max_share!r}")
+            raise InputError(
+                f"{option('max_share')} must be above 0 and at most 1, not {self.max_share!r}"
+            )
         if self.rank != "frequency" and self.shortest < 2:
             raise InputError(f"{self.rank} ranks n-grams of two tokens or more; raise n")
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import UTC, date, datetime
 from typing import NoReturn
 
-from nextgram.errors import InputError
+from nextgram.errors import InputError, option
 
 PERIODS = ("decade", "year", "month", "day")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
@@ -99,4 +99,6 @@ def _formatted(value: str, date_format: str) -> Parts:
 
 
 def _refuse(cause: str) -> NoReturn:
-    raise InputError(f"{cause} give the format with --date-format, such as %d/%m/%Y") from None
+    raise InputError(
+        f"{cause} give the format with {option('date_format')}, such as %d/%m/%Y"
+    ) from None

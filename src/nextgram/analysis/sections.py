@@ -12,7 +12,7 @@ import numpy as np
 from nextgram.analysis.chapters import find_chapters
 from nextgram.analysis.dates import PERIODS, periods
 from nextgram.arrays import Array
-from nextgram.errors import InputError, warn, whole_number
+from nextgram.errors import InputError, option, warn, whole_number
 from nextgram.index.catalog import Catalog
 from nextgram.index.collection import Collection
 from nextgram.index.places import Places
@@ -94,7 +94,9 @@ class Division:
         names = [self.date] if self.date else list(filter(_DATE_COLUMN.search, catalog.columns))
         names = [name for name in names if name.lower() != "time"] or names
         if len(names) > 1:
-            raise InputError(f"the date could be in {' or '.join(names)}; choose one with --date")
+            raise InputError(
+                f"the date could be in {' or '.join(names)}; choose one with {option('date')}"
+            )
         if names:
             return f"the column {names[0]}", [value or "" for value in catalog.column(names[0])]
         files = ((PurePath(source.name).stem, source.documents) for source in catalog.sources)
@@ -107,8 +109,9 @@ class Division:
         found = periods(dict.fromkeys(values), by, self.date_format)
         if not found:
             raise InputError(
-                f"there is no date in {where} (such as {values[0]!r}); name a column with --date, "
-                "give --date-format, or go by document, chapter or window"
+                f"there is no date in {where} (such as {values[0]!r}); "
+                f"name a column with {option('date')}, "
+                f"give {option('date_format')}, or go by document, chapter or window"
             )
         return list(map(found.get, values))
 

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import re
 import signal
 import sys
 import warnings
@@ -11,9 +10,6 @@ from typing import NoReturn
 from nextgram.errors import NextgramError, NextgramWarning
 
 USER_ERROR, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
-_KEYWORD = re.compile(
-    r"(?<!\S)(?:(?:min|max)_(?:words|chars|count|vocabulary|documents|share|tokens)|top_[kp])(?![\w./])"
-)
 
 
 def main() -> NoReturn:
@@ -35,7 +31,9 @@ def run(arguments: list[str]) -> int:
     output.use_utf8()
     with warnings.catch_warnings():
         warnings.simplefilter("default", NextgramWarning)
-        warnings.showwarning = lambda message, *_, **__: output.note(f"note: {message}")
+        warnings.showwarning = lambda message, *_, **__: output.note(
+            f"note: {output.with_flags(message)}"
+        )
         try:
             code = build_app(arguments)(arguments or ["--help"], "nextgram", standalone_mode=False)
             sys.stdout.flush()
@@ -48,14 +46,9 @@ def run(arguments: list[str]) -> int:
             command = getattr(getattr(error, "ctx", None), "command_path", "nextgram")
             output.error(f"{error.format_message().rstrip('.')}; see `{command} --help`")
         except (NextgramError, OSError) as error:
-            output.error(_with_flags(str(error)))
+            output.error(output.with_flags(error))
         except MemoryError:
             output.error("out of memory; when training, set a smaller --memory")
         else:
             return code if isinstance(code, int) else 0
     return USER_ERROR
-
-
-def _with_flags(message: str) -> str:
-    """The library's messages name its keywords; here they are flags."""
-    return _KEYWORD.sub(lambda match: "--" + match[0].replace("_", "-"), message)

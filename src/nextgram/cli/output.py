@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from typing import Any
 
+from nextgram.errors import spell
+
 # Controls other than tab and newline, and the marks that reorder a line.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -38,7 +40,17 @@ def say(text: str) -> None:
 
 
 def note(text: str) -> None:
-    print(plain(text), file=sys.stderr, flush=True)
+    print(plain(spell(text, _as_flag)), file=sys.stderr, flush=True)
+
+
+def with_flags(message: object) -> str:
+    """An error or a warning, with the options that it names spelled as flags."""
+    return spell(getattr(message, "message", str(message)), _as_flag)
+
+
+def _as_flag(keyword: str, value: str | None) -> str:
+    name = "-k" if keyword == "k" else "--" + keyword.replace("_", "-")
+    return name if value is None else f"{name} {value}"
 
 
 def error(text: str) -> None:

@@ -9,7 +9,7 @@ from math import isfinite
 from typing import Any, BinaryIO
 
 from nextgram.arrays import Array
-from nextgram.errors import InputError, require
+from nextgram.errors import InputError, option, require
 from nextgram.model.load import first_bytes
 from nextgram.sources import Sources, choose_column
 from nextgram.sources.columns import MAX_ROW_CHARACTERS, SAMPLE_ROWS
@@ -184,4 +184,6 @@ def _parquet_blocks(
 
 
 def _taken(place: str, field: str) -> InputError:
-    return InputError(f"{place} has a field {field!r} already; name the new one with --field")
+    return InputError(
+        f"{place} has a field {field!r} already; name the new one with {option('field')}"
+    )

@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from nextgram.errors import ModelFileError
+from nextgram.errors import ModelFileError, option
 from nextgram.formats.arpa.header import OPENING
 
 _DATA = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*\\data\\\s+ngram\s*1\s*=")
@@ -27,4 +27,6 @@ def refuse_foreign(head: bytes, name: str, encoding: str | None) -> None:
         if head.startswith(magic):
             raise ModelFileError(f"{name}, line 1: this file is {kind}")
     if encoding is None and head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise ModelFileError(f"{name}, line 1: this is not UTF-8; pass --encoding utf-16")
+        raise ModelFileError(
+            f"{name}, line 1: this is not UTF-8; pass {option('encoding', 'utf-16')}"
+        )

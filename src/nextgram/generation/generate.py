@@ -7,14 +7,14 @@ import numpy as np
 from nextgram.arrays import Array
 from nextgram.backoff.lookup import find_contexts
 from nextgram.backoff.topk import Prediction
-from nextgram.errors import GenerationError, warn
+from nextgram.errors import GenerationError, option, warn
 from nextgram.generation.chain import Chain, Opening
 from nextgram.generation.constraints import Bans, phrases_to_include
 from nextgram.generation.options import Request
 from nextgram.generation.prompts import Prompt, read_prompt
 from nextgram.generation.rejection import Chooser, Sentence
 from nextgram.generation.sample import BANNED, candidates
-from nextgram.generation.walk import Room
+from nextgram.generation.walker import Room
 from nextgram.text.traits import count_words
 
 DEFAULT_WORDS = 50  # For a model whose text has no ends.
@@ -74,7 +74,9 @@ class _Writer:
         if most is not None and words > most:
             raise GenerationError(f"{given} has {words} words, more than the {most} allowed")
         if request.max_chars is not None and characters + (not self.phrases) > request.max_chars:
-            raise GenerationError(f"{given} leaves no room within max_chars ({request.max_chars})")
+            raise GenerationError(
+                f"{given} leaves no room within {option('max_chars')} ({request.max_chars})"
+            )
 
     def texts(self, count: int) -> list[str]:
         self._refuse_the_impossible()
@@ -105,13 +107,13 @@ class _Writer:
     def _demands(self) -> str:
         names = ("min_words", "max_words", "max_chars", "include", "avoid")
         given = {name: getattr(self.request, name) for name in names}
-        return ", ".join(f"{name}={value!r:.60}" for name, value in given.items() if value)
+        return ", ".join(f"{option(name)}={value!r:.60}" for name, value in given.items() if value)
 
     def _failure(self) -> GenerationError:
         if not self._demands() and self.chooser.walker.style["listed"][0]:
             return GenerationError(
                 "the likeliest tokens go round in circles of punctuation without a word; "
-                "raise temperature, top_k or top_p"
+                f"raise temperature, {option('top_k')} or {option('top_p')}"
             )
         if not self._demands():
             return GenerationError("the model has nothing to write: it knows no words")
@@ -193,7 +195,9 @@ class _Writer:
                 return text
             if excess > 12 * words**0.5 + 20:  # Far more than luck could make up for.
                 break
-        raise GenerationError(f"found no {words} words within max_chars ({self.request.max_chars})")
+        raise GenerationError(
+            f"found no {words} words within {option('max_chars')} ({self.request.max_chars})"
+        )
 
     def _at_most(self, words: int) -> str:
         """As many of `words` as `max_chars` has room for."""

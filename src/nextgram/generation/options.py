@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.errors import InputError, InputTypeError, whole_number
+from nextgram.errors import InputError, InputTypeError, option, whole_number
 from nextgram.generation.sample import STYLE
 
 MAX_WORDS = 1_000_000
@@ -70,18 +70,26 @@ class Request:
         if not (isinstance(self.temperature, Real) and 0 <= self.temperature < inf):
             raise InputError(f"temperature must be a number from 0 up, not {self.temperature!r}")
         if self.top_p is not None and not (isinstance(self.top_p, Real) and 0 < self.top_p <= 1):
-            raise InputError(f"top_p must be above 0 and at most 1, not {self.top_p!r}")
+            raise InputError(f"{option('top_p')} must be above 0 and at most 1, not {self.top_p!r}")
         if self.words and self.sentences:
             raise InputError("words runs on across sentence ends, so it cannot go with sentences")
         least, most = self.min_words or 0, self.max_words or inf
         if least > most:
-            raise InputError(f"min_words ({least}) is more than max_words ({most})")
+            raise InputError(
+                f"{option('min_words')} ({least}) is more than {option('max_words')} ({most})"
+            )
         if self.words and not least <= self.words <= most:
-            raise InputError(f"words ({self.words}) is outside min_words and max_words")
+            raise InputError(
+                f"words ({self.words}) is outside {option('min_words')} and {option('max_words')}"
+            )
         if (self.sentences or 1) > most:
-            raise InputError(f"{self.sentences} sentences cannot fit in max_words ({most})")
+            raise InputError(
+                f"{self.sentences} sentences cannot fit in {option('max_words')} ({most})"
+            )
         if max(least, self.words or 0, self.sentences or 0) > (self.max_chars or inf):
-            raise InputError(f"so many words cannot fit in max_chars ({self.max_chars})")
+            raise InputError(
+                f"so many words cannot fit in {option('max_chars')} ({self.max_chars})"
+            )
 
     @property
     def greedy(self) -> bool:

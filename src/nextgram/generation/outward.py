@@ -13,7 +13,7 @@ import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.generation.chain import Opening
-from nextgram.generation.walk import Room, Walker, Walks
+from nextgram.generation.walker import Room, Walker, Walks
 from nextgram.text.traits import PIECE, count_words
 from nextgram.text.vocabulary import EOS
 

@@ -9,7 +9,7 @@ from nextgram.errors import GenerationError
 from nextgram.generation.chain import Chain, Drafts, Opening
 from nextgram.generation.options import Request
 from nextgram.generation.outward import grow
-from nextgram.generation.walk import Room, Walker
+from nextgram.generation.walker import Room, Walker
 
 # A draft's grade. Being new counts for more than being tidy.
 _UNFIT, _TIDY, _NEW = -1, 1, 2

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from nextgram.backoff.contents import Contents, Origin, sparse_habits
-from nextgram.errors import InputError
+from nextgram.errors import InputError, option
 from nextgram.estimate.discounts import Smoothing
 from nextgram.estimate.interpolate import estimate
 from nextgram.files import PathLike, check_output, check_space
@@ -160,7 +160,9 @@ def from_corpus(
     work.check_disk(_SMOOTHED_BYTES * ngrams)
     if output and not recipe.prune and (os.path.isfile(output) or not os.path.exists(output)):
         folder = os.path.dirname(os.path.realpath(output))
-        check_space(folder, _SAVED_BYTES * ngrams, "choose another output, or use --prune")
+        check_space(
+            folder, _SAVED_BYTES * ngrams, f"choose another output, or use {option('prune')}"
+        )
     habits = sparse_habits(corpus.quote_habits)
     text = Contents(recipe.rules, vocabulary, Packed({}, {}), origin, filters, habits)
     return from_counts(levels, text, recipe, work)

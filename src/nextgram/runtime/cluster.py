@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from nextgram.arrays import cut
-from nextgram.errors import FileError, InputTypeError, require
+from nextgram.errors import FileError, InputTypeError, option, require
 from nextgram.runtime.chunked import Part
 from nextgram.runtime.spill import Spill
 
@@ -46,7 +46,7 @@ class Cluster:
         if blind:
             raise FileError(
                 f"the worker at {blind[0]} cannot see {os.path.dirname(store.folder)}; "
-                "give --temp-dir a folder that all machines share"
+                f"give {option('temp_dir')} a folder that all machines share"
             )
 
     def __call__(self, function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
@@ -77,7 +77,9 @@ def connected(scheduler: object, store: Spill) -> Iterator[Cluster]:
     try:
         yield Cluster(client, store)
     except distributed.KilledWorker as error:
-        raise FileError("workers keep dying on one task; give --memory a smaller size") from error
+        raise FileError(
+            f"workers keep dying on one task; give {option('memory')} a smaller size"
+        ) from error
     finally:
         with suppress(OSError):
             client.run(_forget_stage, on_error="ignore")

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Protocol
 
-from nextgram.errors import FileError, InputError
+from nextgram.errors import FileError, InputError, option
 from nextgram.files import PathLike, check_space
 from nextgram.runtime.progress import Report, reporting, silent
 from nextgram.runtime.spill import Spill
@@ -63,7 +63,7 @@ class Workspace:
 
     def check_disk(self, needed: int) -> None:
         """Refuse now if parts of this size will fit neither in memory nor on the disk."""
-        advice = "choose another folder with --temp-dir"
+        advice = f"choose another folder with {option('temp_dir')}"
         check_space(os.path.dirname(self.store.folder), needed - self.store.free, advice)
 
 

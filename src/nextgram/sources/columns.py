@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
-from nextgram.errors import InputError
+from nextgram.errors import InputError, option
 from nextgram.sources.documents import BLOCK_SIZE, Documents
 
 SAMPLE_ROWS = 1000
@@ -44,7 +44,9 @@ def choose_column(
     listed = ", ".join(name[:40] for name in names[:_MOST_LISTED])
     listed += ", ..." * (len(names) > _MOST_LISTED)
     if column is None:
-        raise InputError(f"which column of {source} is the text? Give --column one of: {listed}")
+        raise InputError(
+            f"which column of {source} is the text? Give {option('column')} one of: {listed}"
+        )
     problem = "several columns" if matches else "no column"
     raise InputError(f"{source} has {problem} called {column!r}; its columns are: {listed}")
 

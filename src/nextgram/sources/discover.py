@@ -75,7 +75,7 @@ def _examined(path: str, encoding: str | None) -> Found:
         return Found(path)
     with open_bytes(path) as stream:
         what = objection(path, stream.peek(), encoding)
-    return Found(path, what.partition(";")[0] if what and "--encoding" not in what else None)
+    return Found(path, what.partition(";")[0] if what and "encoding" not in what else None)
 
 
 def _natural(name: str) -> tuple[list[str], str]:

@@ -5,6 +5,7 @@ import re
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
+from nextgram.errors import option
 from nextgram.sources.streams import is_url
 from nextgram.storage import is_saved_file
 
@@ -104,7 +105,7 @@ def objection(path: str, head: bytes, encoding: str | None) -> str | None:
     for order, high_bytes in (("le", head[1::2]), ("be", head[::2])):
         if 2 * high_bytes.count(0) > len(high_bytes) > 0.9 * head.count(0):
             found = f"not {encoding or 'UTF-8'} (NUL at offset {head.find(0)})"
-            return f"{found}; if it is text, try --encoding utf-16-{order}"
+            return f"{found}; if it is text, try {option('encoding', 'utf-16-' + order)}"
     return "a binary file, not text"
 
 

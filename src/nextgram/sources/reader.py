@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from typing import BinaryIO
 
-from nextgram.errors import InputError, warn
+from nextgram.errors import InputError, option, warn
 from nextgram.files import PathLike
 from nextgram.sources.csv import read_delimited
 from nextgram.sources.discover import find
@@ -70,7 +70,7 @@ class Sources:
             self.skipped[:] = dict.fromkeys([*self.skipped, *licences])
             warn(
                 f"left out Project Gutenberg's licence from {_some(list(books))}; "
-                "--keep-licence keeps it"
+                f"{option('keep_licence')} keeps it"
             )
 
     @contextmanager

@@ -9,7 +9,14 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any, BinaryIO
 
-from nextgram.errors import FileError, InputError, MissingFileError, NextgramError, file_errors
+from nextgram.errors import (
+    FileError,
+    InputError,
+    MissingFileError,
+    NextgramError,
+    file_errors,
+    option,
+)
 from nextgram.files import PathLike
 from nextgram.sources.documents import BLOCK_SIZE
 
@@ -50,7 +57,7 @@ def _undecodable(error: UnicodeError, name: str, encoding: str | None, end: int)
         likely = "utf-16" if offset == 0 and error.object[0] >= 0xFE else "cp1252"
     return InputError(
         f"{name} is not {encoding or 'UTF-8'} ({cause}); "
-        f"give its encoding with --encoding, such as --encoding {likely}"
+        f"give its encoding with {option('encoding')}, such as {option('encoding', likely)}"
     )
 
 

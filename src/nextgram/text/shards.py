@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.errors import InputError, InputTypeError
+from nextgram.errors import InputError, InputTypeError, option
 from nextgram.runtime.chunked import Part
 from nextgram.runtime.spill import Spill
 from nextgram.runtime.threads import in_order
@@ -102,5 +102,6 @@ def _check_token_lengths(vocabulary: Vocabulary, source: str) -> None:
     if lengths.max() > MAX_TOKEN_BYTES:
         raise InputError(
             f"{source} has a token of more than {MAX_TOKEN_BYTES:,} bytes, which begins "
-            f"{vocabulary[int(lengths.argmax())][:20]!r}; for unspaced text use --tokenizer chars"
+            f"{vocabulary[int(lengths.argmax())][:20]!r}; "
+            f"for unspaced text use {option('tokenizer', 'chars')}"
         )

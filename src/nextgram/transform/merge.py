@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nextgram.arrays import index_type
-from nextgram.errors import InputError
+from nextgram.errors import InputError, option
 from nextgram.files import PathLike
 from nextgram.model.load import as_model
 from nextgram.model.model import Model
@@ -18,7 +18,7 @@ from nextgram.transform.union import as_models, joint_filters, joint_habits, joi
 from nextgram.trie.chunked import Level
 from nextgram.trie.trie import unite
 
-_OR_MIX = "mix the models by weight instead (`merge --weights`, or `mix`)"
+_OR_MIX = f"mix the models by {option('weights')} instead"
 
 
 def merge(models: Iterable[Model | PathLike], *, threads: int | None = None) -> Model:

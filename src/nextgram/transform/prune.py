@@ -9,7 +9,7 @@ import numpy as np
 from nextgram.arrays import Array
 from nextgram.backoff.draft import LEAST_MASS, Draft
 from nextgram.backoff.frequencies import context_frequencies
-from nextgram.errors import InputError, whole_number
+from nextgram.errors import InputError, option, whole_number
 from nextgram.files import PathLike
 from nextgram.model.load import as_model
 from nextgram.model.model import Model
@@ -42,7 +42,7 @@ def prune(
     if ngrams < len(model.vocabulary):
         raise InputError(
             f"the model's {len(model.vocabulary):,} unigrams all stay, so it cannot be pruned to "
-            f"{ngrams:,} n-grams; train it with --max-vocabulary to go lower"
+            f"{ngrams:,} n-grams; train it with {option('max_vocabulary')} to go lower"
         )
     return entropy_pruner(model)(ngrams)
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from nextgram.arrays import Array, cut
-from nextgram.errors import InputError, whole_number
+from nextgram.errors import InputError, option, whole_number
 from nextgram.files import PathLike
 from nextgram.model.load import as_model
 from nextgram.model.model import Model
@@ -124,7 +124,7 @@ def compact(
     if _file_bytes(fits) > limit:
         raise InputError(
             f"the model's vocabulary and unigrams alone take {_file_bytes(fits):,} bytes, which is "
-            f"over {max_size}; train it with --max-vocabulary to go lower"
+            f"over {max_size}; train it with {option('max_vocabulary')} to go lower"
         )
     goal = limit * (1 + _NEAR_ENOUGH) / 2
     for _ in range(_MAX_ROUNDS):  # Size is nearly linear in the number of n-grams.

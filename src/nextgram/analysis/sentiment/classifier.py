@@ -10,7 +10,7 @@ from nextgram.analysis.counts import top_indexes
 from nextgram.analysis.features import Features
 from nextgram.analysis.ngram_trie import NgramTrie
 from nextgram.arrays import Array
-from nextgram.errors import InputError, InputTypeError, require, warn, whole_number
+from nextgram.errors import InputError, InputTypeError, option, require, warn, whole_number
 from nextgram.files import PathLike
 from nextgram.index.catalog import Catalog
 from nextgram.index.collection import Collection
@@ -139,7 +139,7 @@ def labels_in(catalog: Catalog, column: str | None) -> list[Label | None]:
             raise InputError("there are no labels: give a table with a column of them, or labels=")
         if len(usual) > 1:
             raise InputError(
-                f"which column has the labels? Give --label one of: {', '.join(usual)}"
+                f"which column has the labels? Give {option('label')} one of: {', '.join(usual)}"
             )
         column = usual[0]
     return [value or None for value in catalog.column(column)]

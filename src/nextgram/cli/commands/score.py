@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import nextgram
 from nextgram.cli import output
 from nextgram.cli.options import Json, ModelOptions, ModelPath, TextPaths
 from nextgram.errors import InputError
@@ -81,7 +82,7 @@ def score(
     if filters or (not reports and all(map(holds_records, sources.files))):
         if target is not None:
             check_output(target, [model])
-        done = filtering.filter_records(
+        done = nextgram.filter_records(
             loaded,
             *sources.files,
             output=target or (_Terminal() if sys.stdout.isatty() else sys.stdout),

@@ -9,7 +9,7 @@ from typing import IO, Any
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.errors import InputError, ModelFileError
+from nextgram.errors import InputError, ModelFileError, option
 from nextgram.formats.arpa.header import OPENING, Header
 from nextgram.storage import checking
 from nextgram.text.characters import PADDING
@@ -69,7 +69,7 @@ class Scanner:
             data = [part.encode() if isinstance(part, str) else part for part in parts]
         except UnicodeError as error:
             raise ModelFileError(
-                f"{self.name} cannot be decoded; check --encoding: {error}"
+                f"{self.name} cannot be decoded; check {option('encoding')}: {error}"
             ) from None
         if len(parts[1]) == MAX_LINE_BYTES:
             raise ModelFileError(

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from nextgram.arrays import Array, index_type
+from nextgram.errors import option
 from nextgram.formats.arpa.entries import BadEntry, Entries, split_entries
 from nextgram.formats.arpa.scanner import Scanner, shown
 from nextgram.jit import address_of, kernel, prefetch
@@ -91,7 +92,9 @@ def _checked_words(text: Array, entries: Entries) -> tuple[Vocabulary, Entries]:
     try:
         text.tobytes().decode()
     except UnicodeDecodeError as error:
-        cause = "it is not UTF-8; name the file's encoding with --encoding, such as latin-1"
+        cause = (
+            f"it is not UTF-8; name the file's encoding with {option('encoding')}, such as latin-1"
+        )
         raise BadEntry(error.start, cause) from None
     return Vocabulary(text, entries.spans), entries
 

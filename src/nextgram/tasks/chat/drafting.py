@@ -9,7 +9,7 @@ from nextgram.generation.chain import Chain
 from nextgram.generation.constraints import likeliest_forms
 from nextgram.generation.options import Request
 from nextgram.generation.outward import grow
-from nextgram.generation.walk import Room, Walker
+from nextgram.generation.walker import Room, Walker
 from nextgram.tasks.chat.topics import Topic
 from nextgram.tasks.notebook import Notebook
 from nextgram.text.casefold import key_of
