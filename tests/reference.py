@@ -29,7 +29,7 @@ def train_lines(lines, **options):
 def stored_ngrams(model):
     """Every n-gram in a model's table, with its count (None if it has no counts)."""
     found, contexts = {}, [()]
-    for level in model.table.unpacked():
+    for level in model._contents.trie.unpacked().chunked():
         parents = np.repeat(np.arange(level.contexts), np.diff(level.starts.read()))
         words = level.words.read()
         contexts = [

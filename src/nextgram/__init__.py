@@ -8,7 +8,7 @@
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The public names stand in `__init__.pyi`. Each is imported on first use, so that
 # `nextgram --help` does not wait for Numba.

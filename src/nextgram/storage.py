@@ -20,7 +20,8 @@ from nextgram.arrays import Array
 from nextgram.errors import InputError, ModelFileError, NextgramError, file_errors
 from nextgram.files import PathLike, write_atomically
 
-VERSION = 1
+VERSION = 2
+MAPPED_FROM = 256 << 20
 _OPENING = b'{"__metadata__":{"format":"nextgram"'
 _CHECKSUM_BYTES = 16
 _MAX_HEADER_BYTES = 100_000_000
@@ -54,6 +55,10 @@ class Streamed:
 
 
 Arrays = Mapping[str, Array | Streamed]
+
+
+def gathered(array: Array | Streamed) -> Array:
+    return array.gather() if isinstance(array, Streamed) else array
 
 
 def save(path: PathLike, kind: str, settings: Mapping[str, Any], arrays: Arrays) -> None:
@@ -147,14 +152,11 @@ def kind_of(path: PathLike) -> str | None:
 
 
 def load(path: PathLike, kind: str, verify: bool = True) -> tuple[dict[str, Any], dict[str, Array]]:
-    """Map a file and return its settings and read-only arrays, after checking every byte."""
+    """Return a file's settings and read-only arrays, after checking every byte."""
     with file_errors("read", path), open(path, "rb") as file:
         if not is_saved_file(file.read(64)):
             raise ModelFileError(f"{path} is not a nextgram {kind} file")
-        mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    with suppress(AttributeError, OSError):  # Only some systems have huge pages for files.
-        mapping.madvise(mmap.MADV_HUGEPAGE)
-    data = np.frombuffer(mapping, np.uint8)
+        data = bytes_of(file)
     with checking(path):
         body = 8 + int(data[:8].view("<u8")[0])
         if body > min(len(data), _MAX_HEADER_BYTES):
@@ -173,6 +175,21 @@ def load(path: PathLike, kind: str, verify: bool = True) -> tuple[dict[str, Any]
             raise ModelFileError(f"{path} is a nextgram {about['kind']} file, not a {kind} file")
         arrays = {name: _view(content[body:], entry) for name, entry in entries.items()}
         return json.loads(about["settings"]), arrays
+
+
+def bytes_of(file: BinaryIO) -> Array:
+    """A whole file, read-only. Only a large one is mapped: writing into that would change it."""
+    size = os.fstat(file.fileno()).st_size
+    if size < MAPPED_FROM:
+        data = np.empty(size, np.uint8)
+        file.seek(0)
+        data = data[: file.readinto(data.data)]  # type: ignore[attr-defined]
+        data.flags.writeable = False
+        return data
+    mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    with suppress(AttributeError, OSError):  # Only some systems have huge pages for files.
+        mapping.madvise(mmap.MADV_HUGEPAGE)
+    return np.frombuffer(mapping, np.uint8)
 
 
 def _view(body: Array, entry: Mapping[str, Any]) -> Array:

@@ -59,7 +59,7 @@ def test_a_lower_order_strays_further():
     model = train_lines(["a x y", "c x z"])
     history = np.array(model.ids(["<s>", "a", "x"]), np.int32)
     for order, endings in ((3, {"y"}), (2, {"y", "z"})):
-        walks = Walker(model.chain, Request(seed=1), order).forward(history, Room(), 50)
+        walks = Walker(model._chain, Request(seed=1), order).forward(history, Room(), 50)
         assert {model.vocabulary[id] for id in walks.ids[::2]} == endings
 
 

@@ -12,7 +12,7 @@ from nextgram.runtime import workspace
 from nextgram.runtime.chunked import Chunked, Part
 from nextgram.text.vocabulary import MAX_VOCABULARY
 from nextgram.trie.columns import Column, bits_for, packed
-from nextgram.trie.count import PieceLevel, join_pieces
+from nextgram.trie.count import Piece, join_pieces
 from nextgram.trie.windows import Packing
 
 LINES = zipf_lines(60_000, vocabulary=5000)
@@ -59,7 +59,7 @@ def test_temporary_files_go_away_on_failure(spill, failure):
 def test_too_little_disk_is_reported_before_counting(spill, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1_000_000))
     stages = set()
-    with pytest.raises(nextgram.FileError, match="--temp-dir"):
+    with pytest.raises(nextgram.FileError, match="temp_dir"):
         train_lines(
             LINES, memory="1M", temp_dir=spill, progress=lambda stage, *_: stages.add(stage)
         )
@@ -101,8 +101,8 @@ def test_offsets_and_counts_pass_two_to_the_32():
     root = Part.of(np.zeros(1, np.int32))
     pieces = [
         [
-            PieceLevel(root, zeros, zeros, (i,), (i + 1,), nodes, nodes),
-            PieceLevel(zeros, zeros, zeros, (i, 1), (i + 1, 0), 1, 1),
+            Piece(root, zeros, zeros, (i,), (i + 1,), nodes, nodes),
+            Piece(zeros, zeros, zeros, (i, 1), (i + 1, 0), 1, 1),
         ]
         for i in range(3)
     ]

@@ -62,7 +62,7 @@ def test_the_command_takes_an_address(client, run, tales_file, tales):
 
 def test_a_worker_s_error_keeps_its_cause(client, tmp_path):
     (tmp_path / "latin.txt").write_bytes("déjà vu".encode("latin-1"))
-    with pytest.raises(nextgram.InputError, match="--encoding"):
+    with pytest.raises(nextgram.InputError, match="encoding="):
         nextgram.train(tmp_path / "latin.txt", scheduler=client, temp_dir=tmp_path)
 
 

@@ -63,7 +63,7 @@ def test_there_is_a_note_and_a_way_to_keep_it(tmp_path):
     path = tmp_path / "owls.txt"
     path.write_text(HEADER + BOOK + FOOTER, "utf-8-sig")
     sources = Sources([path])
-    with pytest.warns(NextgramWarning, match=r"owls\.txt; --keep-licence") as caught:
+    with pytest.warns(NextgramWarning, match=r"owls\.txt; keep_licence") as caught:
         list(sources)
     assert (len(caught), sources.skipped) == (1, [f"Project Gutenberg's licence in {path}"])
     assert "terms" in nextgram.train(path, keep_licence=True).vocabulary

@@ -162,10 +162,10 @@ def test_a_utf8_mark_outranks_the_encoding_option():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ("\ufeffnaïve ".encode() + b"caf\xe9 au lait", "0xe9 at offset 13.*--encoding cp1252"),
+        ("\ufeffnaïve ".encode() + b"caf\xe9 au lait", "0xe9 at offset 13.*encoding='cp1252"),
         ("café".encode()[:-1], "0xc3 at offset 3"),
-        (TEXT.encode("utf-16"), "offset 0.*--encoding utf-16"),
-        (TEXT.encode("utf-16-le"), "offset 3.*--encoding utf-16-le"),
+        (TEXT.encode("utf-16"), "offset 0.*encoding='utf-16"),
+        (TEXT.encode("utf-16-le"), "offset 3.*encoding='utf-16-le"),
     ],
 )
 def test_undecodable_text_is_an_error_also_in_a_folder(data, message, monkeypatch):

@@ -146,7 +146,7 @@ def test_parquet(read):
         ("a.csv", "id,text\n1,Rain\nand more\n2,Sun\n", "line 3, has 1 cell "),
         ("a.csv", 'id,text\n1,Sun\n2,"Rain\n3,Fog\n', "line 3, has a quote"),
         ("a.csv", 'id;text\n1;"Rain\n3;Fog\n', "line 2, has a quote"),
-        ("a.csv", "ask,answer\nWhy is it so?,Nobody knows why.\n", "--column one of: ask, answer"),
+        ("a.csv", "ask,answer\nWhy is it so?,Nobody knows why.\n", "column one of: ask, answer"),
         (
             "a.jsonl",
             '{"text": "a"}\n{"text": oops}\n' + '{"text": "a"}\n' * 9,

@@ -34,7 +34,7 @@ def next_chances(model, lines):
     memory, start, chances = Memory(len(model.vocabulary)), np.array([1], np.int32), []
 
     def appraised(ids):
-        return appraise(model.table.levels, start, np.array(ids, np.int32), start)
+        return appraise(model.lookup, start, np.array(ids, np.int32), start)
 
     memory.observe(np.array(ids, np.int32), appraised(ids))
     for id in range(len(model.vocabulary)):

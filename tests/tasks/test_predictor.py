@@ -136,5 +136,5 @@ def test_slips_equal_brute_force(vocabulary, typed):
         *(a + letter + b[skip:] for a, b in cuts for letter in ("", *"abé") for skip in (0, 1)),
     ]
     expected = {word for word in vocabulary if word.startswith(tuple(meant))}
-    assert {model.vocabulary[id] for id in model.chain.forms.nearly_starting(typed)} == expected
+    assert {model.vocabulary[id] for id in model.lexicon.forms.nearly_starting(typed)} == expected
     assert {word for word in vocabulary if is_one_slip(typed, word)} == expected

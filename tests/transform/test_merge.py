@@ -46,7 +46,7 @@ def test_updating_a_saved_model(tmp_path, options):
     expected = nextgram.train(text=[first, second], **options)
     assert_same(updated, expected)
     habits = [
-        {model.vocabulary[row[0]]: row[1:] for row in model.contents.quote_habits.tolist()}
+        {model.vocabulary[row[0]]: row[1:] for row in model._contents.quote_habits.tolist()}
         for model in (updated, expected)
     ]
     assert habits[0] == habits[1]
@@ -67,7 +67,7 @@ def test_what_cannot_be_exact_is_refused(tmp_path):
         (train_lines(lines, prune=[0, 1]), "model 2 is pruned"),
         (train_lines(lines, min_count=2), "rare words"),
         (nextgram.compact(model), "no counts"),
-        (load_text(tmp_path, TEA)[0], "no counts.*--weights"),
+        (load_text(tmp_path, TEA)[0], "no counts.*by weights"),
     ]:
         with pytest.raises(InputError, match=cause):
             nextgram.merge([model, other])

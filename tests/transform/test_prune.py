@@ -10,7 +10,6 @@ from reference import corpora, stored_ngrams, train_lines, zipf_lines
 
 import nextgram
 from nextgram import InputError
-from nextgram.backoff.draft import Draft
 from nextgram.backoff.frequencies import context_frequencies
 
 
@@ -53,8 +52,10 @@ def test_the_n_gram_that_matters_least_goes_first():
 
 
 def test_frequencies_without_counts_are_near_the_true_ones(tales):
-    draft = Draft.of(tales.table.unpacked())
-    for level, found in zip(tales.table.columns, context_frequencies(draft)[1:], strict=False):
+    trie = tales._contents.trie.unpacked()
+    for level, found in zip(
+        tales._contents.trie.columns, context_frequencies(trie)[1:], strict=False
+    ):
         counts = level["counts"].integers() * (level["words"].integers() != tales.ids(["</s>"])[0])
         assert np.corrcoef(counts, found)[0, 1] > 0.97
 

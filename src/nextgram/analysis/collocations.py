@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from nextgram.analysis.ngram_trie import NgramTrie
 from nextgram.arrays import Array
+from nextgram.trie.trie import Trie
 
 
-def pmi(trie: NgramTrie, depth: int, nodes: Array) -> Array:
+def pmi(trie: Trie, depth: int, nodes: Array) -> Array:
     """log2 of how much more often the n-gram occurs than if its tokens were independent."""
     total = float(trie.counts[0].sum())
-    alone = np.log2(trie.counts[0][trie.ngrams(depth, nodes)] / total).sum(axis=1)
+    alone = np.log2(trie.counts[0][trie.spell(depth, nodes)] / total).sum(axis=1)
     scores: Array = np.log2(trie.counts[depth][nodes] / total) - alone
     return scores
 
 
-def likelihood(trie: NgramTrie, depth: int, nodes: Array) -> Array:
+def likelihood(trie: Trie, depth: int, nodes: Array) -> Array:
     """Dunning's G² for the last token after the rest; negative where they avoid each other.
 
     The two-by-two table counts all n-grams of this length, by context and by last token.

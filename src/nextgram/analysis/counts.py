@@ -9,7 +9,6 @@ import numpy as np
 
 from nextgram.analysis.charts import BLUE, WIDTH, Drawable, Spec, field
 from nextgram.analysis.collocations import MEASURES
-from nextgram.analysis.ngram_trie import NgramTrie
 from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError, one_of, option, require, whole_number
 from nextgram.files import PathLike
@@ -19,7 +18,9 @@ from nextgram.text.encoded import renumber
 from nextgram.text.traits import JOINS
 from nextgram.text.vocabulary import Vocabulary
 from nextgram.trie.chunked import MAX_ORDER
+from nextgram.trie.count import count_ids
 from nextgram.trie.search import MISSING
+from nextgram.trie.trie import Trie
 
 RANKS = {"frequency": "Count", "pmi": "PMI, in bits", "likelihood": "Log-likelihood ratio"}
 _PMI_MIN_COUNT = 5  # Without a floor, the best PMI goes to pairs of words that were seen once.
@@ -145,7 +146,7 @@ class TopQuery:
         if self.ignore_case:
             vocabulary, lowered = collection.lowered
             ids, allowed = renumber(ids, lowered), np.bincount(lowered, allowed) > 0
-        trie = NgramTrie.count(vocabulary, ids, self.longest, threads)
+        trie = count_ids(ids, len(vocabulary), self.longest, threads)
         by_document = self.min_documents > 1 or self.max_share < 1
         located = trie.locate(ids) if by_document else None
         found: list[tuple[float, list[int], int, float]] = []
@@ -179,7 +180,7 @@ class TopQuery:
             allowed &= ~np.isin(lowered_ids, [id for id in lowered.ids(listed) if id])
         return allowed
 
-    def _candidates(self, trie: NgramTrie, depth: int, allowed: Array) -> Array:
+    def _candidates(self, trie: Trie, depth: int, allowed: Array) -> Array:
         counts = trie.counts[depth]
         fits = counts >= (self.min_count or (_PMI_MIN_COUNT if self.rank == "pmi" else 1))
         if self.max_count:
@@ -192,7 +193,7 @@ class TopQuery:
         return np.flatnonzero(fits)
 
     def _best(
-        self, trie: NgramTrie, depth: int, nodes: Array
+        self, trie: Trie, depth: int, nodes: Array
     ) -> Iterable[tuple[float, list[int], int, float]]:
         """Rows that sort best first; equal ones by when their tokens first appear."""
         counts, by_count = trie.counts[depth], self.rank == "frequency"
@@ -200,7 +201,7 @@ class TopQuery:
         best = top_indexes(keys, self.k)
         keys, nodes = keys[best], nodes[best]
         scores = keys / max(int(counts.sum()), 1) if by_count else keys
-        columns = -keys, trie.ngrams(depth, nodes), counts[nodes], scores
+        columns = -keys, trie.spell(depth, nodes), counts[nodes], scores
         return zip(*(column.tolist() for column in columns), strict=True)
 
 

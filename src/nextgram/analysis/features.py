@@ -7,25 +7,27 @@ from typing import Any
 
 import numpy as np
 
-from nextgram.analysis.ngram_trie import NgramTrie
 from nextgram.arrays import SPAN_LENGTH, Array, Span
 from nextgram.errors import require
 from nextgram.jit import kernel
 from nextgram.runtime.threads import in_order, thread_count
 from nextgram.text.encoded import Runs, renumber
 from nextgram.text.vocabulary import EOS, MARKERS, Vocabulary
+from nextgram.trie.count import count_ids
 from nextgram.trie.search import MISSING
+from nextgram.trie.trie import Trie
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    trie: NgramTrie
+    vocabulary: Vocabulary
+    trie: Trie
     columns: list[Array]
     """For each node of each depth, its column or `MISSING`; then one more `MISSING`."""
     size: int
 
     @classmethod
-    def of_trie(cls, trie: NgramTrie, shortest: int) -> "Features":
+    def of_trie(cls, vocabulary: Vocabulary, trie: Trie, shortest: int) -> "Features":
         """All n-grams from a length up, in the order of a dictionary whose letters are the ids."""
         wanted = [
             (counts > 0) & (depth + 1 >= shortest) for depth, counts in enumerate(trie.counts)
@@ -43,19 +45,19 @@ class Features:
                 np.append(np.where(wanted[depth], own, MISSING), MISSING).astype(np.int32)
             )
             first_child = own + wanted[depth]
-        return cls(trie, columns, int(before[0][-1]))
+        return cls(vocabulary, trie, columns, int(before[0][-1]))
 
     @classmethod
     def of_phrases(cls, phrases: Sequence[Sequence[str]]) -> "Features":
         """Column `i` is phrase `i`. Each has from 1 to 32 tokens, none of them a marker."""
         runs = Runs.of([[*phrase, MARKERS[EOS]] for phrase in phrases])
-        trie = NgramTrie.count(runs.vocabulary, runs.ids, int(runs.lengths.max()) - 1)
+        trie = count_ids(runs.ids, len(runs.vocabulary), int(runs.lengths.max()) - 1)
         nodes, firsts = trie.locate(runs.ids), np.cumsum(runs.lengths) - runs.lengths
         columns = [np.full(len(words) + 1, MISSING, np.int32) for words in trie.words]
         for depth, own in enumerate(columns):
             rows = np.flatnonzero(runs.lengths == depth + 2)
             own[nodes[depth, firsts[rows]]] = rows
-        return cls(trie, columns, len(phrases))
+        return cls(runs.vocabulary, trie, columns, len(phrases))
 
     def select(self, kept: Array) -> "Features":
         """These columns, numbered from 0."""
@@ -65,19 +67,19 @@ class Features:
 
     def names(self, separator: str = " ", respelled: Mapping[str, str] | None = None) -> Array:
         """Each column's n-gram, in an array of strings."""
-        tokens = np.array(self.trie.vocabulary.tokens, object)
+        tokens = np.array(self.vocabulary.tokens, object)
         for token, spelling in (respelled or {}).items():
             tokens[tokens == token] = spelling
         names = np.empty(self.size, object)
         for depth, own in enumerate(self.columns):
             nodes = np.flatnonzero(own != MISSING)
-            parts = [tokens[ids].tolist() for ids in self.trie.ngrams(depth, nodes).T]
+            parts = [tokens[ids].tolist() for ids in self.trie.spell(depth, nodes).T]
             names[own[nodes]] = np.fromiter(map(separator.join, zip(*parts, strict=True)), object)
         return names
 
     def own_ids(self, vocabulary: Vocabulary, ids: Array) -> Array:
         """A stream of another vocabulary in this one's ids."""
-        return renumber(ids, self.trie.vocabulary.find(vocabulary))
+        return renumber(ids, self.vocabulary.find(vocabulary))
 
     def locate(self, ids: Array) -> Array:
         """By length and position: the column of the n-gram that begins there, or `MISSING`."""

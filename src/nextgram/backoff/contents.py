@@ -15,7 +15,7 @@ from nextgram.files import PathLike
 from nextgram.storage import Streamed, expect
 from nextgram.text.rules import TextRules
 from nextgram.text.vocabulary import Vocabulary
-from nextgram.trie.packed import Packed
+from nextgram.trie.packed import PackedTrie
 
 KIND = "model"
 
@@ -39,7 +39,7 @@ class Origin:
     weights: list[float] = field(default_factory=list)
     """For a mixture, the share of each model in it."""
     start_log10: float = 0.0
-    """What ARPA says for the unigram `<s>`, which the table holds as impossible."""
+    """What ARPA says for the unigram `<s>`, which the trie holds as impossible."""
 
     def check(self) -> None:
         expect(self.smoothing is None or self.smoothing in METHODS, "its smoothing is unknown")
@@ -55,7 +55,7 @@ class Origin:
 class Contents:
     rules: TextRules
     vocabulary: Vocabulary
-    table: Packed
+    trie: PackedTrie
     origin: Origin
     fingerprints: tuple[Array | Streamed, ...] = ()
     """A filter of `model.fingerprints` for each corpus that went into the model."""
@@ -63,7 +63,7 @@ class Contents:
     """A row for each token seen beside a quote: its id, then `text.quotes.count_habits`."""
 
     def save(self, path: PathLike) -> None:
-        settings = {**self.rules.settings, **asdict(self.origin), "columns": self.table.shapes}
+        settings = {**self.rules.settings, **asdict(self.origin), "columns": self.trie.shapes}
         storage.save(path, KIND, settings, self.arrays())
 
     def arrays(self) -> storage.Arrays:
@@ -72,12 +72,12 @@ class Contents:
             **self.rules.arrays,
             **{f"fingerprints.{i}": cells for i, cells in enumerate(self.fingerprints)},
             **({} if self.quote_habits is None else {"quote_habits": self.quote_habits}),
-            **self.table.arrays,
+            **self.trie.arrays,
         }
 
     @classmethod
     def from_file(cls, settings: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Contents":
-        """Call it under `storage.checking`, and check the table too."""
+        """Call it under `storage.checking`, and check the trie too."""
         origin = Origin(**{name: settings[name] for name in settings.keys() & asdict(Origin())})
         origin.check()
         vocabulary = Vocabulary.from_file(arrays["vocabulary"])
@@ -92,16 +92,15 @@ class Contents:
             expect(
                 shaped and (habits[:, 0] < len(vocabulary)).all(), "its quote habits are misshapen"
             )
-        table = Packed(settings["columns"], {k: v for k, v in arrays.items() if k[0].isdigit()})
-        return cls(
-            TextRules.from_file(settings, arrays), vocabulary, table, origin, filters, habits
-        )
+        trie = PackedTrie(settings["columns"], {k: v for k, v in arrays.items() if k[0].isdigit()})
+        return cls(TextRules.from_file(settings, arrays), vocabulary, trie, origin, filters, habits)
 
     def filters(self) -> list[Array]:
-        return [one.gather() if isinstance(one, Streamed) else one for one in self.fingerprints]
+        return list(map(storage.gathered, self.fingerprints))
 
-    def with_table(self, table: Packed) -> "Contents":
-        return replace(self, table=table, fingerprints=tuple(self.filters()))
+    def loaded(self) -> "Contents":
+        """With every array in memory, or mapped."""
+        return replace(self, trie=self.trie.loaded(), fingerprints=tuple(self.filters()))
 
 
 def sparse_habits(habits: Array | None) -> Array | None:

@@ -14,7 +14,7 @@ from nextgram.text.batches import Batch
 from nextgram.text.encoded import renumber
 from nextgram.text.tokenizers import Tokenizer
 from nextgram.text.vocabulary import Vocabulary
-from nextgram.trie.packed import Table
+from nextgram.trie.packed import PackedTrie
 
 BATCH_SIZE = 1 << 19  # Smaller than training's, so that a modest list still uses every core.
 
@@ -154,10 +154,10 @@ def _encode(tokenizer: Tokenizer, vocabulary: Vocabulary, batch: Batch) -> tuple
 
 
 def document_scores(
-    table: Table, boundaries: bool, source: Iterable[Stretch], threads: int
+    trie: PackedTrie, boundaries: bool, source: Iterable[Stretch], threads: int
 ) -> Iterator[Scores]:
     """A row per document, in order, each as soon as its document has ended."""
-    return join_documents(in_order(partial(score_stretch, table, boundaries), source, threads))
+    return join_documents(in_order(partial(score_stretch, trie, boundaries), source, threads))
 
 
 def join_documents(results: Iterable[tuple[bool, Array]]) -> Iterator[Scores]:
@@ -174,9 +174,9 @@ def join_documents(results: Iterable[tuple[bool, Array]]) -> Iterator[Scores]:
         yield Scores(held)
 
 
-def score_stretch(table: Table, boundaries: bool, stretch: Stretch) -> tuple[bool, Array]:
+def score_stretch(trie: PackedTrie, boundaries: bool, stretch: Stretch) -> tuple[bool, Array]:
     """Whether the first document began in an earlier stretch, and a row for each document."""
-    return stretch_rows(boundaries, stretch, score_tokens(table.levels, stretch.ids)[0])
+    return stretch_rows(boundaries, stretch, score_tokens(trie.levels, stretch.ids)[0])
 
 
 def stretch_rows(boundaries: bool, stretch: Stretch, log10s: Array) -> tuple[bool, Array]:

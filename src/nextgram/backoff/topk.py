@@ -15,7 +15,7 @@ from nextgram.backoff.lookup import child, find_contexts, score_words
 from nextgram.jit import inline, kernel, signed
 from nextgram.text.vocabulary import MARKERS
 from nextgram.trie.columns import Column, integer, offset, real
-from nextgram.trie.packed import Table
+from nextgram.trie.packed import PackedTrie
 from nextgram.trie.search import MISSING
 
 _TIERS = 4
@@ -40,19 +40,19 @@ class Selection(NamedTuple):
 
 
 class Ranker:
-    def __init__(self, table: Table) -> None:
-        self._table = table
-        tiers = [tier for level in table.columns for tier in _block_maxima(level["log10s"])]
+    def __init__(self, trie: PackedTrie) -> None:
+        self._trie = trie
+        tiers = [tier for level in trie.columns for tier in _block_maxima(level["log10s"])]
         self._maxima = np.concatenate(tiers)
         self._bases = np.cumsum([0, *map(len, tiers[:-1])]).reshape(-1, _TIERS)
-        self.arrays = (table.levels, self._maxima, self._bases)
+        self.arrays = (trie.levels, self._maxima, self._bases)
         """The first arguments of the kernels here."""
 
     def top(
         self, history: Array, k: int, among: Selection | None = None
     ) -> list[tuple[int, float]]:
         """Up to k ids with their probabilities, likeliest first. Markers are never among them."""
-        k = min(k, self._table.ngrams[0])
+        k = min(k, self._trie.sizes[0])
         if among is None:
             return best_words(*self.arrays, history, k, _NO_KEYS, 0, 0)
         if among.high - among.low > _FEW:
@@ -60,7 +60,7 @@ class Ranker:
         words = among.order[among.low : among.high]
         scored = zip(
             words.tolist(),
-            (10 ** score_words(self._table.levels, history, words)).tolist(),
+            (10 ** score_words(self._trie.levels, history, words)).tolist(),
             strict=True,
         )
         possible = (pair for pair in scored if pair[0] >= _FIRST_WORD and pair[1] > 0)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 def save_and_report(model: "Model", path: str, json: bool, threads: int | None) -> None:
     from nextgram.formats.save import save_contents
 
-    save_contents(model.contents, path, threads)
+    save_contents(model._contents, path, threads)
     info, size = model.info, os.path.getsize(path)
     if json:
         output.say_json({"output": path, **output.as_data(info), "bytes": size})

@@ -9,11 +9,11 @@ from nextgram.runtime.chunked import Chunked, Part
 from nextgram.runtime.spill import Spill
 from nextgram.runtime.workspace import Workspace
 from nextgram.text.vocabulary import BOS
-from nextgram.trie.chunked import Level
+from nextgram.trie.chunked import ChunkedLevel
 from nextgram.trie.suffix_links import incoming
 
 
-def sentence_openings(levels: list[Level]) -> list[Span]:
+def sentence_openings(levels: list[ChunkedLevel]) -> list[Span]:
     """At each level, the range of the n-grams that begin with `<s>`."""
     spans = [(BOS, BOS + 1)]
     for level in levels[1:]:

@@ -20,7 +20,7 @@ from nextgram.runtime.chunked import Chunked, Part
 from nextgram.runtime.spill import Spill
 from nextgram.runtime.workspace import Workspace
 from nextgram.text.vocabulary import BOS, EOS, MARKERS
-from nextgram.trie.chunked import Level
+from nextgram.trie.chunked import ChunkedLevel
 from nextgram.trie.select import select
 from nextgram.trie.suffix_links import gathering, link_level, over_blocks
 
@@ -29,14 +29,14 @@ _LN_10 = np.float32(np.log(10))
 
 @dataclass(frozen=True)
 class Estimate:
-    levels: list[Level]
+    levels: list[ChunkedLevel]
     discounts: list[tuple[float, ...]]
     """Kneser-Ney's three for each order; empty for other methods."""
     fallback_orders: list[int]
 
 
 def estimate(
-    levels: list[Level],
+    levels: list[ChunkedLevel],
     smoothing: Smoothing,
     boundaries: bool,
     work: Workspace,
@@ -47,7 +47,7 @@ def estimate(
     They still count towards the discounts and totals, and their share joins the back-off weight.
     """
     openings = adjusted_counts.sentence_openings(levels)
-    done: list[Level] = []
+    done: list[ChunkedLevel] = []
     masks, discounts, fallback_orders = [], [], []
     links = None
     for depth, level in enumerate(levels):
@@ -84,8 +84,8 @@ def estimate(
 
 
 def _counts_to_smooth(
-    level: Level,
-    longer: Level | None,
+    level: ChunkedLevel,
+    longer: ChunkedLevel | None,
     longer_links: Chunked | None,
     openings: Span,
     smoothing: Smoothing,
@@ -104,7 +104,7 @@ def _counts_to_smooth(
     return level.counts
 
 
-def _survivors(level: Level, threshold: int, depth: int, work: Workspace) -> Chunked:
+def _survivors(level: ChunkedLevel, threshold: int, depth: int, work: Workspace) -> Chunked:
     assert level.counts is not None
     if depth == 0:
         return Chunked.of((level.counts.read() > threshold) | (level.words.read() < len(MARKERS)))
@@ -129,7 +129,7 @@ def _fallback_message(orders: list[int]) -> str:
 class _Shares:
     """Applies the formula to the families of one level."""
 
-    level: Level
+    level: ChunkedLevel
     counts: Chunked
     kept: Chunked | None
     formula: Formula
@@ -148,7 +148,7 @@ class _Shares:
             return np.log10(probabilities, out=probabilities), np.log10(weights, out=weights)
 
 
-def _unigrams(shares: _Shares, boundaries: bool) -> Level:
+def _unigrams(shares: _Shares, boundaries: bool) -> ChunkedLevel:
     """Below the unigrams is the uniform distribution."""
     uniform = np.full(len(shares.level), -np.log10(shares.outcomes), np.float32)
     log10s, backoffs = shares.of((0, 1), uniform)
@@ -159,7 +159,7 @@ def _unigrams(shares: _Shares, boundaries: bool) -> Level:
     return replace(shares.level, log10s=Chunked.of(log10s), backoffs=Chunked.of(backoffs))
 
 
-def _level(shares: _Shares, lower: Level, links: Chunked, work: Workspace) -> Level:
+def _level(shares: _Shares, lower: ChunkedLevel, links: Chunked, work: Workspace) -> ChunkedLevel:
     assert lower.log10s is not None
     steps = gathering(lower.log10s, links, shares.level, work)
     finish = partial(_store_shares, shares, work.store)

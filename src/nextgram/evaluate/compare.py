@@ -76,7 +76,7 @@ def compare(
         with warnings.catch_warnings(action="ignore", category=NextgramWarning):
             model = resmooth(
                 levels[:order],
-                counted.contents,
+                counted._contents,
                 method=method,
                 prune=prune and prune[:order],
                 threads=threads,

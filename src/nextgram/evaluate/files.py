@@ -70,4 +70,4 @@ def _batches(rules: TextRules, lines: bool, sources: Sources) -> Iterator[Batch]
 
 def _score(model: Model, batches: Iterable[Batch]) -> Iterator[tuple[bool, Array]]:
     for stretch in stretches(batches, model.rules.tokenizer, model.vocabulary, model.order, 1):
-        yield score_stretch(model.table, model.boundaries, stretch)
+        yield score_stretch(model._contents.trie, model.boundaries, stretch)

@@ -7,14 +7,14 @@ import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.backoff.contents import Contents
-from nextgram.generation.backward import BackwardTable
+from nextgram.backoff.lexicon import ModelLexicon
+from nextgram.generation.backward import backward_trie
 from nextgram.generation.brackets import STOPS, TIDY, Marks, pair_up
 from nextgram.generation.novelty import Spellings, find_copies
 from nextgram.generation.sample import BANNED, NOT_ALONE, running_totals
-from nextgram.text.casefold import Forms
 from nextgram.text.traits import ENDS_SENTENCE, JOINS, JOINS_LEFT, PIECE, WORD
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK
-from nextgram.trie.packed import Table
+from nextgram.trie.packed import PackedTrie
 
 _USUAL_TOKENS = 25  # In a sentence, for a model that does not know.
 ENDLESS_TOKENS = 2000  # Sentences longer than this, on average, are not worth walking to the end.
@@ -48,10 +48,10 @@ class Drafts:
 
 
 class Chain:
-    def __init__(self, contents: Contents, table: Table) -> None:
-        self.table, self.vocabulary, self.rules = table, contents.vocabulary, contents.rules
+    def __init__(self, contents: Contents, lexicon: ModelLexicon) -> None:
+        self.trie, self.vocabulary, self.rules = contents.trie, contents.vocabulary, contents.rules
         self._contents, origin = contents, contents.origin
-        self.traits = self.rules.tokenizer.traits(self.vocabulary)
+        self.lexicon = lexicon
         self.mean_tokens = (
             origin.tokens // origin.sentences + 1 if origin.sentences else _USUAL_TOKENS
         )
@@ -59,63 +59,31 @@ class Chain:
         self.normalised = origin.smoothing != "stupid-backoff"
         self.in_lines = list(origin.documents or [self.rules.split]) == ["lines"]
         self.has_stops = "sentences" in origin.documents and bool(
-            (self.traits & ENDS_SENTENCE).any()
+            (self.lexicon.traits & ENDS_SENTENCE).any()
         )
         self.fresh = Opening(np.array([BOS] * origin.boundaries, np.int32), np.empty(0, np.int32))
         self._totals: dict[bool, Array] = {}
 
-        kinds = self.traits[len(MARKERS) :] & (WORD | PIECE)
-        self.spells_words = bool((kinds == PIECE).any())
-        # Where nothing parts words (DNA, names, Morse code), lengths count tokens.
-        self.parts_words = bool(kinds.any()) and not (kinds == PIECE).all()
-        self.length_traits = self.traits | np.uint8(WORD * (not self.parts_words))
-        self.length_traits[[BOS, EOS]] = 0
-        self.bans = np.where(self.length_traits & (WORD | PIECE), 0, NOT_ALONE).astype(np.int32)
-        self.bans[[UNK, BOS]] = BANNED
-        self.bans[EOS] = NOT_ALONE * (table.order > 1 and origin.smoothing is not None)
-
-    @cached_property
-    def frequencies(self) -> Array:
-        """Each token's share of the training text, as nearly as the model can tell."""
-        unigrams = self.table.columns[0]
-        weights: Array = (
-            unigrams["counts"].integers()
-            if self.table.has_counts
-            else 10 ** unigrams["log10s"].reals().astype(np.float64)
+        self.bans = np.where(self.lexicon.length_traits & (WORD | PIECE), 0, NOT_ALONE).astype(
+            np.int32
         )
-        return weights / weights.sum()  # type: ignore[no-any-return]
+        self.bans[[UNK, BOS]] = BANNED
+        self.bans[EOS] = NOT_ALONE * (self.trie.order > 1 and origin.smoothing is not None)
 
     @cached_property
     def marks(self) -> Marks:
         pairs, habits = self.rules.tokenizer.pairs, self._contents.quote_habits
-        return Marks.of(pairs, self.vocabulary, habits, self.frequencies)
+        return Marks.of(pairs, self.vocabulary, habits, self.lexicon.frequencies)
 
     @cached_property
-    def capitalises(self) -> bool:
-        """Whether its sentences mostly begin with a capital."""
-        if self.table.order == 1 or not len(self.fresh.history):
-            return False
-        bigrams = self.table.columns[1]
-        span = bigrams["starts"].integers(BOS, BOS + 2).tolist()
-        likeliest = bigrams["words"].integers(*span)[
-            np.argsort(bigrams["log10s"].reals(*span))[-20:]
-        ]
-        initials = [self.vocabulary[id][0] for id in likeliest.tolist()]
-        return sum(map(str.isupper, initials)) > 4 * sum(map(str.islower, initials))
-
-    @cached_property
-    def forms(self) -> Forms:
-        return Forms(self.vocabulary, self.length_traits & WORD > 0)
-
-    @cached_property
-    def backward(self) -> tuple[BackwardTable, Array]:
-        """The table for walking from right to left, and its running totals."""
-        table = BackwardTable(self.table)
-        return table, running_totals(table.levels, self.table.has_counts)
+    def backward(self) -> tuple[PackedTrie, Array]:
+        """The trie for walking from right to left, and its running totals."""
+        trie = backward_trie(self.trie)
+        return trie, running_totals(trie.levels, self.trie.has_counts)
 
     @cached_property
     def _memory(self) -> tuple[Spellings, list[Array]]:
-        return Spellings.of(self.vocabulary, self.traits), self._contents.filters()
+        return Spellings.of(self.vocabulary, self.lexicon.traits), self._contents.filters()
 
     @property
     def knows_its_text(self) -> bool:
@@ -126,7 +94,7 @@ class Chain:
         """What stands between two sentences."""
         if self.in_lines:
             return "\n"
-        common = self.traits[len(MARKERS) : 100]
+        common = self.lexicon.traits[len(MARKERS) : 100]
         return (
             ""
             if 2 * np.count_nonzero(common & (WORD | JOINS) == WORD | JOINS) > len(common)
@@ -136,20 +104,20 @@ class Chain:
     @cached_property
     def gap(self) -> list[str]:
         """The token between spelled-out words, if there is one: a space, or the "|" of phonemes."""
-        first = self.mid_sentence("a")[:1] if self.spells_words else []
+        first = self.mid_sentence("a")[:1] if self.lexicon.spells_words else []
         return [token for token in first if token in self.vocabulary and token in " |"]
 
     def mid_sentence(self, text: str) -> list[str]:
         """The tokens of `text` when a word comes before it, with whatever parts the two."""
         split = self.rules.tokenizer.split
-        if not (self.spells_words and self.parts_words):
+        if not (self.lexicon.spells_words and self.lexicon.parts_words):
             return split(text)
         tokens = split(f"a {text}")[len(split("a")) :]
         return tokens[1:] if tokens[:1] == [" "] and " " not in self.vocabulary else tokens
 
     def totals(self, by_count: bool) -> Array:
         if by_count not in self._totals:
-            self._totals[by_count] = running_totals(self.table.levels, by_count)
+            self._totals[by_count] = running_totals(self.trie.levels, by_count)
         return self._totals[by_count]
 
     def finish(self, ids: Array, words: Array, opening: Opening, check_copies: bool) -> Drafts:
@@ -162,13 +130,13 @@ class Chain:
         previous = BOS if opening.fresh else int(opening.history[-1])
         marks = self.marks
         ids, traits, verdicts = pair_up(
-            ids, self.traits, marks.roles, marks.odds, previous, opening.still_open
+            ids, self.lexicon.traits, marks.roles, marks.odds, previous, opening.still_open
         )
         tidy = verdicts & TIDY > 0
         if opening.fresh:
             texts = self.rules.tokenizer.spell(self.vocabulary, ids, traits)
         else:
-            if opening.after_space and not self.spells_words:
+            if opening.after_space and not self.lexicon.spells_words:
                 tidy &= traits[_starts(ids)] & JOINS != JOINS_LEFT
             texts = self._continuations(ids, traits, previous, opening)
         return Drafts(texts, words, copied, tidy, verdicts & STOPS > 0)

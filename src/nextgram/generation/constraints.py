@@ -42,10 +42,12 @@ class Bans:
                     phrases.add(keys)
                     long_ones.append(text)
                 else:
-                    flags[chain.forms.containing(keys[0])] |= BANNED
-        if not phrases and not chain.spells_words:
+                    flags[chain.lexicon.forms.containing(keys[0])] |= BANNED
+        if not phrases and not chain.lexicon.spells_words:
             return cls(flags)
-        pattern = _pattern(avoided if chain.spells_words else long_ones, chain.parts_words)
+        pattern = _pattern(
+            avoided if chain.lexicon.spells_words else long_ones, chain.lexicon.parts_words
+        )
         rows = _number(chain, sorted(phrases), flags)
         return cls(flags, _table([row[::-1] for row in rows]), _table(rows), pattern)
 
@@ -61,7 +63,7 @@ def _spellings(chain: Chain, text: str) -> set[tuple[str, ...]]:
     found = {tuple(map(key_of, tokens)) for tokens in spellings}
     if not all(found):
         raise InputError(f"avoid has {text!r}, in which there is no token")
-    if not chain.spells_words:
+    if not chain.lexicon.spells_words:
         return {tuple(key for key in keys if _has_letters(key)) or keys for keys in found}
     if not chain.gap or not _has_letters(text):
         return found
@@ -78,13 +80,15 @@ def _has_letters(text: str) -> bool:
 def _number(chain: Chain, phrases: list[tuple[str, ...]], flags: Array) -> list[list[int]]:
     """The phrases as kinds, which are added to the `flags` of their tokens."""
     kinds = np.zeros(len(flags), np.int32)
-    if any("" in phrase for phrase in phrases) or not chain.spells_words:
-        kinds[chain.traits & (WORD | PIECE) == 0] = GAP if chain.spells_words else SKIPPED
+    if any("" in phrase for phrase in phrases) or not chain.lexicon.spells_words:
+        kinds[chain.lexicon.traits & (WORD | PIECE) == 0] = (
+            GAP if chain.lexicon.spells_words else SKIPPED
+        )
         kinds[1:3] = GAP  # <s> and </s>
     numbers = {"": GAP}
     for key in (key for phrase in phrases for key in phrase):
         if key not in numbers:
-            numbers[key] = kinds[chain.forms.ids(key)] = SKIPPED + len(numbers)
+            numbers[key] = kinds[chain.lexicon.forms.ids(key)] = SKIPPED + len(numbers)
     flags |= kinds << KIND_SHIFT
     return [[numbers[key] for key in phrase] for phrase in phrases]
 
@@ -109,7 +113,7 @@ _IMPOSSIBLE = -12.0
 
 def likeliest_forms(chain: Chain, tokens: Sequence[str], history: Sequence[int] = ()) -> list[int]:
     """The ids of `tokens` after `history`, each in the letter case that the model expects."""
-    forms, levels = chain.forms, chain.table.levels
+    forms, levels = chain.lexicon.forms, chain.trie.levels
     beam = [(0.0, [*history])]
     for token, typed in zip(tokens, chain.vocabulary.ids(tokens), strict=True):
         options = forms.ids(key_of(token)) or [UNK]
@@ -153,6 +157,6 @@ def phrases_to_include(chain: Chain, request: Request, prompt: str) -> dict[str,
 
 def _keys(chain: Chain, text: str) -> str:
     """A form in which one run of tokens is a substring of another that holds it."""
-    if chain.spells_words and chain.parts_words:
+    if chain.lexicon.spells_words and chain.lexicon.parts_words:
         return "\0".join(["", *map(key_of, text.split()), ""])
     return "\0".join(["", *map(key_of, chain.rules.tokenizer.split(text)), ""])

@@ -37,7 +37,7 @@ def write(chain: Chain, prompt: str, count: int, request: Request) -> list[str]:
 
 def options_after(chain: Chain, history: Array, request: Request) -> list[Prediction]:
     """What one step of generation chooses among, likeliest first."""
-    levels, style = chain.table.levels, request.style(chain.table.has_counts, chain.normalised)
+    levels, style = chain.trie.levels, request.style(chain.trie.has_counts, chain.normalised)
     bans = Bans.of(chain, request.avoid).flags
     words, chances = candidates(levels, find_contexts(levels, history), bans, style)
     order, tokens = np.lexsort((words, -chances)), chain.vocabulary.tokens
@@ -65,7 +65,7 @@ class _Writer:
         for text, ids in self.phrases.items():
             if (bans.flags[list(ids)] & BANNED).any() or bans.found_in(text):
                 raise GenerationError(f"cannot include {text!r} and avoid it, or a part of it")
-            words += count_words(self.chain.length_traits[list(ids)])
+            words += count_words(self.chain.lexicon.length_traits[list(ids)])
             characters += len(text)
         given = " with ".join(
             ["the prompt"] * bool(self.prompt.text) + ["include"] * bool(self.phrases)

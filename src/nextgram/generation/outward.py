@@ -60,14 +60,16 @@ def _draft(
         return None
     chain, path = walker.chain, path + ending.ids.tolist()
     # Where words come in pieces, the phrase's last must not have grown into a longer word.
-    in_pieces = chain.spells_words and chain.parts_words and not chain.gap
-    if in_pieces and any(chain.traits[path[end]] & PIECE for end in ends if path[end] != EOS):
+    in_pieces = chain.lexicon.spells_words and chain.lexicon.parts_words and not chain.gap
+    if in_pieces and any(
+        chain.lexicon.traits[path[end]] & PIECE for end in ends if path[end] != EOS
+    ):
         return None
     return path[begun:], words + int(ending.words[0])
 
 
 def _words(walker: Walker, ids: Array) -> int:
-    return count_words(walker.chain.length_traits[ids])
+    return count_words(walker.chain.lexicon.length_traits[ids])
 
 
 def _lead_in(
@@ -93,7 +95,9 @@ def _bridge(
         lead[::-1]
         for lead in _each(walker.backward(np.array(phrase, np.int32), room, _BRIDGE_WALKS))
     ]
-    longest = min(walker.chain.table.order - 1, len(path), 8 if walker.chain.spells_words else 3)
+    longest = min(
+        walker.chain.trie.order - 1, len(path), 8 if walker.chain.lexicon.spells_words else 3
+    )
     for width in range(longest, min(longest, 1) - 1, -1):
         rests = {
             tuple(lead[at - width : at]): lead[at:]

@@ -28,7 +28,7 @@ def read_prompt(chain: Chain, text: str) -> Prompt:
     tokens = [token for sentence in rules.locate(text) for token in sentence]
     runs = Runs.of([[token.text for token in tokens]])
     traits = rules.tokenizer.traits(runs.vocabulary)[runs.ids]
-    words = count_words(traits | np.uint8(WORD * (not chain.parts_words)))
+    words = count_words(traits | np.uint8(WORD * (not chain.lexicon.parts_words)))
 
     marked = quotes.mark_openings(text + "x")
     opens = [marked[token.start] in quotes.OPENING for token in tokens]

@@ -36,11 +36,11 @@ class Walker:
     def __init__(self, chain: Chain, request: Request, order: int | None = None) -> None:
         """With a lower `order` than the model's, it strays further from the training text."""
         self.chain, self.bans, self._order = chain, Bans.of(chain, request.avoid), order
-        self.style = request.style(chain.table.has_counts, chain.normalised)
+        self.style = request.style(chain.trie.has_counts, chain.normalised)
 
     def forward(self, history: Array, room: Room, tries: int) -> Walks:
         totals = self.chain.totals(bool(self.style["by_count"][0]))
-        way = self.chain.table.levels[: self._order], totals, self.bans.phrases, self.style
+        way = self.chain.trie.levels[: self._order], totals, self.bans.phrases, self.style
         return self._walk(*way, history, room, tries)
 
     def backward(self, following: Array, room: Room, tries: int) -> Walks:
@@ -53,7 +53,7 @@ class Walker:
     def _backward_style(self) -> Array:
         """The backward table has no back-off weights, so its draws are never smoothed."""
         style = self.style.copy()
-        style["by_count"], style["smoothed"] = self.chain.table.has_counts, False
+        style["by_count"], style["smoothed"] = self.chain.trie.has_counts, False
         style["random"] = ~style["random"]
         return style
 
@@ -72,9 +72,9 @@ class Walker:
         usual = min(chain.mean_tokens, ENDLESS_TOKENS)
         # The cap on tokens ends a walk that goes round in circles.
         needed = most if room.cut else room.min_words
-        cap = 400 + 10 * usual + needed * (40 if chain.spells_words else 4)
+        cap = 400 + 10 * usual + needed * (40 if chain.lexicon.spells_words else 4)
         row = room.min_words, most, room.min_tokens, cap, room.cut, room.rewinds
         out, words = np.empty(cap + 1 + 2 * tries * usual, np.int32), np.empty(tries, np.int64)
-        model = levels, totals, chain.length_traits, self.bans.flags, phrases
+        model = levels, totals, chain.lexicon.length_traits, self.bans.flags, phrases
         used, walks, tried = walk(*model, history, style, np.array([row], LIMITS), out, words)
         return Walks(out[:used], words[:walks], tried)

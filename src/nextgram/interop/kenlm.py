@@ -82,7 +82,7 @@ class Model:
                 raise FileError(str(error)) from error  # kenlm's callers catch OSError.
         vocabulary = self.model.vocabulary
         self.order, self._id = self.model.order, vocabulary.id
-        self._table = self.model.table.levels, float(self.model.contents.origin.start_log10)
+        self._table = self.model.lookup, float(self.model._contents.origin.start_log10)
         self._words = vocabulary.slots, vocabulary.text, vocabulary.spans
         self._step = bound(_step, b"", 0, bytearray(), *self._table)
         self._total = bound(_total, PADDING, True, True, *self._words, *self._table)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from nextgram.analysis.features import Features
-from nextgram.analysis.ngram_trie import NgramTrie
 from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError, require
 from nextgram.index.collection import Collection
@@ -18,6 +17,7 @@ from nextgram.text.encoded import Runs, expand, renumber
 from nextgram.text.rules import TextRules
 from nextgram.text.vocabulary import EOS, MARKERS, Vocabulary
 from nextgram.trie.chunked import MAX_ORDER
+from nextgram.trie.count import count_ids
 
 if not TYPE_CHECKING:
     require("sklearn", "NgramVectorizer", "scikit-learn")
@@ -60,7 +60,9 @@ class NgramVectorizer(TfidfVectorizer):  # type: ignore[misc]
         vocabulary, ids, starts = self._stream(raw_documents)
         features = None
         if len(ids):
-            features = Features.of_trie(NgramTrie.count(vocabulary, ids, longest), shortest)
+            features = Features.of_trie(
+                vocabulary, count_ids(ids, len(vocabulary), longest), shortest
+            )
         if not features or not features.size:
             raise InputError("empty vocabulary; perhaps the documents only contain stop words")
         counts = self._counts(features, ids, starts)

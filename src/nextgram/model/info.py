@@ -34,17 +34,17 @@ class ModelInfo:
 
     @classmethod
     def of(cls, contents: Contents) -> "ModelInfo":
-        origin, table = contents.origin, contents.table
+        origin, trie = contents.origin, contents.trie
         extras = sum(cells.nbytes for cells in contents.fingerprints) + len(
             contents.vocabulary.text
         )
         return cls(
-            order=len(table.ngrams),
+            order=trie.order,
             smoothing=origin.smoothing,
             **contents.rules.settings,
             boundaries=origin.boundaries,
             vocabulary=len(contents.vocabulary),
-            ngrams=table.ngrams,
+            ngrams=trie.sizes,
             documents=sum(origin.documents.values()),
             splits=origin.documents,
             sentences=origin.sentences,
@@ -52,10 +52,10 @@ class ModelInfo:
             discounts=origin.discounts,
             fallback_orders=origin.fallback_orders,
             pruned=origin.pruned,
-            has_counts="1.counts" in table.shapes,
+            has_counts=trie.has_counts,
             quantised=any(
-                name.endswith(("log10s.table", "backoffs.table")) for name in table.arrays
+                name.endswith(("log10s.table", "backoffs.table")) for name in trie.arrays
             ),
             weights=origin.weights,
-            bytes=table.nbytes + extras,
+            bytes=trie.nbytes + extras,
         )

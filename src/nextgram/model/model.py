@@ -11,6 +11,8 @@ from nextgram import storage
 from nextgram.arrays import Array
 from nextgram.backoff import lookup
 from nextgram.backoff.contents import KIND, Contents
+from nextgram.backoff.frequencies import with_counts
+from nextgram.backoff.lexicon import ModelLexicon
 from nextgram.backoff.score import BATCH_SIZE, Score, Scores, TokenScore, document_scores, stretches
 from nextgram.backoff.topk import Prediction, Ranker, Selection
 from nextgram.errors import InputError, InputTypeError, whole_number
@@ -25,11 +27,10 @@ from nextgram.runtime.threads import thread_count
 from nextgram.sources.documents import Documents, from_strings
 from nextgram.text.batches import utf8
 from nextgram.text.characters import PADDING
-from nextgram.text.prefixes import Prefixes
 from nextgram.text.tokenizers import Token
 from nextgram.text.tokenizers.whitespace import Whitespace
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK
-from nextgram.trie.packed import Table
+from nextgram.trie.trie import Trie
 
 _SHORT_TEXT = 1 << 14  # Below this many characters, the batch machinery costs more than it saves.
 _make = tuple.__new__  # Makes a named tuple in a third of the time.
@@ -42,10 +43,9 @@ class Model:
     """
 
     def __init__(self, contents: Contents) -> None:
-        self.table = Table(contents.table)
-        self.contents = contents.with_table(self.table.packed())
+        self._contents = contents.loaded()
         self.rules, self.vocabulary = contents.rules, contents.vocabulary
-        self.order, self.boundaries = self.table.order, contents.origin.boundaries
+        self.order, self.boundaries = contents.trie.order, contents.origin.boundaries
         self._file: tuple[str, tuple[int, ...]] | None = None
         tokenizer = self.rules.tokenizer
         as_given = isinstance(tokenizer, Whitespace) and not tokenizer.lowercase
@@ -68,20 +68,20 @@ class Model:
         novel: None prefers new text and warns if there is none; True raises; False does not check.
         smoothed: draw from exactly what `probability` reports.
         """
-        return write(self.chain, prompt, 1, Request.of(options))[0]
+        return write(self._chain, prompt, 1, Request.of(options))[0]
 
     def generate_many(
         self, count: int, prompt: str = "", **options: Unpack[GenerateOptions]
     ) -> list[str]:
         """`count` texts, far faster than `generate` in a loop."""
         count = whole_number("count", count, 0, MAX_TEXTS)
-        return write(self.chain, prompt, count, Request.of(options)) if count else []
+        return write(self._chain, prompt, count, Request.of(options)) if count else []
 
     def choices(
         self, text: str | Sequence[str] = "", **options: Unpack[GenerateOptions]
     ) -> list[Prediction]:
         """Every token that `generate` might draw next, `</s>` too, with its chance."""
-        return options_after(self.chain, self.history(text), Request.of(options))
+        return options_after(self._chain, self.history(text), Request.of(options))
 
     # Predicting
 
@@ -93,7 +93,9 @@ class Model:
         """The k likeliest whole tokens for a half-typed last word."""
         tokens, prefix = self.rules.half_typed(text)
         among = Selection(
-            self._prefixes.order, self._prefixes.places, *self._prefixes.range(prefix)
+            self.lexicon.prefixes.order,
+            self.lexicon.prefixes.places,
+            *self.lexicon.prefixes.range(prefix),
         )
         return self.rank(self.history(tokens), k, among if prefix else None)
 
@@ -103,7 +105,7 @@ class Model:
             raise InputTypeError(f'context must be a list of tokens, such as ["{context:.30}"]')
         *history, word = self.ids([*context, token])
         ids = np.array(history, np.int32), np.array([word], np.int32)
-        return float(10 ** lookup.score_words(self.table.levels, *ids)[0])
+        return float(10 ** lookup.score_words(self.lookup, *ids)[0])
 
     def ids(self, tokens: Iterable[str]) -> list[int]:
         """The ids of ready tokens, in the model's letter case. Unknown ones get `<unk>`'s, 0."""
@@ -126,7 +128,7 @@ class Model:
     def rank(self, history: Array, k: int, among: Selection | None = None) -> list[Prediction]:
         """`predict` for a `history` of ids, optionally among some tokens only."""
         tokens = self.vocabulary.tokens
-        best = self.ranker.top(history, whole_number("k", k, 1), among)
+        best = self._ranker.top(history, whole_number("k", k, 1), among)
         return [_make(Prediction, (tokens[id], probability)) for id, probability in best]
 
     # Scoring
@@ -142,7 +144,7 @@ class Model:
             return self.score_many([text]).total
         ids = self._marked(self.rules.tokens(text))
         return Score.of(
-            lookup.add_up(ids, lookup.score_tokens(self.table.levels, ids)[0], 0, self.boundaries)
+            lookup.add_up(ids, lookup.score_tokens(self.lookup, ids)[0], 0, self.boundaries)
         )
 
     def score_many(self, texts: Iterable[str], *, threads: int | None = None) -> Scores:
@@ -159,13 +161,13 @@ class Model:
         threads = thread_count(threads)
         batches = self.rules.batches(documents, BATCH_SIZE)
         encoded = stretches(batches, self.rules.tokenizer, self.vocabulary, self.order, threads)
-        return document_scores(self.table, self.boundaries, encoded, threads)
+        return document_scores(self._contents.trie, self.boundaries, encoded, threads)
 
     def explain(self, text: str) -> list[TokenScore]:
         """The score of each token, `</s>` included, with its place in the text."""
         sentences = self.rules.locate(text)
         ids = self._marked([[token.text for token in sentence] for sentence in sentences])
-        log10s, lengths = lookup.score_tokens(self.table.levels, ids)
+        log10s, lengths = lookup.score_tokens(self.lookup, ids)
         places = []
         for tokens in sentences:
             end = Token(MARKERS[EOS], tokens[-1].end, tokens[-1].end)
@@ -187,14 +189,18 @@ class Model:
 
     @property
     def info(self) -> ModelInfo:
-        return ModelInfo.of(self.contents)
+        return ModelInfo.of(self._contents)
+
+    def trie(self, order: int | None = None) -> Trie:
+        """For tasks: a copy of the n-grams up to a length, with real or estimated counts."""
+        return with_counts(self._contents.trie.unpacked(order=order))
 
     def save(self, path: PathLike) -> None:
         """Write a model file, or ARPA if the name ends in .arpa, .arpa.gz or the like.
 
         The old file, if any, stays whole unless this succeeds.
         """
-        save_contents(self.contents, path)
+        save_contents(self._contents, path)
 
     @classmethod
     def open(cls, path: PathLike, verify: bool = True) -> "Model":
@@ -204,7 +210,7 @@ class Model:
         with storage.checking(path):
             model = cls(Contents.from_file(settings, arrays))
             if verify:
-                model.table.check(len(model.vocabulary))
+                model._contents.trie.check(len(model.vocabulary))
         model._file = os.path.abspath(path), stamp
         return model
 
@@ -212,7 +218,7 @@ class Model:
         """Other processes map the same file if it is still there, and otherwise get a copy."""
         if self._file and self._file[1] == _stamp(self._file[0]):
             return _reopen, self._file
-        return Model, (self.contents,)
+        return Model, (self._contents,)
 
     def __repr__(self) -> str:
         info = self.info
@@ -222,16 +228,22 @@ class Model:
     # Built on first use
 
     @cached_property
-    def chain(self) -> Chain:
-        return Chain(self.contents, self.table)
+    def _chain(self) -> Chain:
+        return Chain(self._contents, self.lexicon)
 
     @cached_property
-    def ranker(self) -> Ranker:
-        return Ranker(self.table)
+    def _ranker(self) -> Ranker:
+        return Ranker(self._contents.trie)
 
     @cached_property
-    def _prefixes(self) -> Prefixes:
-        return Prefixes(self.vocabulary)
+    def lexicon(self) -> ModelLexicon:
+        """For tasks: the tokens by letter case, prefix, frequency and class."""
+        return ModelLexicon(self._contents)
+
+    @cached_property
+    def lookup(self) -> Array:
+        """For tasks: what their kernels hand, unopened, to the functions of `backoff.lookup`."""
+        return self._contents.trie.levels
 
     @cached_property
     def _words(self) -> tuple[Array, Array, Array]:
@@ -239,7 +251,7 @@ class Model:
 
     @cached_property
     def _line_model(self) -> tuple[Any, ...]:
-        return self.table.levels, *self._words, self.boundaries
+        return self.lookup, *self._words, self.boundaries
 
     @cached_property
     def _score_line(self) -> Callable[..., tuple[float, int, int, float]]:

@@ -24,28 +24,25 @@ from nextgram.sources import Sources
 from nextgram.storage import Streamed
 from nextgram.text.corpus import Corpus, VocabularyLimits, build_corpus
 from nextgram.text.shards import sequence_shards, text_shards
-from nextgram.trie.chunked import Level
+from nextgram.trie.chunked import ChunkedLevel
 from nextgram.trie.count import count_ngrams
-from nextgram.trie.packed import Packed
+from nextgram.trie.packed import PackedTrie
 
 
 def check_counts(model: Model, name: str, consequence: str) -> None:
     """Refuse a model that lacks the count of any n-gram of its text."""
-    if not model.table.has_counts:
+    if not model._contents.trie.has_counts:
         raise InputError(f"{name} has no counts (it is ARPA, compact or mixed), so {consequence}")
-    if model.contents.origin.pruned:
+    if model._contents.origin.pruned:
         raise InputError(f"{name} is pruned, so {consequence}")
 
 
-def raw_counts(model: Model) -> list[Level]:
-    shapes, columns = model.table.shapes(), model.table.columns
-    unigrams = columns[0]["counts"].narrow_integers()  # No n-gram has a higher count.
-    counts = (level["counts"].narrow_integers().astype(unigrams.dtype) for level in columns)
-    return [Level.of(*shape, own) for shape, own in zip(shapes, counts, strict=True)]
+def raw_counts(model: Model) -> list[ChunkedLevel]:
+    return model._contents.trie.unpacked(["counts"]).chunked()
 
 
 def resmooth(
-    levels: list[Level],
+    levels: list[ChunkedLevel],
     text: Contents,
     *,
     method: str | None = None,
@@ -94,14 +91,14 @@ def train_to_file(output: PathLike, *sources: PathLike, **options: Unpack[TrainO
     with _training(sources, options, output) as (contents, work, skipped):
         work.report("Saving", 0, None)
         if names_arpa(output):
-            contents = _within_budget(contents, work).contents
+            contents = _within_budget(contents, work)._contents
         save_contents(contents, output, options.get("threads"))
         return Trained(ModelInfo.of(contents), skipped)
 
 
 def _within_budget(contents: Contents, work: Workspace) -> Model:
     """The model in memory if it fits; otherwise in a mapped file, which goes when it does."""
-    if contents.table.nbytes <= work.block_bytes:
+    if contents.trie.nbytes <= work.block_bytes:
         return Model(contents)
     work.store.make_folder()
     path = os.path.join(work.store.folder, "model")
@@ -154,7 +151,7 @@ def from_corpus(
         tokens=corpus.tokens,
         vocabulary_limit=recipe.limits.kind,
     )
-    levels = count_ngrams(corpus, recipe.order, recipe.boundaries, work)
+    levels = count_ngrams(corpus.ids, len(vocabulary), recipe.order, recipe.boundaries, work)
     corpus.ids.discard()
     ngrams = sum(map(len, levels))
     work.check_disk(_SMOOTHED_BYTES * ngrams)
@@ -164,11 +161,13 @@ def from_corpus(
             folder, _SAVED_BYTES * ngrams, f"choose another output, or use {option('prune')}"
         )
     habits = sparse_habits(corpus.quote_habits)
-    text = Contents(recipe.rules, vocabulary, Packed({}, {}), origin, filters, habits)
+    text = Contents(recipe.rules, vocabulary, PackedTrie({}, {}), origin, filters, habits)
     return from_counts(levels, text, recipe, work)
 
 
-def from_counts(levels: list[Level], text: Contents, recipe: Recipe, work: Workspace) -> Contents:
+def from_counts(
+    levels: list[ChunkedLevel], text: Contents, recipe: Recipe, work: Workspace
+) -> Contents:
     """Smooth and prune raw counts into the table of `text`, which says what was counted."""
     smoothed = estimate(levels, recipe.smoothing, recipe.boundaries, work, recipe.prune)
     origin = replace(
@@ -184,5 +183,5 @@ def from_counts(levels: list[Level], text: Contents, recipe: Recipe, work: Works
     if size < len(vocabulary):
         vocabulary = vocabulary.select(np.arange(size))
         habits = None if habits is None else habits[habits[:, 0] < size]
-    table = Packed.of(smoothed.levels, min(work.workers, thread_count(None)))
-    return Contents(text.rules, vocabulary, table, origin, text.fingerprints, habits)
+    trie = PackedTrie.of_chunked(smoothed.levels, min(work.workers, thread_count(None)))
+    return Contents(text.rules, vocabulary, trie, origin, text.fingerprints, habits)

@@ -47,7 +47,7 @@ def _log10s(model: Model, memory: Memory, stretch: Stretch) -> Array:
     ids, first = stretch.ids, stretch.first
     at = first + np.flatnonzero(ids[first:] != BOS)
     start = np.array([BOS], np.int32)
-    appraisals = appraise(model.table.levels, ids[:first] if first else start, ids[at], start)
+    appraisals = appraise(model.lookup, ids[:first] if first else start, ids[at], start)
     if not model.boundaries:
         kept = ids[at] != EOS
         at, appraisals = at[kept], appraisals[kept]

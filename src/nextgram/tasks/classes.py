@@ -29,27 +29,29 @@ _built: WeakKeyDictionary[Model, "WordClasses | None"] = WeakKeyDictionary()
 def word_classes(model: Model) -> "WordClasses | None":
     """Built on first use, and shared from then on."""
     if model not in _built:
-        enough = model.order > 1 and model.table.ngrams[1] >= _FEWEST_BIGRAMS
-        enough &= len(model.chain.forms) > 4 * _CLASSES and not model.chain.spells_words
+        enough = model.order > 1 and model._contents.trie.sizes[1] >= _FEWEST_BIGRAMS
+        enough &= len(model.lexicon.forms) > 4 * _CLASSES and not model.lexicon.spells_words
         _built[model] = WordClasses(model) if enough else None
     return _built[model]
 
 
 class WordClasses:
     def __init__(self, model: Model) -> None:
-        chain = model.chain
-        shares = np.bincount(chain.forms.heads, chain.frequencies, len(model.vocabulary))
+        chain = model._chain
+        shares = np.bincount(
+            chain.lexicon.forms.heads, chain.lexicon.frequencies, len(model.vocabulary)
+        )
         shares[: len(MARKERS)] = np.inf  # So they keep their ids.
-        ranked = np.argsort(-shares, kind="stable")[: min(_WORDS, len(chain.forms))]
+        ranked = np.argsort(-shares, kind="stable")[: min(_WORDS, len(chain.lexicon.forms))]
         rows = np.zeros(len(shares), np.int32)
         rows[ranked] = np.arange(len(ranked))
-        rows = rows[chain.forms.heads]  # For each id, its word's place by frequency.
+        rows = rows[chain.lexicon.forms.heads]  # For each id, its word's place by frequency.
 
         first, second, weights = _ngrams(model, 1, rows, rows)
         classes = _classes(model, ranked, rows)
         self.of: Array = classes[rows]
         """Each id's class."""
-        self.shares: Array = np.bincount(self.of, chain.frequencies, _CLASSES)
+        self.shares: Array = np.bincount(self.of, chain.lexicon.frequencies, _CLASSES)
         followers = _tally(first, classes[second], weights, len(ranked))
         leaders = _tally(second, classes[first], weights, len(ranked))
         pairs = _tally(classes[first], classes[second], weights, _CLASSES)
@@ -77,7 +79,7 @@ class WordClasses:
 
 
 def _classes(model: Model, ranked: Array, rows: Array) -> Array:
-    forms, columns = model.chain.forms, model.table.columns[1]
+    forms, columns = model.lexicon.forms, model._contents.trie.columns[1]
     words = [forms.keys[id] for id in ranked.tolist()]
     shapes = number_shapes(words, (forms.looks[ranked] == NAME).tolist())[1]
     bigrams = columns["starts"].integers(), columns["words"].integers(), _counts(model, 1)
@@ -85,14 +87,14 @@ def _classes(model: Model, ranked: Array, rows: Array) -> Array:
 
 
 def _counts(model: Model, k: int) -> Array:
-    if not model.table.has_counts:
-        return np.ones(model.table.ngrams[k], np.float32)
-    return model.table.columns[k]["counts"].integers().astype(np.float32)
+    if not model._contents.trie.has_counts:
+        return np.ones(model._contents.trie.sizes[k], np.float32)
+    return model._contents.trie.columns[k]["counts"].integers().astype(np.float32)
 
 
 def _ngrams(model: Model, k: int, of_contexts: Array, rows: Array) -> tuple[Array, Array, Array]:
     """For each n-gram of level `k`: its context's value, its last word's row, and its weight."""
-    columns = model.table.columns[k]
+    columns = model._contents.trie.columns[k]
     contexts = np.repeat(of_contexts, np.diff(columns["starts"].integers()))
     return contexts, rows[columns["words"].integers()], _counts(model, k) ** _DAMPING
 

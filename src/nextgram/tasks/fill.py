@@ -65,7 +65,7 @@ def filled(text: str, prediction: Prediction) -> str:
 
 
 def _blanks(model: Model, text: str) -> Iterator[_Blank]:
-    chain, stand_in = model.chain, "X" if model.rules.tokenizer.name == "chars" else "Xxx"
+    chain, stand_in = model._chain, "X" if model.rules.tokenizer.name == "chars" else "Xxx"
     first, *pieces = BLANK.split(text)
     starts = np.cumsum(
         [len(first), *(len(piece) + len(stand_in) for piece in pieces[:-1])]
@@ -90,7 +90,7 @@ def _blanks(model: Model, text: str) -> Iterator[_Blank]:
         ids = [start_ids + likeliest_forms(chain, runs[0], start_ids)]
         ids += [likeliest_forms(chain, run, [UNK]) for run in runs[1:]]
         # Prose that breaks off without a stop may be meant to go on.
-        stops = (chain.traits[ids[-1][-3:]] & ENDS_SENTENCE).any()
+        stops = (chain.lexicon.traits[ids[-1][-3:]] & ENDS_SENTENCE).any()
         if model.boundaries and (stops or sentence is not sentences[-1] or chain.in_lines):
             ids[-1].append(EOS)
         for i, (head, tail) in enumerate(affixes):
@@ -112,7 +112,7 @@ def _fitting(model: Model, head: str, tail: str) -> tuple[Array, slice]:
         ]
         if fitting:
             return np.array(fitting, np.int32), part
-    is_word = model.chain.length_traits & (WORD | PIECE) > 0
+    is_word = model.lexicon.length_traits & (WORD | PIECE) > 0
     is_word[: len(MARKERS)] = False
     return np.flatnonzero(is_word).astype(np.int32), slice(None)
 
@@ -157,7 +157,7 @@ def _shortlist(
     chosen = np.zeros(len(chances), np.bool_)
     chosen[chances.argpartition(-size)[-size:]] = True
     if len(histories) > 1:  # Add the words that are likely after each filling of the blank before.
-        tops = (model.ranker.top(np.array(one, np.int32), _BEAM) for one in histories)
+        tops = (model._ranker.top(np.array(one, np.int32), _BEAM) for one in histories)
         chosen |= np.isin(blank.words, [id for top in tops for id, _ in top])
     return blank.words[chosen], float(chances[chosen].sum() / (chances.sum() or 1))
 
@@ -167,19 +167,19 @@ def _scores(model: Model, history: tuple[int, ...], words: Array, after: list[in
     if classes is None:
         return chances
     suits = classes.affinities(np.array(history, np.int32), words, np.array(after, np.int32))
-    frequencies = model.chain.frequencies[words]
+    frequencies = model.lexicon.frequencies[words]
     scores: Array = chances**_NGRAMS * frequencies**_FREQUENCY * np.exp(_CLASSES * suits)
     return scores
 
 
 def _ngram_chances(model: Model, history: tuple[int, ...], words: Array, after: list[int]) -> Array:
     following = np.array(after[: model.order - 1], np.int32)
-    return _chances(model.table.levels, np.array(history, np.int32), words, following)
+    return _chances(model.lookup, np.array(history, np.int32), words, following)
 
 
 def _best_words(model: Model, words: Array, chances: Array, count: int) -> list[tuple[float, int]]:
     """The summed chances of the best words' forms, each with the id of its best form."""
-    forms = model.chain.forms
+    forms = model.lexicon.forms
     sums: dict[str, tuple[float, int]] = {}
     for chance, id in sorted(zip((-chances).tolist(), words.tolist(), strict=True)):
         total, best = sums.get(forms.keys[id], (0.0, id))

@@ -103,7 +103,7 @@ class Notebook:
         """
         if not self.sentences:
             return 1.0, np.zeros(len(self.keys))
-        unsureness = appraise(self._model.table.levels, history, history[:1], history)[:, 1].sum()
+        unsureness = appraise(self._model.lookup, history, history[:1], history)[:, 1].sum()
         return self._memory.expect(self._numbered(tokens), unsureness, len(self.keys))
 
     def probabilities(self, sentence: Sequence[str]) -> Array:
@@ -140,7 +140,7 @@ class Notebook:
             if key not in self.numbers:
                 self.numbers[key] = len(self.keys)
                 self.keys.append(key)
-                self.ids.append(self._model.chain.forms.first_ids.get(key, UNK))
+                self.ids.append(self._model.lexicon.forms.first_ids.get(key, UNK))
                 if is_word or not self._model.rules.tokenizer.pairs:
                     insort(self.words, key)
                     vars(self).pop("_sorted_numbers", None)
@@ -154,15 +154,15 @@ class Notebook:
         return np.fromiter(numbers, np.int32)
 
     def _appraise(self, tokens: list[str]) -> Array:
-        model, chain = self._model, self._model.chain
+        model, chain = self._model, self._model._chain
         ids = (
-            (model.vocabulary.id(token) or chain.forms.first_ids.get(key_of(token), UNK))
+            (model.vocabulary.id(token) or chain.lexicon.forms.first_ids.get(key_of(token), UNK))
             if token
             else EOS
             for token in tokens
         )
         start = chain.fresh.history
-        return appraise(model.table.levels, start, np.fromiter(ids, np.int32), start)
+        return appraise(model.lookup, start, np.fromiter(ids, np.int32), start)
 
 
 def _latest(sentences: list[list[str]], tokens: int) -> list[list[str]]:

@@ -15,7 +15,6 @@ from nextgram.model.model import Model
 from nextgram.model.train import check_counts, resmooth, train
 from nextgram.text.vocabulary import MARKERS
 from nextgram.transform.union import as_models, joint_filters, joint_habits, joint_vocabulary
-from nextgram.trie.chunked import Level
 from nextgram.trie.trie import unite
 
 _OR_MIX = f"mix the models by {option('weights')} instead"
@@ -59,7 +58,7 @@ def update(model: Model | PathLike, *sources: PathLike, **options: Any) -> Model
 
 def _options(model: Model) -> dict[str, Any]:
     """The options of `train` that give a model like this one."""
-    origin = model.contents.origin
+    origin = model._contents.origin
     listed = origin.vocabulary_limit == "list"
     return {
         **model.rules.settings,
@@ -73,7 +72,7 @@ def _options(model: Model) -> dict[str, Any]:
 
 def _check_whole(model: Model, name: str) -> None:
     check_counts(model, name, f"its counts cannot be added to; {_OR_MIX}")
-    if model.contents.origin.vocabulary_limit == "frequency":
+    if model._contents.origin.vocabulary_limit == "frequency":
         raise InputError(
             f"{name} has counted its rare words as <unk>, so its counts cannot be added to; "
             f"train it with a fixed vocabulary, or {_OR_MIX}"
@@ -81,19 +80,18 @@ def _check_whole(model: Model, name: str) -> None:
 
 
 def _sum(models: Sequence[Model], threads: int | None) -> Model:
-    first, origins = models[0].contents, [model.contents.origin for model in models]
+    first, origins = models[0]._contents, [model._contents.origin for model in models]
     if len({model.rules.tokenizer.definition() for model in models}) > 1:
         raise InputError(f"the models have different versions of {first.rules.tokenizer.name}")
-    frequencies = [model.table.columns[0]["counts"].integers() for model in models]
+    frequencies = [model._contents.trie.columns[0]["counts"].integers() for model in models]
     vocabulary, new_ids = joint_vocabulary(models, frequencies)
-    trie, places = unite([model.table.shapes() for model in models], new_ids, len(vocabulary))
-    dtype, levels = index_type(sum(int(counts.sum()) for counts in frequencies)), []
-    for depth, shape in enumerate(trie):
-        counts = np.zeros(len(shape.words), dtype)
-        for model, nodes in zip(models, places, strict=True):
-            counts[nodes[depth]] += model.table.columns[depth]["counts"].narrow_integers()
-        levels.append(Level.of(*shape, counts))
-    del places
+    tries = [model._contents.trie.unpacked(["counts"]) for model in models]
+    united, places = unite(tries, new_ids, len(vocabulary))
+    dtype = index_type(sum(int(counts.sum()) for counts in frequencies))
+    sums = [np.zeros(size, dtype) for size in united.sizes]
+    while tries:
+        for total, counts, nodes in zip(sums, tries.pop().counts, places.pop(), strict=True):
+            total[nodes] += counts
     documents = sum((Counter(origin.documents) for origin in origins), Counter[str]())
     origin = replace(
         first.origin,
@@ -108,4 +106,4 @@ def _sum(models: Sequence[Model], threads: int | None) -> Model:
         fingerprints=joint_filters(models),
         quote_habits=joint_habits(models, new_ids),
     )
-    return resmooth(levels, text, threads=threads)
+    return resmooth(replace(united, counts=sums).chunked(), text, threads=threads)

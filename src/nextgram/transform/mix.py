@@ -6,6 +6,7 @@ another has; its `<unk>` stands for the words that none has.
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from math import isfinite
 from numbers import Real
 
@@ -13,8 +14,8 @@ import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.backoff.contents import Contents, Origin
-from nextgram.backoff.draft import Draft, suffix_links, unlog
 from nextgram.backoff.lookup import score_tokens
+from nextgram.backoff.normalize import fill_gaps, renormalize, unlog
 from nextgram.backoff.score import stretches
 from nextgram.errors import InputError
 from nextgram.files import PathLike
@@ -23,7 +24,7 @@ from nextgram.model.model import Model
 from nextgram.sources import Sources
 from nextgram.text.vocabulary import BOS, EOS, UNK, Vocabulary
 from nextgram.transform.union import as_models, joint_filters, joint_habits, joint_vocabulary
-from nextgram.trie.packed import Packed
+from nextgram.trie.packed import PackedTrie
 from nextgram.trie.trie import unite
 
 _MAX_ROUNDS = 1000
@@ -39,31 +40,31 @@ def mix(models: Iterable[Model | PathLike], weights: Sequence[float] | None = No
     leader, shares = _leader(parts), _shares(weights, len(parts))
     parts = [model for model, share in zip(parts, shares, strict=True) if share]
     vocabulary, new_ids = _vocabulary(parts)
-    drafts = [Draft.of(model.table.unpacked()) for model in parts]
-    trie, places = unite([draft.trie for draft in drafts], new_ids, len(vocabulary))
-    links = suffix_links(trie)
-    sums = [np.zeros(len(shape.words)) for shape in trie]
-    backoffs = [np.full(shape.contexts, -np.inf, np.float32) for shape in trie]
+    tries = [model._contents.trie.unpacked(["log10s", "backoffs"]) for model in parts]
+    united, places = unite(tries, new_ids, len(vocabulary))
+    sums = [np.zeros(size) for size in united.sizes]
+    backoffs = [np.full(len(starts) - 1, -np.inf, np.float32) for starts in united.starts]
     for share in filter(None, shares):
-        placed = drafts.pop(0).placed_in(trie, places.pop(0))
-        placed.fill(links)
-        for depth in range(len(trie)):
+        placed = tries.pop(0).moved(united, places.pop(0))
+        fill_gaps(placed, united.suffix_links)
+        for depth in range(united.order):
             sums[depth] += share * unlog(placed.log10s[depth])
             # Only so that a context stays closed to other words if every model has it closed.
             np.maximum(backoffs[depth], placed.backoffs[depth], out=backoffs[depth])
-    for shape, values in zip(trie, sums, strict=True):
-        values[shape.words == BOS] = 0
+    for words, values in zip(united.words, sums, strict=True):
+        values[words == BOS] = 0
     sums[0] /= sums[0].sum() or 1
     with np.errstate(divide="ignore"):
-        mixed = Draft(trie, [np.log10(values).astype(np.float32) for values in sums], backoffs)
-    mixed.renormalise(links)
+        log10s = [np.log10(values).astype(np.float32) for values in sums]
+    mixed = replace(united, log10s=log10s, backoffs=backoffs)
+    renormalize(mixed, united.suffix_links)
     origin = Origin(
         boundaries=leader.boundaries,
         weights=shares,
-        documents=leader.contents.origin.documents,
+        documents=leader._contents.origin.documents,
     )
-    table, habits = Packed.of(mixed.levels()), joint_habits(parts, new_ids)
-    return Model(Contents(leader.rules, vocabulary, table, origin, joint_filters(parts), habits))
+    trie, habits = PackedTrie.of(mixed), joint_habits(parts, new_ids)
+    return Model(Contents(leader.rules, vocabulary, trie, origin, joint_filters(parts), habits))
 
 
 def fit_weights(
@@ -99,8 +100,7 @@ def _chances(models: Sequence[Model], held_out: Sources) -> Array:
         scored = (ids != BOS) & (leader.boundaries | (ids != EOS))
         scored[:first] = False
         columns = [
-            unlog(score_tokens(model.table.levels, own[ids])[0])
-            * ((own[ids] != UNK) | (ids == UNK))
+            unlog(score_tokens(model.lookup, own[ids])[0]) * ((own[ids] != UNK) | (ids == UNK))
             for model, own in zip(models, own_ids, strict=True)
         ]
         rows.append(np.column_stack(columns)[scored])
@@ -108,20 +108,20 @@ def _chances(models: Sequence[Model], held_out: Sources) -> Array:
 
 
 def _vocabulary(models: Sequence[Model]) -> tuple[Vocabulary, list[Array]]:
-    unigrams = [unlog(model.table.columns[0]["log10s"].reals()) for model in models]
+    unigrams = [unlog(model._contents.trie.columns[0]["log10s"].reals()) for model in models]
     return joint_vocabulary(models, unigrams)
 
 
 def _leader(models: Sequence[Model]) -> Model:
     """The model whose way of reading text the mixture takes. Plain ARPA goes with any."""
-    if any(model.contents.origin.smoothing == "stupid-backoff" for model in models):
+    if any(model._contents.origin.smoothing == "stupid-backoff" for model in models):
         raise InputError("stupid backoff gives scores, not probabilities, so it cannot be mixed")
     if len({model.boundaries for model in models}) > 1:
         raise InputError("only some of the models have sentence markers, so they cannot be mixed")
     decided = [
         model
         for model in models
-        if model.contents.origin.smoothing or model.rules.settings != plain_rules().settings
+        if model._contents.origin.smoothing or model.rules.settings != plain_rules().settings
     ]
     tokenizers = {
         model.rules.tokenizer.name + " in lower case" * model.rules.tokenizer.lowercase

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.backoff.draft import LEAST_MASS, Draft
 from nextgram.backoff.frequencies import context_frequencies
+from nextgram.backoff.normalize import LEAST_MASS, probabilities, renormalize, whole_links
 from nextgram.errors import InputError, option, whole_number
 from nextgram.files import PathLike
 from nextgram.model.load import as_model
@@ -16,9 +16,9 @@ from nextgram.model.model import Model
 from nextgram.model.train import check_counts, raw_counts, resmooth
 from nextgram.runtime.chunked import Chunked
 from nextgram.runtime.workspace import workspace
-from nextgram.trie.chunked import Level
-from nextgram.trie.packed import Packed, Table
+from nextgram.trie.packed import PackedTrie
 from nextgram.trie.select import select
+from nextgram.trie.trie import Trie
 
 _TINY = 1e-300
 
@@ -36,8 +36,8 @@ def prune(
         raise InputError("say how to prune: to a number of n-grams, or by counts=[0, 0, 1]")
     if counts is not None:
         check_counts(model, "the model", "it can be pruned to a size but not by count")
-        model = resmooth(raw_counts(model), model.contents, prune=counts)
-    if ngrams is None or whole_number("ngrams", ngrams, 1) >= sum(model.table.ngrams):
+        model = resmooth(raw_counts(model), model._contents, prune=counts)
+    if ngrams is None or whole_number("ngrams", ngrams, 1) >= sum(model._contents.trie.sizes):
         return model
     if ngrams < len(model.vocabulary):
         raise InputError(
@@ -49,52 +49,40 @@ def prune(
 
 def entropy_pruner(model: Model) -> Callable[[int], Model]:
     """Rank the n-grams once. The result makes the model that has so many of the best."""
-    levels = model.table.unpacked()
-    draft = Draft.of(levels)
-    return partial(_to_size, model, levels, _worth(draft, _frequencies(draft, model.table)))
+    trie = model._contents.trie.unpacked()
+    frequencies = [np.ones(1), *trie.counts] if trie.counts else context_frequencies(trie)
+    return partial(_to_size, model, trie, _worth(trie, frequencies))
 
 
-def _to_size(model: Model, levels: list[Level], worth: list[Array], size: int) -> Model:
-    masks = _best(worth, size)
+def _to_size(model: Model, trie: Trie, worth: list[Array], size: int) -> Model:
     with workspace() as work:
-        levels = select(levels, list(map(Chunked.of, masks)), work)
-        kept = Draft.of(levels)
-        if model.contents.origin.smoothing != "stupid-backoff":
-            kept.renormalise(kept.links)
-        table = Packed.of([
-            replace(level, counts=counted.counts)
-            for level, counted in zip(kept.levels(), levels, strict=True)
-        ])  # fmt: skip
-        origin = replace(model.contents.origin, pruned=True)
-        return Model(replace(model.contents, table=table, origin=origin))
+        kept = Trie.of_chunked(
+            select(trie.chunked(), list(map(Chunked.of, _best(worth, size))), work)
+        )
+    if model._contents.origin.smoothing != "stupid-backoff":
+        renormalize(kept, whole_links(kept))
+    origin = replace(model._contents.origin, pruned=True)
+    return Model(replace(model._contents, trie=PackedTrie.of(kept), origin=origin))
 
 
-def _frequencies(draft: Draft, table: Table) -> list[Array]:
-    """How often each context occurs, for each level."""
-    if not table.has_counts:
-        return context_frequencies(draft)
-    return [np.ones(1), *(level["counts"].narrow_integers() for level in table.columns[:-1])]
-
-
-def _worth(draft: Draft, frequencies: list[Array]) -> list[Array]:
+def _worth(trie: Trie, frequencies: list[Array]) -> list[Array]:
     """What dropping each n-gram would cost, or dropping a longer one that needs it."""
-    worth = [np.full(len(draft.log10s[0]), np.inf, np.float32)]
-    worth += [_loss(draft, depth, frequencies[depth]) for depth in range(1, len(draft.trie))]
+    worth = [np.full(len(trie.log10s[0]), np.inf, np.float32)]
+    worth += [_loss(trie, depth, frequencies[depth]) for depth in range(1, trie.order)]
     for depth in range(len(worth) - 1, 1, -1):
-        for needed in (draft.trie[depth].parents(), draft.links[depth]):
+        for needed in (trie.parents(depth), trie.suffix_links[depth]):
             np.maximum.at(worth[depth - 1], needed, worth[depth])
     return worth
 
 
-def _loss(draft: Draft, depth: int, frequencies: Array) -> Array:
+def _loss(trie: Trie, depth: int, frequencies: Array) -> Array:
     """The relative entropy between the model and the model without one n-gram `h w`.
 
     `w` then backs off too, which changes the weight for all the words that do.
     """
-    shape = draft.trie[depth]
-    parents, (own, lower) = shape.parents(), draft.probabilities(depth, draft.links)
+    parents, (own, lower) = trie.parents(depth), probabilities(trie, depth, whole_links(trie))
     left, lower_left = (
-        np.maximum(1 - np.bincount(parents, values, shape.contexts), LEAST_MASS)[parents]
+        np.maximum(1 - np.bincount(parents, values, trie.sizes[depth - 1]), LEAST_MASS)[parents]
         for values in (own, lower)
     )
     weight = (left + own) / (lower_left + lower)

@@ -15,7 +15,7 @@ from nextgram.runtime.threads import in_order, thread_count
 from nextgram.runtime.workspace import parse_size
 from nextgram.transform.prune import entropy_pruner
 from nextgram.trie.columns import BASE_SHIFT, Column, bits_for, packed
-from nextgram.trie.packed import REALS, Packed
+from nextgram.trie.packed import REALS, PackedTrie
 
 _FINEST = 1 << 14  # Cells for each unit of log10.
 _REACH = 128  # Values beyond plus or minus this share the outermost cells.
@@ -25,13 +25,13 @@ _EXACT = np.array([0, -np.inf], np.float32)  # "No weight" and "impossible" keep
 def quantised(model: Model, bits: int) -> Model:
     columns = {
         (order, name): column
-        for order, level in enumerate(model.table.columns, 1)
+        for order, level in enumerate(model._contents.trie.columns, 1)
         for name, column in level.items()
         if name != "counts"
     }
     smaller = in_order(partial(_smallest, bits), columns.items(), thread_count(None))
     named = {f"{order}.{name}": one for (order, name), one in zip(columns, smaller, strict=True)}
-    return Model(replace(model.contents, table=Packed.of_columns(named), fingerprints=()))
+    return Model(replace(model._contents, trie=PackedTrie.of_columns(named), fingerprints=()))
 
 
 def _smallest(bits: int, item: tuple[tuple[int, str], Column]) -> Column:
@@ -130,7 +130,7 @@ def compact(
     for _ in range(_MAX_ROUNDS):  # Size is nearly linear in the number of n-grams.
         if _file_bytes(fits) >= _NEAR_ENOUGH * limit:
             break
-        few, many = sum(fits.table.ngrams), sum(too_large.table.ngrams)
+        few, many = sum(fits._contents.trie.sizes), sum(too_large._contents.trie.sizes)
         share = (goal - _file_bytes(fits)) / (_file_bytes(too_large) - _file_bytes(fits))
         tried = quantised(pruned(few + int(share * (many - few))), bits)
         fits, too_large = (tried, too_large) if _file_bytes(tried) <= limit else (fits, tried)
@@ -138,5 +138,5 @@ def compact(
 
 
 def _file_bytes(model: Model) -> int:
-    arrays = sum(array.nbytes for array in model.contents.arrays().values())
+    arrays = sum(array.nbytes for array in model._contents.arrays().values())
     return arrays + _HEADER_BYTES_PER_ORDER * (model.order + 1)

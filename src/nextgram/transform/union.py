@@ -40,7 +40,7 @@ def joint_habits(models: Sequence[Model], new_ids: Sequence[Array]) -> Array | N
     known = [
         (ids[habits[:, 0]], habits[:, 1:])
         for model, ids in zip(models, new_ids, strict=True)
-        if (habits := model.contents.quote_habits) is not None
+        if (habits := model._contents.quote_habits) is not None
     ]
     if not known:
         return None
@@ -52,4 +52,4 @@ def joint_habits(models: Sequence[Model], new_ids: Sequence[Array]) -> Array | N
 
 def joint_filters(models: Sequence[Model]) -> tuple[Array, ...]:
     """Copies, so that the result keeps none of the models' files open."""
-    return tuple(cells.copy() for model in models for cells in model.contents.filters())
+    return tuple(cells.copy() for model in models for cells in model._contents.filters())

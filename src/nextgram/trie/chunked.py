@@ -1,13 +1,6 @@
-"""A trie of n-grams as flat columns, a level for each length.
+"""The trie's form in training: each column in parts, which may be on disk or on other machines.
 
-The n-grams of a level are sorted, so the children of a context are one range. For the text
-`a b a c a`, with ids a=0, b=1, c=2 and no markers:
-
-    level 0   starts [0 3]       words [a b c]     counts [3 1 1]
-    level 1   starts [0 2 3 4]   words [b c a a]   counts [1 1 1 1]     ab ac ba ca
-
-Level `k` holds the n-grams whose context has `k` tokens. A context is a node of level `k - 1`,
-or the root, which is node 0. Level 0 has every token, so there a node is its token's id.
+`trie.trie` explains the layout.
 """
 
 from dataclasses import dataclass
@@ -22,7 +15,7 @@ MAX_ORDER = 32
 
 
 @dataclass(frozen=True)
-class Level:
+class ChunkedLevel:
     starts: Chunked
     """Where each context's children begin, and then their total. Each part is a task's share."""
     words: Chunked
@@ -40,7 +33,7 @@ class Level:
         counts: Array | None = None,
         log10s: Array | None = None,
         backoffs: Array | None = None,
-    ) -> "Level":
+    ) -> "ChunkedLevel":
         """From whole arrays: int32 words, int32 or int64 starts and counts, float32 values."""
         values = (None if one is None else Chunked.of(one) for one in (counts, log10s, backoffs))
         return cls(in_shares(starts), Chunked.of(words), *values)

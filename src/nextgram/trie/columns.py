@@ -44,13 +44,15 @@ class Column:
 
     @classmethod
     def over(cls, array: Array) -> "Column":
-        """A view of an array that `Block.read` has padded."""
+        """A view of an array of integers; a copy if there is no room to read past its end."""
+        whole = array.base if isinstance(array.base, np.ndarray) else array
+        if whole.ctypes.data + whole.nbytes < array.ctypes.data + array.nbytes + 7:
+            array = np.pad(array, (0, 8))[:-8]
         return cls(array.view(np.uint8), 8 * array.itemsize, len(array))
 
     @classmethod
     def from_file(cls, name: str, arrays: Mapping[str, Any], shape: list[int]) -> "Column":
         data, (bits, length) = arrays[name], shape
-        data = data.gather() if isinstance(data, Streamed) else data
         expect(type(bits) is type(length) is int and 1 <= bits <= MAX_BITS, f"{name} has no width")
         expect(length >= 0 and data.nbytes == packed_size(length, bits), f"{name} has another size")
         return cls(data.reshape(-1).view(np.uint8), bits, length, arrays.get(f"{name}.table"))

@@ -10,15 +10,15 @@ from nextgram.arrays import Array, index_type
 from nextgram.jit import kernel, signed, unsigned
 from nextgram.runtime.chunked import Chunked, Part
 from nextgram.runtime.spill import Spill
-from nextgram.runtime.workspace import Workspace
-from nextgram.text.corpus import Corpus
-from nextgram.trie.chunked import Level, in_shares
+from nextgram.runtime.workspace import Workspace, workspace
+from nextgram.trie.chunked import ChunkedLevel, in_shares
+from nextgram.trie.trie import Trie
 from nextgram.trie.windows import Packing, Shuffled, shuffle
 
 
 @dataclass(frozen=True)
-class PieceLevel:
-    """A `Level` of one piece, numbered from 0, and what is needed to join it to its neighbours."""
+class Piece:
+    """One task's share of a level, numbered from 0, and what joins it to its neighbours."""
 
     starts: Part
     words: Part
@@ -32,7 +32,7 @@ class PieceLevel:
 
 def count_piece(
     shuffled: list[Shuffled], packing: Packing, store: Spill, piece: int
-) -> list[PieceLevel]:
+) -> list[Piece]:
     parts = [one.rows.slice(int(one.bounds[piece]), int(one.bounds[piece + 1])) for one in shuffled]
     rows = Chunked(parts, np.int64).read().reshape(-1, packing.width)
     row_bits, row_mask = packing.row_bits, (1 << packing.row_bits) - 1
@@ -52,7 +52,7 @@ def count_piece(
         counts = np.diff(ends[: nodes + 1])
         columns = (starts[:-1], words[:nodes], counts)
         kept = [store.put(column, f"{depth}") for column in columns]
-        levels.append(PieceLevel(*kept, *edges, *counts[:1].tolist(), *counts[-1:].tolist()))  # type: ignore[arg-type]
+        levels.append(Piece(*kept, *edges, *counts[:1].tolist(), *counts[-1:].tolist()))  # type: ignore[arg-type]
         keys, contexts = keys[:going], nodes
     return levels
 
@@ -98,12 +98,21 @@ def _add_level(
     return signed(nodes), signed(going)
 
 
-def count_ngrams(corpus: Corpus, order: int, boundaries: bool, work: Workspace) -> list[Level]:
-    """The result does not depend on where the pieces were cut, or on who counted them."""
-    size, dtype = len(corpus.vocabulary), index_type(len(corpus.ids))
+def count_ids(ids: Array, vocabulary_size: int, order: int, threads: int | None = None) -> Trie:
+    """The n-grams of runs of ids that each end in `</s>`, without the markers."""
+    with workspace(threads) as work:
+        levels = count_ngrams(Chunked.of(ids.copy()), vocabulary_size, order, False, work)
+        return Trie.of_chunked(levels)
+
+
+def count_ngrams(
+    ids: Chunked, size: int, order: int, boundaries: bool, work: Workspace
+) -> list[ChunkedLevel]:
+    """`size` is the vocabulary's. The result does not depend on how the work was shared out."""
+    dtype = index_type(len(ids))
     packing = Packing.of(order, size, boundaries)
-    work.check_disk(_least_scratch(len(corpus.ids), size, packing))
-    shuffled = shuffle(corpus.ids, packing, work)
+    work.check_disk(_least_scratch(len(ids), size, packing))
+    shuffled = shuffle(ids, packing, work)
     count = partial(count_piece, shuffled, packing, work.store)
     pieces = work.map("Counting", count, range(len(shuffled[0].bounds) - 1))
     Chunked([one.rows for one in shuffled], np.int64).discard()
@@ -121,7 +130,7 @@ def _least_scratch(tokens: int, vocabulary_size: int, packing: Packing) -> int:
     return 8 * packing.width * tokens + 5 * ngrams
 
 
-def join_pieces(pieces: list[list[PieceLevel]], dtype: DTypeLike) -> list[Level]:
+def join_pieces(pieces: list[list[Piece]], dtype: DTypeLike) -> list[ChunkedLevel]:
     """Put the pieces end to end. An n-gram on the border of two belongs to the first."""
     levels = []
     shared_context = [index > 0 for index in range(len(pieces))]  # All have the root.
@@ -143,12 +152,12 @@ def join_pieces(pieces: list[list[PieceLevel]], dtype: DTypeLike) -> list[Level]
                 total += nodes - shared
         starts.append(Part.of(np.array([total], dtype)))
         levels.append(
-            Level(Chunked(starts, dtype), Chunked(words, np.int32), Chunked(counts, dtype))
+            ChunkedLevel(Chunked(starts, dtype), Chunked(words, np.int32), Chunked(counts, dtype))
         )
     return levels
 
 
-def _with_every_token(levels: list[Level], size: int) -> list[Level]:
+def _with_every_token(levels: list[ChunkedLevel], size: int) -> list[ChunkedLevel]:
     """Give a node to the tokens that never occur, such as `<unk>`, so that node equals id."""
     first, *longer = levels
     assert first.counts is not None
@@ -158,4 +167,4 @@ def _with_every_token(levels: list[Level], size: int) -> list[Level]:
     if longer:
         starts = longer[0].starts.read()[np.searchsorted(seen, ids)]
         longer[0] = replace(longer[0], starts=in_shares(starts))
-    return [Level.of(np.array([0, size], counts.dtype), ids[:-1], counts), *longer]
+    return [ChunkedLevel.of(np.array([0, size], counts.dtype), ids[:-1], counts), *longer]

@@ -1,7 +1,7 @@
-"""`Table`: a back-off trie in packed columns, the one thing that every query kernel reads."""
+"""The trie's form in queries and files: each column in as few bits as it needs."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,27 +9,34 @@ import numpy as np
 from nextgram.arrays import SPAN_LENGTH, Array, cut
 from nextgram.runtime.chunked import Chunked
 from nextgram.runtime.threads import in_order, thread_count
-from nextgram.storage import Arrays, Streamed, expect
-from nextgram.trie.chunked import MAX_ORDER, Level
+from nextgram.storage import Arrays, Streamed, expect, gathered
+from nextgram.trie.chunked import MAX_ORDER, ChunkedLevel
 from nextgram.trie.columns import BASE_SHIFT, COLUMN, Column, bits_for, packed
-from nextgram.trie.trie import Shape
+from nextgram.trie.trie import COLUMNS, Trie
 
-INTEGERS = ("starts", "words", "counts")
 REALS = ("log10s", "backoffs")
-LEVEL = np.dtype([(name, COLUMN) for name in INTEGERS + REALS])
+LEVEL = np.dtype([(name, COLUMN) for name in COLUMNS])
 
 
-@dataclass(frozen=True)
-class Packed:
-    """A table as its file holds it. The column "2.words" has the last words of the bigrams."""
+class PackedTrie:
+    """`trie.trie` explains the layout. Every prefix and suffix of an n-gram is there."""
 
-    shapes: dict[str, list[int]]
-    """For each column, the bits of a value and the number of values."""
-    arrays: Arrays
+    def __init__(self, shapes: dict[str, list[int]], arrays: Arrays) -> None:
+        self.shapes = shapes
+        """The bits of a value and the number of values. "2.words" has the bigrams' last words."""
+        self.arrays = arrays
+        """As a file holds them. Those that are `Streamed` can be read once: saved or `loaded`."""
+        self.sizes = [length for name, (_, length) in shapes.items() if name.endswith(".words")]
+        """How many n-grams each level has."""
+        self.order, self.has_counts = len(self.sizes), "1.counts" in shapes
 
     @classmethod
-    def of(cls, levels: list[Level], threads: int = 1) -> "Packed":
-        """Each column in as few bits as it needs. The packing is done as it is read."""
+    def of(cls, trie: Trie) -> "PackedTrie":
+        return cls.of_chunked(trie.chunked(), thread_count(None)).loaded()
+
+    @classmethod
+    def of_chunked(cls, levels: list[ChunkedLevel], threads: int) -> "PackedTrie":
+        """The packing is done as the arrays are read."""
         shapes: dict[str, list[int]] = {}
         arrays: dict[str, Array | Streamed] = {}
         for order, level in enumerate(levels, 1):
@@ -43,7 +50,7 @@ class Packed:
         return cls(shapes, arrays)
 
     @classmethod
-    def of_columns(cls, columns: Mapping[str, Column]) -> "Packed":
+    def of_columns(cls, columns: Mapping[str, Column]) -> "PackedTrie":
         arrays = {}
         for name, column in columns.items():
             plain_reals = name.endswith(REALS) and column.table is None
@@ -52,84 +59,68 @@ class Packed:
                 arrays[f"{name}.table"] = column.table
         return cls({name: [one.bits, one.length] for name, one in columns.items()}, arrays)
 
+    def loaded(self) -> "PackedTrie":
+        """With every array in memory."""
+        if not any(isinstance(array, Streamed) for array in self.arrays.values()):
+            return self
+        threads = thread_count(None) if self.nbytes > 1 << 24 else 1
+        arrays = in_order(gathered, self.arrays.values(), threads)
+        return PackedTrie(self.shapes, dict(zip(self.arrays, arrays, strict=True)))
+
     @property
     def nbytes(self) -> int:
         return sum(array.nbytes for array in self.arrays.values())
 
-    @property
-    def ngrams(self) -> list[int]:
-        return [length for name, (_, length) in self.shapes.items() if name.endswith(".words")]
-
-
-def _largest(values: Chunked, threads: int) -> int:
-    spans = cut(len(values), 4 * SPAN_LENGTH)
-    return max(in_order(lambda span: int(values.read(*span).max()), spans, threads), default=0)
-
-
-class Table:
-    """See `trie.chunked` for the layout. Every prefix and suffix of an n-gram is in the table."""
-
-    def __init__(self, contents: Packed) -> None:
-        def column(name: str) -> Column:
-            return Column.from_file(name, contents.arrays, contents.shapes[name])
-
-        threads = thread_count(None) if contents.nbytes > 1 << 24 else 1
-        columns = dict(
-            zip(contents.shapes, in_order(column, contents.shapes, threads), strict=True)
-        )
-        self.order = len(contents.ngrams)
-        self.has_counts = "1.counts" in columns
-        names = [name for name in INTEGERS + REALS if self.has_counts or name != "counts"]
-        self.columns = [
-            {name: columns[f"{n + 1}.{name}"] for name in names} for n in range(self.order)
+    @cached_property
+    def columns(self) -> list[dict[str, Column]]:
+        names = [name for name in COLUMNS if self.has_counts or name != "counts"]
+        return [
+            {
+                name: Column.from_file(f"{n}.{name}", self.arrays, self.shapes[f"{n}.{name}"])
+                for name in names
+                if f"{n}.{name}" in self.shapes
+            }
+            for n in range(1, self.order + 1)
         ]
-        self.levels = np.zeros(self.order, LEVEL)
-        """What kernels take: a record of columns for each level."""
+
+    @cached_property
+    def levels(self) -> Array:
+        """What kernels take: a record of columns for each level. It holds only their addresses."""
+        levels = np.zeros(self.order, LEVEL)
         for depth, level in enumerate(self.columns):
-            for name, one in level.items():
-                self.levels[depth][name] = one.record()
+            for name, column in level.items():
+                levels[depth][name] = column.record()
+        return levels
 
-    @classmethod
-    def of(cls, levels: list[Level]) -> "Table":
-        return cls(Packed.of(levels))
+    def unpacked(self, names: Sequence[str] = COLUMNS, order: int | None = None) -> Trie:
+        """A copy of some columns of the first levels, in plain arrays."""
 
-    @property
-    def ngrams(self) -> list[int]:
-        return [level["words"].length for level in self.columns]
+        def plain(name: str) -> list[Array]:
+            columns = [level[name] for level in self.columns[:order] if name in level]
+            if name in REALS:
+                return [np.array(column.reals()) for column in columns]
+            arrays = [column.narrow_integers() for column in columns]
+            # No n-gram has a higher count than its first word.
+            return (
+                [a.astype(arrays[0].dtype, copy=False) for a in arrays]
+                if name == "counts"
+                else arrays
+            )
 
-    def packed(self) -> Packed:
-        levels = enumerate(self.columns, 1)
-        return Packed.of_columns(
-            {f"{order}.{name}": column for order, level in levels for name, column in level.items()}
-        )
-
-    def shapes(self) -> list[Shape]:
-        """Which n-grams there are, in plain arrays."""
-        return [
-            Shape(level["starts"].narrow_integers(), level["words"].narrow_integers())
-            for level in self.columns
-        ]
-
-    def unpacked(self) -> list[Level]:
-        """The trie in plain arrays again, to prune, merge or export it."""
-        return [
-            Level.of(**{
-                name: np.array(column.reals()) if name in REALS else column.narrow_integers()
-                for name, column in level.items()
-            })
-            for level in self.columns
-        ]  # fmt: skip
+        return Trie(**{name: plain(name) for name in {"starts", "words", *names}})
 
     def check(self, vocabulary_size: int) -> None:
         """Make sure that no kernel can be led outside a column, whoever wrote the file."""
         expect(1 <= self.order <= MAX_ORDER, "its order is out of range")
-        expect(self.ngrams[0] == vocabulary_size, "its unigrams are not its vocabulary")
-        for level, contexts in zip(self.columns, [1, *self.ngrams], strict=False):
+        whole = set(COLUMNS) - (set() if self.has_counts else {"counts"})
+        expect(all(level.keys() == whole for level in self.columns), "a column is missing")
+        expect(self.sizes[0] == vocabulary_size, "its unigrams are not its vocabulary")
+        for level, contexts in zip(self.columns, [1, *self.sizes], strict=False):
             _check_shapes(level, contexts)
         indexes = [level[name] for level in self.columns for name in ("starts", "words")]
-        threads = thread_count(None) if sum(self.ngrams) > 1 << 20 else 1
+        threads = thread_count(None) if sum(self.sizes) > 1 << 20 else 1
         extents = list(in_order(Column.extent, indexes, threads))
-        for size, starts, words in zip(self.ngrams, extents[::2], extents[1::2], strict=True):
+        for size, starts, words in zip(self.sizes, extents[::2], extents[1::2], strict=True):
             expect(starts == (True, size), "its offsets are out of order")
             expect(words[1] < vocabulary_size, "an n-gram has a word that is not in the vocabulary")
         firsts = [level["starts"].integers(0, 1)[0] for level in self.columns]
@@ -140,7 +131,12 @@ class Table:
         expect(np.array_equal(first, np.arange(len(first))), "its unigrams are out of order")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, (self.packed(),)  # `levels` holds addresses, which mean nothing elsewhere.
+        return PackedTrie, (self.shapes, self.arrays)  # Addresses would mean nothing elsewhere.
+
+
+def _largest(values: Chunked, threads: int) -> int:
+    spans = cut(len(values), 4 * SPAN_LENGTH)
+    return max(in_order(lambda span: int(values.read(*span).max()), spans, threads), default=0)
 
 
 def _are_logarithms(column: Column) -> bool:

@@ -8,10 +8,10 @@ from nextgram.arrays import Span
 from nextgram.runtime.chunked import Chunked, Part
 from nextgram.runtime.spill import Spill
 from nextgram.runtime.workspace import Workspace
-from nextgram.trie.chunked import Level
+from nextgram.trie.chunked import ChunkedLevel
 
 
-def select(levels: list[Level], masks: list[Chunked], work: Workspace) -> list[Level]:
+def select(levels: list[ChunkedLevel], masks: list[Chunked], work: Workspace) -> list[ChunkedLevel]:
     """Keep the n-grams whose mask is true.
 
     The prefix and the suffix of a kept n-gram must be kept too, and of level 0 only a tail may go.
@@ -31,13 +31,13 @@ def select(levels: list[Level], masks: list[Chunked], work: Workspace) -> list[L
             for name, column in vars(level).items()
             if column is not None
         }
-        selected.append(Level(**columns | {"starts": Chunked(starts, level.starts.dtype)}))
+        selected.append(ChunkedLevel(**columns | {"starts": Chunked(starts, level.starts.dtype)}))
         context_mask = mask
     return selected
 
 
 def _select_span(
-    level: Level, context_mask: Chunked, mask: Chunked, store: Spill, span: Span
+    level: ChunkedLevel, context_mask: Chunked, mask: Chunked, store: Spill, span: Span
 ) -> dict[str, Part]:
     starts, first, last = level.families(span)
     contexts, children = context_mask.read(*span), mask.read(first, last)

@@ -16,7 +16,7 @@ from nextgram.runtime.chunked import Block, Chunked, Part
 from nextgram.runtime.spill import Spill
 from nextgram.runtime.workspace import Workspace
 from nextgram.text.encoded import add_counts
-from nextgram.trie.chunked import Level
+from nextgram.trie.chunked import ChunkedLevel
 from nextgram.trie.columns import Column
 from nextgram.trie.search import MISSING, search_together
 
@@ -26,7 +26,7 @@ Step = Callable[[Span, Array | None], Array]
 
 
 def link_level(
-    lower: Level, level: Level, context_links: Chunked | None, work: Workspace
+    lower: ChunkedLevel, level: ChunkedLevel, context_links: Chunked | None, work: Workspace
 ) -> Chunked:
     """The links of `level` into `lower`, the level below, given the links of `lower` itself.
 
@@ -45,7 +45,7 @@ def link_level(
     return Chunked(over_blocks("Linking", list(steps), keep, level.spans(), work), dtype)
 
 
-def gathering(values: Chunked, links: Chunked, level: Level, work: Workspace) -> list[Step]:
+def gathering(values: Chunked, links: Chunked, level: ChunkedLevel, work: Workspace) -> list[Step]:
     """Steps for `over_blocks` that give `values[links]` for the children of each span."""
     blocks = cut(max(len(values), 1), work.block_bytes // values.dtype.itemsize)
     return [
@@ -86,7 +86,7 @@ def _keep(store: Spill, _span: Span, values: Array) -> Part:
     return store.put(values)
 
 
-def _family_blocks(level: Level, budget: int) -> list[tuple[int, int, Block]]:
+def _family_blocks(level: ChunkedLevel, budget: int) -> list[tuple[int, int, Block]]:
     """Ranges of contexts whose starts and children fit in `budget` bytes, with those children."""
     bounds = [0, *(stop for _, stop in level.spans())]
     if level.starts.dtype.itemsize * level.contexts + 4 * len(level) <= budget:
@@ -103,7 +103,7 @@ def _family_blocks(level: Level, budget: int) -> list[tuple[int, int, Block]]:
 
 
 def _link_span(
-    level: Level,
+    level: ChunkedLevel,
     context_links: Chunked,
     dtype: np.dtype[np.integer],
     lower_starts: Block,
@@ -148,7 +148,7 @@ def _link(
 
 
 def _gather_span(
-    level: Level, links: Chunked, block: Block, span: Span, out: Array | None
+    level: ChunkedLevel, links: Chunked, block: Block, span: Span, out: Array | None
 ) -> Array:
     nodes = links.read(level.starts[span[0]], level.starts[span[1]])
     out = np.zeros(len(nodes), block.chunked.dtype) if out is None else out

@@ -23,7 +23,7 @@ def transition_matrix(model: Model) -> Transitions:
     """
     sparse = require("scipy.sparse", "the transition matrix", "scipy")
     check_chain(model)
-    level, size = model.table.columns[1], len(model.vocabulary)
+    level, size = model._contents.trie.columns[1], len(model.vocabulary)
     stored = weights(model, 1), level["words"].integers(), level["starts"].integers()
     matrix = sparse.csr_array(stored, (size, size)).tocoo()
     totals = np.bincount(matrix.row, matrix.data, size)
@@ -48,8 +48,8 @@ def transition_matrix(model: Model) -> Transitions:
 
 def weights(model: Model, depth: int, start: int = 0, stop: int | None = None) -> Array:
     """What a range of n-grams is drawn by: counts, or probabilities if the model has no counts."""
-    level = model.table.columns[depth]
-    if model.table.has_counts:
+    level = model._contents.trie.columns[depth]
+    if model._contents.trie.has_counts:
         return level["counts"].integers(start, stop).astype(np.float64)
     return 10 ** level["log10s"].reals(start, stop).astype(np.float64)
 

@@ -84,10 +84,10 @@ class _Chain:
         return " ".join(self._model.vocabulary[id] for id in state)
 
     def _node(self, state: State) -> int:
-        return int(find_contexts(self._model.table.levels, np.array(state, np.int32))[len(state)])
+        return int(find_contexts(self._model.lookup, np.array(state, np.int32))[len(state)])
 
     def followers(self, state: State) -> tuple[Array, Array]:
-        node, level = self._node(state), self._model.table.columns[len(state)]
+        node, level = self._node(state), self._model._contents.trie.columns[len(state)]
         if node == MISSING or state[-1] == EOS:
             return np.empty(0, np.int64), np.empty(0)
         span = level["starts"].integers(node, node + 2).tolist()
@@ -96,11 +96,11 @@ class _Chain:
 
     def predecessors(self, state: State) -> Iterator[tuple[State, float]]:
         """By how often each stands before the state's first token."""
-        bigrams = self._model.table.columns[1]
+        bigrams = self._model._contents.trie.columns[1]
         nodes = np.flatnonzero(bigrams["words"].integers() == state[0])
         firsts = bigrams["starts"].integers().searchsorted(nodes, "right") - 1
         usual = weights(self._model, 1)[nodes]
-        if not self._model.table.has_counts:
+        if not self._model._contents.trie.has_counts:
             usual *= weights(self._model, 0)[firsts]
         for first in firsts[top_indexes(usual, _PREDECESSORS_TRIED)].tolist():
             source = (first, *state[:-1])

@@ -8,7 +8,6 @@ import numpy as np
 from nextgram import storage
 from nextgram.analysis.counts import top_indexes
 from nextgram.analysis.features import Features
-from nextgram.analysis.ngram_trie import NgramTrie
 from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError, option, require, warn, whole_number
 from nextgram.files import PathLike
@@ -17,6 +16,7 @@ from nextgram.index.collection import Collection
 from nextgram.index.reading import ReadOptions, read_collection
 from nextgram.sources.documents import from_strings
 from nextgram.text.rules import TextRules
+from nextgram.trie.count import count_ids
 
 Label: TypeAlias = str | int | float
 KIND = "classifier"
@@ -76,8 +76,8 @@ class Classifier:
         classes = np.array([numbers[one] for one in given])
         if missing := given.count(None):
             warn(f"left out {missing:,} of {len(given):,} texts, which have no label")
-        trie = NgramTrie.count(collection.vocabulary, collection.ids, n, options.get("threads"))
-        features = Features.of_trie(trie, 1)
+        trie = count_ids(collection.ids, len(collection.vocabulary), n, options.get("threads"))
+        features = Features.of_trie(collection.vocabulary, trie, 1)
         present = _presence(features, collection)[classes >= 0]
         return cls(collection.rules, features, known, _fit(present, classes[classes >= 0]))
 

@@ -87,7 +87,7 @@ class Lexicon:
 
     def score(self, text: str) -> Sentiment:
         tokens = [token for one in _RULES.tokens(text) for token in (*one, MARKERS[EOS])]
-        ids, roles = self._features.trie.vocabulary.ids(tokens), list(map(self._role, tokens))
+        ids, roles = self._features.vocabulary.ids(tokens), list(map(self._role, tokens))
         values = self._find(np.array(ids, np.int32), np.array(roles, np.int8)).values.tolist()
         signs = sum(value > 0 for value in values), sum(value < 0 for value in values)
         return Sentiment(
@@ -115,7 +115,7 @@ class Lexicon:
         if collection.rules.tokenizer.name not in ("words", "whitespace", "sequences"):
             raise InputError("a lexicon needs text in words; read it with the words tokenizer")
         lowered, lowered_ids = collection.lowered
-        own_ids = self._features.trie.vocabulary.find(lowered)[lowered_ids]
+        own_ids = self._features.vocabulary.find(lowered)[lowered_ids]
         if ignored is not None:
             own_ids[ignored] = 0
         roles = np.array(list(map(self._role, lowered)), np.int8)[lowered_ids]

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from nextgram.backoff.contents import Contents
-from nextgram.backoff.draft import Draft
 from nextgram.errors import ModelFileError, warn
 from nextgram.files import PathLike
 from nextgram.formats.arpa.header import ZERO, Header, unescape
@@ -17,8 +16,8 @@ from nextgram.runtime.threads import thread_count
 from nextgram.sources.streams import name_of, open_bytes
 from nextgram.storage import checking, is_saved_file
 from nextgram.text.vocabulary import BOS, MARKERS, Vocabulary
-from nextgram.trie.packed import Packed
-from nextgram.trie.trie import Shape
+from nextgram.trie.packed import PackedTrie
+from nextgram.trie.trie import Trie
 
 
 def read_arpa(path: PathLike, encoding: str | None = None, threads: int | None = None) -> Contents:
@@ -35,19 +34,18 @@ def read_arpa(path: PathLike, encoding: str | None = None, threads: int | None =
         words, unigrams, header = _ranked_unigrams(scanner, header, repairs)
         sections = [unigrams]
         while has_section(scanner, scanner.next_line(), len(sections) + 1):
-            trie = [section.shape for section in sections]
-            sections.append(read_ngrams(scanner, words, trie, thread_count(threads)))
+            sections.append(read_ngrams(scanner, words, sections[-1].trie, thread_count(threads)))
         if not unigrams.entries:
             raise scanner.refusal("the model has no unigrams")
         if scanner.next_line() is not None:
             repairs.append(f"the text after \\end\\ is ignored, from line {scanner.line:,}")
     _check_counts(claimed, sections, repairs)
-    draft = _draft(sections, header, repairs)
+    trie = _joined(sections, header, repairs)
     with checking(name):
         vocabulary = unescape(words) if header.escaped else words
     for repair in repairs:
         warn(f"{name}: {repair}")
-    return Contents(header.rules, vocabulary, Packed.of(draft.levels()), header.origin)
+    return Contents(header.rules, vocabulary, PackedTrie.of(trie), header.origin)
 
 
 def _ranked_unigrams(
@@ -68,7 +66,7 @@ def _ranked_unigrams(
     )
     found.log10s[BOS] = -np.inf
     unigrams = Section(
-        Shape.unigrams(len(ids)), found.log10s[ids], found.backoffs[ids], found.entries
+        Trie.of_unigrams(len(ids)), found.log10s[ids], found.backoffs[ids], found.entries
     )
     return words.select(ids), unigrams, replace(header, origin=origin)
 
@@ -93,15 +91,15 @@ def _repeated(order: int, count: int) -> str:
     return f"repeated {order}-grams keep their first entry ({count:,} left out)"
 
 
-def _draft(sections: list[Section], header: Header, repairs: list[str]) -> Draft:
+def _joined(sections: list[Section], header: Header, repairs: list[str]) -> Trie:
     if header.unigram and len(sections) == 2 and not sections[1].entries:
         sections = sections[:1]
     mend_values(sections, repairs)
-    draft = Draft(
-        [section.shape for section in sections],
-        [section.log10s for section in sections],
-        [np.zeros(1, np.float32), *(section.backoffs for section in sections[:-1])],
+    trie = replace(
+        sections[-1].trie,
+        log10s=[section.log10s for section in sections],
+        backoffs=[np.zeros(1, np.float32), *(section.backoffs for section in sections[:-1])],
     )
-    for values in draft.log10s + draft.backoffs if header.has_zeros else ():
+    for values in trie.log10s + trie.backoffs if header.has_zeros else ():
         values[values == ZERO] = -np.inf
-    return completed(draft, [one.strays for one in sections if one.strays], repairs)
+    return completed(trie, [one.strays for one in sections if one.strays], repairs)

@@ -3,15 +3,17 @@
 Each function adds a note to `repairs` for each kind of thing that it had to mend.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.backoff.draft import Draft, suffix_links
+from nextgram.backoff.normalize import fill_gaps
 from nextgram.formats.arpa.header import ZERO
 from nextgram.formats.arpa.sections import Rows, Section, scatter
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK, Vocabulary
 from nextgram.trie.search import MISSING
-from nextgram.trie.trie import find, spell, unite, with_all_parts
+from nextgram.trie.trie import Trie, unite
 
 UNKNOWN_LOG10 = -100.0  # KenLM's choice for a file without <unk>.
 
@@ -54,32 +56,31 @@ def mend_values(sections: list[Section], repairs: list[str]) -> None:
         )
 
 
-def completed(draft: Draft, strays: list[Rows], repairs: list[str]) -> Draft:
-    """The draft with the strays and with every prefix and suffix. No score changes."""
-    trie, size = draft.trie, len(draft.trie[0].words)
+def completed(trie: Trie, strays: list[Rows], repairs: list[str]) -> Trie:
+    """The trie with the strays and with every prefix and suffix. No score changes."""
     suffixes = [
-        spell(trie, depth, np.flatnonzero(links == MISSING))[:, 1:]
-        for depth, links in enumerate(suffix_links(trie))
+        trie.spell(depth, np.flatnonzero(links == MISSING))[:, 1:]
+        for depth, links in enumerate(trie.suffix_links)
     ]
     wanted = [rows for rows in [*suffixes, *(one.ngrams for one in strays)] if len(rows)]
     if not wanted:
-        return draft
-    tries = [trie, with_all_parts(wanted, size, len(trie))]
-    united, places = unite(tries, [trie[0].words] * 2, size)
-    whole = draft.placed_in(united, places[0])
+        return replace(trie)  # Without the links, which are large.
+    tries = [trie, Trie.of_ngrams(wanted, trie.sizes[0], trie.order)]
+    united, places = unite(tries, [trie.words[0]] * 2, trie.sizes[0])
+    whole = trie.moved(united, places[0])
     for ngrams, log10s, backoffs in strays:
-        length, nodes = ngrams.shape[1], find(united, ngrams).astype(np.int32)
+        length, nodes = ngrams.shape[1], whole.find(ngrams)
         scatter(log10s, nodes, whole.log10s[length - 1])
-        if length < len(united):
+        if length < whole.order:
             scatter(backoffs, nodes, whole.backoffs[length])
     gaps = [np.isnan(log10s) for log10s in whole.log10s]
     prefixes = sum(
-        np.count_nonzero(np.diff(longer.starts)[missing])
-        for missing, longer in zip(gaps, united[1:], strict=False)
+        np.count_nonzero(np.diff(starts)[missing])
+        for missing, starts in zip(gaps, whole.starts[1:], strict=False)
     )
     others = sum(map(np.count_nonzero, gaps)) - prefixes
     for kind, count in {"prefixes": prefixes, "suffixes": others}.items():
         if count:
             repairs.append(f"missing {kind} of n-grams are filled in by backing off ({count:,})")
-    whole.fill(whole.links)
+    fill_gaps(whole, whole.suffix_links)
     return whole

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from nextgram.arrays import Array, index_type
+from nextgram.arrays import Array
 from nextgram.errors import option
 from nextgram.formats.arpa.entries import BadEntry, Entries, split_entries
 from nextgram.formats.arpa.scanner import Scanner, shown
@@ -15,7 +15,7 @@ from nextgram.jit import address_of, kernel, prefetch
 from nextgram.runtime.threads import in_order
 from nextgram.text.vocabulary import UNK, Interner, Vocabulary
 from nextgram.trie.search import MISSING
-from nextgram.trie.trie import Shape, arrange, find
+from nextgram.trie.trie import Trie
 
 Result = TypeVar("Result")
 _UNKNOWN_SPELLINGS = Vocabulary.of(["\n", "<unk>", "<UNK>"])
@@ -31,7 +31,8 @@ class Rows(NamedTuple):
 
 @dataclass(frozen=True)
 class Section:
-    shape: Shape
+    trie: Trie
+    """Bare, and up to this section's level."""
     log10s: Array
     backoffs: Array
     """A weight for each n-gram, as a context."""
@@ -50,22 +51,22 @@ def read_unigrams(scanner: Scanner) -> tuple[Vocabulary, Section]:
     ids, log10s, backoffs = map(np.concatenate, zip(*parts, strict=True))
     size = len(interner)
     values = scattered(log10s, ids, size, np.nan), scattered(backoffs, ids, size, 0)
-    return interner.vocabulary(), Section(Shape.unigrams(size), *values, len(ids))
+    return interner.vocabulary(), Section(Trie.of_unigrams(size), *values, len(ids))
 
 
-def read_ngrams(scanner: Scanner, words: Vocabulary, trie: list[Shape], threads: int) -> Section:
+def read_ngrams(scanner: Scanner, words: Vocabulary, trie: Trie, threads: int) -> Section:
     """The section that follows the levels in `trie`."""
-    order, place = len(trie) + 1, partial(_place, words, trie)
+    order, place = trie.order + 1, partial(_place, words, trie)
     nothing = np.empty(0, np.uint8)
     empty = place(nothing, split_entries(nothing, order))
     parts = [empty, *_parsed(scanner, order, place, threads)]
     columns = in_order(np.concatenate, zip(*parts, strict=True), threads)
     contexts, last_words, log10s, backoffs, *strays = columns
     del parts
-    shape, nodes = arrange(contexts, last_words, len(trie[-1].words), threads)
-    in_place = partial(scattered, nodes=nodes, size=len(shape.words), default=0)
+    trie, (nodes,) = trie.extended([(contexts, last_words)], threads)
+    in_place = partial(scattered, nodes=nodes, size=trie.sizes[-1], default=0)
     log10s, backoffs = in_order(in_place, [log10s, backoffs], threads)
-    return Section(shape, log10s, backoffs, len(nodes) + len(strays[0]), Rows(*strays))
+    return Section(trie, log10s, backoffs, len(nodes) + len(strays[0]), Rows(*strays))
 
 
 def _parsed(
@@ -99,17 +100,15 @@ def _checked_words(text: Array, entries: Entries) -> tuple[Vocabulary, Entries]:
     return Vocabulary(text, entries.spans), entries
 
 
-def _place(
-    words: Vocabulary, trie: list[Shape], text: Array, entries: Entries
-) -> tuple[Array, ...]:
+def _place(words: Vocabulary, trie: Trie, text: Array, entries: Entries) -> tuple[Array, ...]:
     """The context, last word and values of each entry; then the `Rows` of the strays."""
     ids = words.find(Vocabulary(text, entries.spans))
     unknown = entries.spans[np.flatnonzero(ids == UNK)]
     absent = unknown[_UNKNOWN_SPELLINGS.find(Vocabulary(text, unknown)) == 0].tolist()
     for start, stop in absent[:1]:
         raise BadEntry(start, f"{shown(text[start:stop].tobytes())} is not among the unigrams")
-    ngrams = ids.reshape(-1, len(trie) + 1)
-    contexts = find(trie, ngrams[:, :-1]).astype(index_type(len(trie[-1].words)))
+    ngrams = ids.reshape(-1, trie.order + 1)
+    contexts = trie.find(ngrams[:, :-1])
     lost = np.flatnonzero(contexts == MISSING)
     strays = ngrams[lost], entries.log10s[lost], entries.backoffs[lost]
     columns = contexts, ngrams[:, -1].copy(), entries.log10s, entries.backoffs

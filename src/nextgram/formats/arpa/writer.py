@@ -17,7 +17,7 @@ from nextgram.jit import address_of, inline, kernel, load, prefetch, signed, sto
 from nextgram.runtime.threads import in_order, thread_count
 from nextgram.text.vocabulary import BOS
 from nextgram.trie.columns import integer, offset, real
-from nextgram.trie.packed import Table
+from nextgram.trie.packed import PackedTrie
 
 _LINES_AT_ONCE = 1 << 16
 _TAB, _SPACE, _NEWLINE = b"\t \n"
@@ -27,7 +27,7 @@ def write_arpa(
     contents: Contents, path: PathLike, compression: str = "", threads: int | None = None
 ) -> None:
     """`compression` is a suffix such as ".gz", or empty."""
-    pieces = _pieces(contents, Table(contents.table))
+    pieces = _pieces(contents, contents.trie.loaded())
     with write_atomically(path) as file:
         for data in in_order(partial(_make, compression), pieces, thread_count(threads)):
             storage.write_block(file, data)
@@ -37,14 +37,14 @@ def _make(compression: str, piece: Callable[[], Any]) -> memoryview:
     return compress(piece(), compression)
 
 
-def _pieces(contents: Contents, table: Table) -> Iterator[Callable[[], Array | bytes]]:
-    escaped, unigram = has_spaces(contents.vocabulary), table.order == 1
+def _pieces(contents: Contents, trie: PackedTrie) -> Iterator[Callable[[], Array | bytes]]:
+    escaped, unigram = has_spaces(contents.vocabulary), trie.order == 1
     words = escape(contents.vocabulary) if escaped else contents.vocabulary
-    sizes = table.ngrams + [0] * unigram
+    sizes = trie.sizes + [0] * unigram
     counts = "".join(f"ngram {n}={size}\n" for n, size in enumerate(sizes, 1))
     yield Header(contents.rules, contents.origin, escaped, unigram).line
     yield f"\\data\\\n{counts}".encode
-    model = table.levels, words.text, words.spans, float(contents.origin.start_log10)
+    model = trie.levels, words.text, words.spans, float(contents.origin.start_log10)
     for depth, size in enumerate(sizes):
         yield f"\n\\{depth + 1}-grams:\n".encode
         for span in cut(size, _LINES_AT_ONCE):

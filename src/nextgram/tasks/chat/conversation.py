@@ -44,7 +44,7 @@ class Chat:
         self._topic: Topic | None = None
         self._said: deque[int] = deque(maxlen=_REMEMBERED)
         self._wordings: deque[set[tuple[str, str]]] = deque(maxlen=_FRESH)
-        self._drafter = Drafter(model.chain, self._notebook, self._said, chance)
+        self._drafter = Drafter(model._chain, self._notebook, self._said, chance)
 
     @property
     def topic(self) -> str | None:

@@ -68,7 +68,7 @@ class Drafter:
 
     def _best_efforts(self, topics: list[Topic]) -> list[Draft]:
         drafts: dict[tuple[str, ...], Draft] = {}
-        longest = min(self.chain.table.order, _LONGEST_ORDER)
+        longest = min(self.chain.trie.order, _LONGEST_ORDER)
         for room in [_CUT_SHORT] if self.chain.endless else _ROOMS:
             for order in range(longest, min(longest, 2) - 1, -1):
                 drafts |= {one.keys: one for one in self._about(topics, order, room, _TRIES)}
@@ -89,7 +89,7 @@ class Drafter:
 
     def _recollections(self, key: str) -> Iterator[list[str]]:
         """Stretches of learned sentences around a word, ending in words that the model knows."""
-        known = self.chain.forms.first_ids
+        known = self.chain.lexicon.forms.first_ids
         for sentence, at in self.chance.choices(self.notebook.places(key), k=4):
             start = max(at - self.chance.randint(0, 2), 0)
             stop = min(at + self.chance.randint(2, 5), len(sentence))

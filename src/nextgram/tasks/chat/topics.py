@@ -95,10 +95,10 @@ def refers_back(tokens: list[str]) -> bool:
 
 def find_topics(model: Model, tokens: list[str], learned: Container[str]) -> list[Topic]:
     """The words and phrases of a message that there is something to say about, the best first."""
-    chain = model.chain
+    chain = model._chain
     tokens = [_known_form(model, token, learned) for token in tokens[-_LONGEST_MESSAGE:]]
     ids = likeliest_forms(chain, tokens, [UNK])
-    log10s, lengths = score_tokens(model.table.levels, np.array(ids, np.int32))
+    log10s, lengths = score_tokens(model.lookup, np.array(ids, np.int32))
     topics: list[Topic] = []
     last = -2
     for at, weight, named in _weights(model, tokens, ids, learned):
@@ -119,10 +119,10 @@ def find_topics(model: Model, tokens: list[str], learned: Container[str]) -> lis
 def _known_form(model: Model, token: str, learned: Container[str]) -> str:
     """The token, or if it is unknown, a singular or plural of it that is known."""
     key = key_of(token)
-    if model.chain.forms.ids(key) or key in learned or key in _GRAMMAR or key in _SMALL_TALK:
+    if model.lexicon.forms.ids(key) or key in learned or key in _GRAMMAR or key in _SMALL_TALK:
         return token
     kin = [*(key.removesuffix(end) for end in ("'s", "s", "es")), key + "s", key + "'s"]
-    return next((one for one in kin if len(one) > 2 and model.chain.forms.ids(one)), token)
+    return next((one for one in kin if len(one) > 2 and model.lexicon.forms.ids(one)), token)
 
 
 def _weights(
@@ -133,12 +133,14 @@ def _weights(
     pointed = False
     for at, (key, id) in enumerate(zip(keys, ids, strict=False)):
         before = keys[at - 1]
-        if key in _GRAMMAR or not (model.chain.length_traits[id] & WORD if id else key in learned):
+        if key in _GRAMMAR or not (
+            model.lexicon.length_traits[id] & WORD if id else key in learned
+        ):
             links = key in _LINKS and before in _SMALL_TALK
             pointed = key in _POINTERS or links or (pointed and key in _ARTICLES)
             continue
         log_share = _log_share(model, id) if id else -_RAREST
-        name = bool(id) and model.vocabulary[model.chain.forms.first_ids[key]].istitle()
+        name = bool(id) and model.vocabulary[model.lexicon.forms.first_ids[key]].istitle()
         weight = min(-log_share, _RAREST) + 1.5 * (1 if name or not id else _nounness(model, id))
         weight += 2.0 * pointed + 1.0 * (before == "the") + 0.3 * (before in _ARTICLES)
         weight += 0.3 * at / len(tokens)
@@ -152,15 +154,18 @@ def _weights(
 
 def _nounness(model: Model, id: int) -> float:
     """From 0 to 1, by how often the word comes right after an article in the training text."""
-    chain, word = model.chain, np.array([id], np.int32)
+    chain, word = model._chain, np.array([id], np.int32)
     after_article = sum(
-        chain.frequencies[article]
-        * 10 ** score_words(model.table.levels, np.array([article], np.int32), word)[0]
+        chain.lexicon.frequencies[article]
+        * 10 ** score_words(model.lookup, np.array([article], np.int32), word)[0]
         for article in filter(None, model.vocabulary.ids(_NOUN_MARKERS))
     )
-    return float(min(4 * after_article / (chain.frequencies[id] + 1e-12), 1))
+    return float(min(4 * after_article / (chain.lexicon.frequencies[id] + 1e-12), 1))
 
 
 def _log_share(model: Model, id: int) -> float:
-    chain = model.chain
-    return log10(chain.frequencies[chain.forms.ids(chain.forms.keys[id])].sum() + 1e-12)
+    chain = model._chain
+    return log10(
+        chain.lexicon.frequencies[chain.lexicon.forms.ids(chain.lexicon.forms.keys[id])].sum()
+        + 1e-12
+    )

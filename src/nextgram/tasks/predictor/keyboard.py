@@ -60,7 +60,7 @@ class Predictor:
         rows = [row for row in sorted(rows, reverse=True)[:k] if row[0]]
         self._shown[prefix] = [key for _, key, _ in rows]
         capital = (
-            not typed[1:2].isupper() if capital else not tokens and self.model.chain.capitalises
+            not typed[1:2].isupper() if capital else not tokens and self.model.lexicon.capitalises
         )
         return [Prediction(self._spell(key, form, capital), chance) for chance, key, form in rows]
 
@@ -113,7 +113,7 @@ class Predictor:
         form = (
             form
             if form or key in self._notebook.spellings
-            else self.model.chain.forms.first_ids[key]
+            else self.model.lexicon.forms.first_ids[key]
         )
         word = self.model.vocabulary.tokens[form] if form else self._notebook.spellings[key]
         if self.model.rules.tokenizer.name == "whitespace":

@@ -47,7 +47,7 @@ class Weigher:
     """It holds until the notebook changes."""
 
     def __init__(self, model: Model, notebook: Notebook) -> None:
-        self._model, self._notebook, self._forms = model, notebook, model.chain.forms
+        self._model, self._notebook, self._forms = model, notebook, model.lexicon.forms
         self._classes, self._counts = word_classes(model), notebook.counts()
         self._total = float(self._counts.sum())
         if classes := self._classes:
@@ -55,7 +55,7 @@ class Weigher:
             self._liking = _OWN_CLASSES * np.log((used + 3) / (self._total * classes.shares + 3))
 
     def place_after(self, tokens: list[str]) -> Place:
-        chain, recent = self._model.chain, tokens[-max(self._model.order - 1, 3) :]
+        chain, recent = self._model._chain, tokens[-max(self._model.order - 1, 3) :]
         start = chain.fresh.history.tolist() if len(recent) == len(tokens) else []
         history = np.array(start + likeliest_forms(chain, recent, start), np.int32)
         plain = self._forms.heads[history[len(start) :]] if tokens else history
@@ -65,7 +65,7 @@ class Weigher:
         """The keys of the likeliest words that begin with `prefix`, by either source."""
         forms, notebook = self._forms, self._notebook
         among = Selection(forms.prefixes.order, forms.prefixes.places, *forms.starting(prefix))
-        keys = {forms.keys[id] for id, _ in self._model.ranker.top(place.history, count, among)}
+        keys = {forms.keys[id] for id, _ in self._model._ranker.top(place.history, count, among)}
         numbers = notebook.starting(prefix)
         if len(numbers) > count:
             numbers = numbers[place.learned[numbers].argpartition(-count)[-count:]]
@@ -95,11 +95,11 @@ class Weigher:
             tilts = (
                 classes.affinities(place.history, heads, _NO_IDS) + self._liking[classes.of[heads]]
             )
-        words = heads, self._forms.next_ids, model.chain.frequencies, self._forms.looks
+        words = heads, self._forms.next_ids, model.lexicon.frequencies, self._forms.looks
         user = own, place.learned, self._counts, self._total
         wary = bool(place.tokens) and not capital
         chances, forms = _weigh(
-            model.table.levels,
+            model.lookup,
             place.history,
             place.plain_history,
             place.share,

@@ -42,7 +42,7 @@ class Fluency:
         known = entries[: len(lexicon)]
         known["id"], known["opening_id"] = lexicon.ids, lexicon.opening_ids
         known["log10"] = lexicon.log10s
-        self._evidence = Evidence(model.table.levels, entries, classes.table, classes.models)
+        self._evidence = Evidence(model.lookup, entries, classes.table, classes.models)
 
     def stand_in(self, word: str, is_name: bool) -> int:
         return self._known + self._classes.shape(word, is_name)

@@ -90,14 +90,14 @@ class Lexicon:
 def _first_levels(model: Model) -> list[Ngrams]:
     """Unigrams, bigrams and trigrams; a level that the model lacks is empty."""
     levels: list[Ngrams] = []
-    for columns in model.table.columns[:3]:
+    for columns in model._contents.trie.columns[:3]:
         starts, ids = columns["starts"].integers(), columns["words"].integers()
-        if model.table.has_counts:
+        if model._contents.trie.has_counts:
             counts = columns["counts"].integers().astype(np.float32)
         else:
             counts = 10 ** columns["log10s"].reals()
         levels.append(Ngrams(starts, ids, counts))
-    if not model.table.has_counts:
+    if not model._contents.trie.has_counts:
         levels = _with_likely_counts(levels)
     levels[0] = levels[0]._replace(counts=np.maximum(levels[0].counts, 0.5))
     while len(levels) < 3:

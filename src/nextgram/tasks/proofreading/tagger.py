@@ -14,7 +14,7 @@ from nextgram.storage import Arrays, expect
 from nextgram.tasks.proofreading.tagged import Tagged
 from nextgram.tasks.proofreading.viterbi import MOST_TAGS, OPTION, best_tags
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, Vocabulary
-from nextgram.trie.packed import Packed, Table
+from nextgram.trie.packed import PackedTrie
 
 _RARE = 10  # Unknown words are taken to be like those seen no more often.
 _LONGEST_ENDING = 8
@@ -28,7 +28,7 @@ _QUOTES = ["``", "''"]  # As many tagged corpora write them.
 class Tagger:
     """A hidden Markov model. An unknown word is judged by its ending and its capital."""
 
-    def __init__(self, tags: Vocabulary, table: Table, words: Vocabulary, uses: Array) -> None:
+    def __init__(self, tags: Vocabulary, table: PackedTrie, words: Vocabulary, uses: Array) -> None:
         """`uses` has a row of a word, a tag and a count for each pair that was seen, sorted."""
         self._tags, self._table, self._words, self._uses = tags, table, words, uses
         self._starts = np.searchsorted(uses[:, 0], np.arange(len(words) + 1))
@@ -54,7 +54,7 @@ class Tagger:
         cells = words * size + model.vocabulary.ids(tag for _, tag in pairs)
         seen, counts = np.unique(cells, return_counts=True)
         uses = np.column_stack([*np.divmod(seen, size), counts]).astype(np.int64)
-        return cls(model.vocabulary, model.table, Vocabulary.of(ids), uses)
+        return cls(model.vocabulary, model._contents.trie, Vocabulary.of(ids), uses)
 
     def tag(self, words: Sequence[str]) -> list[str]:
         """The likeliest tag for each word of a sentence."""
@@ -145,7 +145,7 @@ class Tagger:
         return options.tobytes()
 
     def to_file(self) -> tuple[dict[str, Any], Arrays]:
-        table = self._table.packed()
+        table = self._table
         lists = {"tags": self._tags.to_bytes(), "words": self._words.to_bytes()}
         arrays = {name: np.frombuffer(data, np.uint8) for name, data in lists.items()}
         return {"columns": table.shapes}, {**arrays, "uses": self._uses, **table.arrays}
@@ -154,7 +154,10 @@ class Tagger:
     def from_file(cls, settings: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Tagger":
         """Call it under `storage.checking`."""
         tags, words = Vocabulary.from_file(arrays["tags"]), Vocabulary.from_file(arrays["words"])
-        table, uses = Table(Packed(settings["columns"], arrays)), arrays["uses"]
+        table, uses = (
+            PackedTrie(settings["columns"], {k: v for k, v in arrays.items() if k[0].isdigit()}),
+            arrays["uses"],
+        )
         table.check(len(tags))
         expect(table.order == 3, "its tag model is not of trigrams")
         is_shaped = uses.dtype == np.int64 and uses.shape[1:] == (3,) and len(uses)

@@ -100,7 +100,7 @@ def step(ask: Step, shelf: TheShelf) -> Stepped:
         drawn = Drawn(**choices[rank]._asdict(), rank=rank, point=point)
         # Every candidate ends an n-gram of the longest context that the model has seen.
         ids = np.append(model.history(sentences[-1]), model.ids([drawn.token])).astype(np.int32)
-        context = int(score_tokens(model.table.levels, ids)[1][-1]) - 1
+        context = int(score_tokens(model.lookup, ids)[1][-1]) - 1
     _, start, end = MARKERS
     marked = [token for one in sentences for token in (*[start] * model.boundaries, *one, end)]
     return Stepped(

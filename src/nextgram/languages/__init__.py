@@ -1,0 +1,1 @@
+"""What counts cannot tell about a language, in one place for each."""

@@ -1,0 +1,1 @@
+"""English: a module for each job that has rules of its own."""
