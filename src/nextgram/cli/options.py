@@ -42,6 +42,22 @@ class ReadOptions:
         str | None, _text(help="Such as latin-1 or utf-16.", show_default="UTF-8")
     ] = None
     column: Annotated[str | None, _text(help="The column of a table that holds the text.")] = None
+    where: Annotated[
+        list[str] | None,
+        _text(metavar="COLUMN=VALUE", help="Read only such rows: author=Ann. May be repeated."),
+    ] = None
+    header: Annotated[
+        bool | None,
+        _text("--header/--no-header", help="Whether a table's first row names its columns."),
+    ] = None
+    read_as: Annotated[
+        str | None,
+        _text(
+            metavar="FORMAT",
+            help="text, markdown, html, csv, tsv, json, parquet, whatsapp, subtitles or conllu.",
+            show_default="as the name says",
+        ),
+    ] = None
     keep_licence: Annotated[
         bool, _text("--keep-licence", help="Keep Project Gutenberg's header and footer.")
     ] = False
@@ -49,15 +65,33 @@ class ReadOptions:
     def sources(self, paths: list[str]) -> "Sources":
         from nextgram.sources import Sources
 
-        return Sources(paths, None, self.encoding, self.column, self.keep_licence)
+        return Sources(paths, **self.reading())
+
+    def reading(self) -> dict[str, Any]:
+        """Of the options that the user set, those that `Sources` takes."""
+        given = ReadOptions.given(self)
+        return {name: given[name] for name in given.keys() & vars(ReadOptions())}
 
     def given(self) -> dict[str, Any]:
         """The options that the user set, as the library's keywords."""
-        return {
+        options = {
             name: value
             for name, value in asdict(self).items()
             if value != getattr(type(self), name)
         }
+        if conditions := options.pop("where", None):
+            options["where"] = _conditions(conditions)
+        return options
+
+
+def _conditions(conditions: list[str]) -> dict[str, list[str]]:
+    where: dict[str, list[str]] = {}
+    for condition in conditions:
+        column, equals, value = condition.partition("=")
+        if not (column and equals):
+            raise InputError(f"--where takes COLUMN=VALUE, such as author=Ann; not {condition!r}")
+        where.setdefault(column, []).append(value)
+    return where
 
 
 @dataclass(frozen=True)
@@ -138,7 +172,9 @@ class ModelOptions(TextOptions):
         if self.prune is not None:
             options["prune"] = whole_numbers("--prune", self.prune)
         if self.vocabulary is not None:
-            options["vocabulary"] = read_text(self.vocabulary, self.encoding).split()
+            from nextgram.sources import read_words
+
+            options["vocabulary"] = read_words(self.vocabulary, self.encoding)
         return options
 
     def model(self, *paths: str, reads_more: bool = False) -> "Model":

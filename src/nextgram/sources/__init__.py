@@ -6,7 +6,10 @@ paths → finding → streams → formats ─┬→ decoding ─┬→ (pages) �
 """
 
 from nextgram.sources.columns import choose_column
+from nextgram.sources.formats import ReadAs
 from nextgram.sources.reader import Sources
 from nextgram.sources.streams import open_bytes
+from nextgram.sources.where import Where
+from nextgram.sources.word_list import read_words
 
-__all__ = ["Sources", "choose_column", "open_bytes"]
+__all__ = ["ReadAs", "Sources", "Where", "choose_column", "open_bytes", "read_words"]

@@ -1,6 +1,7 @@
 """Which column of a table holds the text, and the table's rows as Documents."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from statistics import fmean
 
 from nextgram.errors import InputError, option
@@ -40,15 +41,26 @@ def choose_column(
             matches = others
     if len(matches) == 1:
         return matches[0]
-    names = list(samples)
-    listed = ", ".join(name[:40] for name in names[:_MOST_LISTED])
-    listed += ", ..." * (len(names) > _MOST_LISTED)
     if column is None:
         raise InputError(
-            f"which column of {source} is the text? Give {option('column')} one of: {listed}"
+            f"which column of {source} is the text? Give {option('column')} one of: {listed(samples)}"
         )
     problem = "several columns" if matches else "no column"
-    raise InputError(f"{source} has {problem} called {column!r}; its columns are: {listed}")
+    raise InputError(
+        f"{source} has {problem} called {column!r}; its columns are: {listed(samples)}"
+    )
+
+
+def named(columns: Iterable[str], name: str) -> list[str]:
+    """The column of this name, or else those that differ from it only in letter case."""
+    if name in columns:
+        return [name]
+    return [own for own in columns if own.strip().casefold() == name.strip().casefold()]
+
+
+def listed(names: Iterable[str]) -> str:
+    first = [name[:40] for name in islice(names, _MOST_LISTED + 1)]
+    return ", ".join(first[:_MOST_LISTED]) + ", ..." * (len(first) > _MOST_LISTED)
 
 
 def _plainly_text(samples: Mapping[str, Sequence[object]]) -> list[str]:

@@ -27,6 +27,11 @@ class Documents:
     """The line of the source on which the document begins."""
     is_table: bool = False
     """The texts are rows or items, not the lines of one file."""
+    headings: Sequence[tuple[int, int]] = ()
+    """Where markup gave the document headings: each one's line, from 1, and level, from 1 to 6.
+
+    They are on the first stretch of a long document, for all of it.
+    """
 
 
 def from_strings(

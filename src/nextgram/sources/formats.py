@@ -3,11 +3,16 @@
 import os
 import re
 from enum import Enum, auto
+from typing import Literal, TypeAlias
 from urllib.parse import urlsplit
 
 from nextgram.errors import option
 from nextgram.sources.streams import is_url
 from nextgram.storage import is_saved_file
+
+ReadAs: TypeAlias = Literal[
+    "text", "markdown", "html", "csv", "tsv", "json", "parquet", "whatsapp", "subtitles", "conllu"
+]
 
 
 class Format(Enum):

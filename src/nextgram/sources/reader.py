@@ -4,7 +4,7 @@ import codecs
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from typing import BinaryIO
 
@@ -13,12 +13,13 @@ from nextgram.files import PathLike
 from nextgram.sources.csv import read_delimited
 from nextgram.sources.discover import find
 from nextgram.sources.documents import Documents, from_strings
-from nextgram.sources.formats import Format, format_of, is_arpa, is_packed, objection
+from nextgram.sources.formats import Format, ReadAs, format_of, is_arpa, is_packed, objection
 from nextgram.sources.gutenberg import without_licence
 from nextgram.sources.html import prose_of
 from nextgram.sources.json import read_records
 from nextgram.sources.parquet import read_parquet
 from nextgram.sources.streams import check_encoding, decode, name_of, open_bytes
+from nextgram.sources.where import Selection, Where
 
 _MOST_NAMED = 10
 _SHORTEST_BOOK = 1000
@@ -36,6 +37,9 @@ class Sources:
     encoding: str | None = None
     column: str | None = None
     keep_licence: bool = False
+    where: Where | None = None
+    header: bool | None = None
+    read_as: ReadAs | None = None
     files: list[str] = field(init=False)
     skipped: list[str] = field(init=False)
     """What was left out, each with the reason. It is complete once the sources are read."""
@@ -60,6 +64,17 @@ class Sources:
         return sum(map(os.path.getsize, self.files))
 
     def __iter__(self) -> Iterator[Documents]:
+        if not self.where:
+            yield from self._documents()
+            return
+        selection = Selection(self.where)
+        for block in self._documents():
+            if rows := selection.pick(block.metadata, len(block.texts)):
+                columns = {name: [own[row] for row in rows] for name, own in block.metadata.items()}
+                yield replace(block, texts=[block.texts[row] for row in rows], metadata=columns)
+        selection.check()
+
+    def _documents(self) -> Iterator[Documents]:
         books: dict[str, None] = {}
         for path in self.files:
             yield from self._read(path, books)
@@ -106,6 +121,13 @@ class Sources:
                     if not self.keep_licence:
                         blocks = without_licence(blocks, lambda: books.setdefault(name))
                     yield from _one_document(blocks, name)
+
+
+def read_text(path: PathLike, encoding: str | None = None) -> str:
+    """A whole small file as it stands, whatever its format."""
+    check_encoding(encoding)
+    with Sources([path], encoding=encoding).opened(os.fspath(path)) as (_, _, blocks):
+        return "".join(blocks)
 
 
 def _bare(text: str | Iterable[str], books: dict[str, None]) -> str | Iterable[str]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate, groupby
 from typing import NamedTuple, TypeVar
@@ -66,7 +67,7 @@ def _shares(sources: Sources, workers: int) -> Iterator[_Share]:
     rows = zip(files, sizes, accumulate(sizes), strict=True)
     for group, members in groupby(rows, lambda row: row[2] // SHARE_BYTES):
         paths, lengths, _ = zip(*members, strict=True)
-        part = Sources(paths, None, sources.encoding, sources.column, sources.keep_licence)
+        part = replace(sources, paths=paths)
         count = max(round(sum(lengths) / fair), 1)
         yield from (_Share(group, part, number, count) for number in range(count))
 
