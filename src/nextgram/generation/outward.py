@@ -14,6 +14,7 @@ import numpy as np
 from nextgram.arrays import Array
 from nextgram.generation.chain import Opening
 from nextgram.generation.walker import Room, Walker, Walks
+from nextgram.runtime.cancellation import checkpoint
 from nextgram.text.traits import PIECE, count_words
 from nextgram.text.vocabulary import EOS
 
@@ -41,6 +42,7 @@ def _draft(
     path, begun = opening.history.tolist(), len(opening.history)
     ends = []
     for phrase in chance.sample(opening.phrases, len(opening.phrases)):
+        checkpoint()
         if opening.fresh and len(path) == begun:
             lead = _lead_in(walker, phrase, room, chance)
         else:

@@ -10,6 +10,7 @@ from nextgram.generation.chain import Chain, Drafts, Opening
 from nextgram.generation.options import Request
 from nextgram.generation.outward import grow
 from nextgram.generation.walker import Room, Walker
+from nextgram.runtime.cancellation import checkpoint
 
 # A draft's grade. Being new counts for more than being tidy.
 _UNFIT, _TIDY, _NEW = -1, 1, 2
@@ -53,6 +54,7 @@ class Chooser:
         tried = in_vain = 0
         best, runner_up, hindered = _UNFIT, None, False
         while len(taken) < count:
+            checkpoint()
             wanted = (count - len(taken)) * (tried + 2) // (len(taken) + 1)
             tries = min(
                 wanted, _LARGEST_ROUND, max(patience, count) // (1 + effort.rewinds // 8) + 1

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from nextgram.errors import whole_number
+from nextgram.runtime.cancellation import checkpoint
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -31,7 +32,9 @@ def in_order(
     items = iter(items)
     first = list(islice(items, 2 if threads > 1 else 0))
     if len(first) < 2:
-        yield from map(function, chain(first, items))
+        for item in chain(first, items):
+            checkpoint()
+            yield function(item)
         return
     # A pool per call, not a shared one: it is safe to nest, and safe after a fork.
     pool = ThreadPoolExecutor(threads, "nextgram")
@@ -39,10 +42,12 @@ def in_order(
         pending: deque[Future[Result]] = deque(pool.submit(function, item) for item in first)
         first.clear()
         for item in items:
+            checkpoint()
             pending.append(pool.submit(function, item))
             if len(pending) > threads + 1:
                 yield pending.popleft().result()
         while pending:
+            checkpoint()
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)

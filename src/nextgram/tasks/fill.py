@@ -13,6 +13,7 @@ from nextgram.errors import InputError, whole_number
 from nextgram.generation.constraints import likeliest_forms
 from nextgram.jit import kernel, signed
 from nextgram.model.model import Model
+from nextgram.runtime.cancellation import checkpoint
 from nextgram.tasks.classes import word_classes
 from nextgram.tasks.words import check_text, need_words
 from nextgram.text.traits import ENDS_SENTENCE, PIECE, WORD
@@ -54,6 +55,7 @@ def fill(model: Model, text: str, k: int = 5) -> list[Prediction]:
         raise InputError(f"the text has {count} blanks; mark 1 to {MAX_BLANKS} with ___")
     beam = [_Filling(1.0, [], [])]
     for blank in _blanks(model, text):
+        checkpoint()
         beam = _extend(model, beam, blank, k if count == 1 else max(_BEAM, 2 * k))
     return [Prediction(" ".join(one.words), one.chance) for one in beam[:k]]
 

@@ -1,6 +1,5 @@
 """Finding tokens by how a person would type them: in any letter case, and with a slip."""
 
-import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -9,6 +8,7 @@ import regex
 
 from nextgram.arrays import Array
 from nextgram.text.prefixes import Prefixes
+from nextgram.text.unicode import normalize
 from nextgram.text.vocabulary import MARKERS, Vocabulary
 
 _MARK = r"[\p{P}--[#@]]"
@@ -23,7 +23,7 @@ def fold(text: str) -> str:
     """Without letter case or typographic apostrophes."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFC", text).replace("’", "'").replace("İ", "i").casefold()
+    return normalize("NFC", text).replace("’", "'").replace("İ", "i").casefold()
 
 
 def bare(token: str) -> str:

@@ -6,6 +6,7 @@ from operator import attrgetter
 
 from nextgram.errors import InputTypeError
 from nextgram.model.model import Model
+from nextgram.runtime.cancellation import checkpoint
 from nextgram.tasks.proofreading import sense
 from nextgram.tasks.proofreading.channel import Weighed, weigh
 from nextgram.tasks.proofreading.features import spellings
@@ -75,6 +76,7 @@ class Proofreader:
 
     def _weighed(self, text: str) -> Iterator[tuple[Passage, Weighed]]:
         for passage in self._passages(text):
+            checkpoint()
             if passage.blocks:
                 weighed = weigh(passage, self._language.fluency)
                 if self._grammar:

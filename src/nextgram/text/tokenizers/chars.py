@@ -1,7 +1,5 @@
 """Characters as a reader sees them: a letter with its marks, or an emoji sequence, is one."""
 
-import unicodedata
-
 import numpy as np
 import regex
 
@@ -9,9 +7,10 @@ from nextgram.arrays import Array
 from nextgram.text.characters import ASCII_SPACES, BRACKETS, CLASSES, QUOTES, UNSPACED
 from nextgram.text.tokenizers.base import Token, Tokenizer
 from nextgram.text.traits import JOINS, PIECE, WORD, letter_classes
+from nextgram.text.unicode import GRAPHEME, normalize
 from nextgram.text.vocabulary import MARKERS, Vocabulary
 
-_PIECE = regex.compile(r"[ \t\n\r\v\f\0]+|\X")
+_PIECE = regex.compile(rf"[ \t\n\r\v\f\0]+|{GRAPHEME}")
 
 
 class Chars(Tokenizer):
@@ -55,7 +54,7 @@ class Chars(Tokenizer):
         return traits.astype(np.uint8)
 
     def fold(self, text: str) -> str:
-        return unicodedata.normalize("NFC", text.lower() if self.lowercase else text)
+        return normalize("NFC", text.lower() if self.lowercase else text)
 
     def _gap(self, gap: str, following: str) -> list[str]:
         gap = gap.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")

@@ -1,7 +1,6 @@
 """English words as their sounds: ARPAbet, from the CMU Pronouncing Dictionary."""
 
 import re
-import unicodedata
 from functools import cache
 
 import numpy as np
@@ -13,6 +12,7 @@ from nextgram.text.encoded import Encoded, Runs, expand
 from nextgram.text.tokenizers.base import Token, Tokenizer, intern_chunks
 from nextgram.text.tokenizers.words import Words
 from nextgram.text.traits import PIECE
+from nextgram.text.unicode import normalize
 from nextgram.text.vocabulary import MARKERS, UNK, Vocabulary
 
 BETWEEN_WORDS = "|"
@@ -72,7 +72,7 @@ def _dictionary() -> dict[str, str]:
 
 def _sounds(word: str) -> list[str]:
     """A "|" and then the phonemes; nothing for punctuation."""
-    parts = _PART.findall(plain := _ACCENT.sub("", unicodedata.normalize("NFKD", word)))
+    parts = _PART.findall(plain := _ACCENT.sub("", normalize("NFKD", word)))
     sounds = _listed(plain) if parts else []
     sounds = sounds or [one for part in parts for one in _listed(part) or _possessive(part)]
     if MARKERS[UNK] in sounds:

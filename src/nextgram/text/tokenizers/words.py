@@ -1,7 +1,6 @@
 """Words of any script, with punctuation apart."""
 
 import re
-import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -26,6 +25,7 @@ from nextgram.text.traits import (
     WORD,
     letter_classes,
 )
+from nextgram.text.unicode import GRAPHEME, normalize
 from nextgram.text.vocabulary import MARKERS, Vocabulary
 
 _UNSPACED = "".join(f"{chr(first)}-{chr(last)}" for first, last in UNSPACED_RANGES)
@@ -49,7 +49,7 @@ _TOKEN = regex.compile(
       (?:(?<=s)(?<!['‘’‚]\w+)['’](?![\w"”]))?        #   the boys' books.
     | [เ-ไ]?(?=[ก-ฮ])\X[ะาๅๆ]{{0,2}}                   # A Thai consonant with its vowels.
     | \.{{2,}} | -{{2,}} | —+ | _{{2,}}
-    | (?![\s\p{{Cc}}\p{{Cf}}_])\X                   # Any other character. _Emphasis_ is dropped.
+    | (?![\s\p{{Cc}}\p{{Cf}}_]){GRAPHEME}           # Any other character. _Emphasis_ is dropped.
     """
 )
 _FOLDS = {
@@ -138,7 +138,7 @@ class Words(Tokenizer):
 
     def fold(self, text: str) -> str:
         if not text.isascii():
-            text = _FOLDED.sub(lambda match: _FOLDS[match[0]], unicodedata.normalize("NFC", text))
+            text = _FOLDED.sub(lambda match: _FOLDS[match[0]], normalize("NFC", text))
         return text.lower() if self.lowercase else text
 
 
