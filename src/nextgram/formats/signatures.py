@@ -1,16 +1,15 @@
 """Knowing ARPA, and the formats that get mistaken for it, by a file's first bytes."""
 
 import codecs
-import re
 
 from nextgram.errors import ModelFileError, option
 from nextgram.formats.arpa.header import OPENING
+from nextgram.formats.binary.reader import is_binary
+from nextgram.sources.formats import is_arpa
 
-_DATA = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*\\data\\\s+ngram\s*1\s*=")
 _FROM_ARPA = "load the ARPA file that it was built from"
 _FOREIGN = {
     b"mmap lm http://kheafield.com/code": f"a KenLM binary, which only KenLM reads; {_FROM_ARPA}",
-    b"Trie Language Model": f"a Sphinx binary; {_FROM_ARPA}",
     b"SRILM_BINARY_NGRAM": f"an SRILM binary; {_FROM_ARPA}",
     b"iARPA": "in IRSTLM's intermediate iARPA format; run `compile-lm --text=yes` on it first",
     b"qARPA": "in IRSTLM's quantised qARPA format; load the ARPA file that it was built from",
@@ -19,7 +18,7 @@ _FOREIGN = {
 
 def is_language_model(head: bytes) -> bool:
     """Whether a file that begins so is ARPA, or a binary that `refuse_foreign` can name."""
-    return head.startswith((OPENING, *_FOREIGN)) or bool(_DATA.search(head))
+    return head.startswith((OPENING, *_FOREIGN)) or is_arpa(head) or is_binary(head)
 
 
 def refuse_foreign(head: bytes, name: str, encoding: str | None) -> None:

@@ -12,7 +12,7 @@ from nextgram.errors import FileError, InputError, InputTypeError
 from nextgram.files import PathLike
 from nextgram.formats.save import names_arpa
 from nextgram.model.model import Model
-from nextgram.sources.streams import STDIN, open_bytes
+from nextgram.sources.streams import STDIN, name_of, open_bytes
 from nextgram.text.rules import TextRules
 
 
@@ -36,7 +36,7 @@ def load(
     options = {"tokenizer": tokenizer, "lowercase": lowercase, "split": split}
     given = {name: value for name, value in options.items() if value is not None}
     if storage.kind_of(path) is None:
-        return Model(_load_arpa(path, given, encoding, threads))
+        return Model(_load_foreign(path, given, encoding, threads))
     model = Model.open(path)
     for name, value in given.items():
         if value != model.rules.settings[name]:
@@ -51,13 +51,18 @@ def as_model(model: Model | PathLike) -> Model:
     return model if isinstance(model, Model) else load(model)
 
 
-def _load_arpa(
+def _load_foreign(
     path: PathLike, rules: dict[str, Any], encoding: str | None, threads: int | None
 ) -> Contents:
     from nextgram.formats.arpa.reader import read_arpa
+    from nextgram.formats.binary.reader import is_binary, read_binary
 
     TextRules(**rules)  # A wrong option should not wait for a long read.
-    contents = read_arpa(path, encoding, threads)
+    with open_bytes(path) as stream:
+        if is_binary(stream.peek()):
+            contents = read_binary(path, stream, encoding)
+        else:
+            contents = read_arpa(stream, name_of(str(path)), encoding, threads)
     own = contents.rules
     settings = own.settings | rules
     same = settings["tokenizer"] == own.tokenizer.name

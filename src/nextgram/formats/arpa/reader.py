@@ -1,44 +1,44 @@
 """An ARPA file → a model. Nothing is sized by the file's own counts, which are only checked."""
 
 from dataclasses import replace
+from io import BufferedReader
 
 import numpy as np
 
 from nextgram.backoff.contents import Contents
 from nextgram.errors import ModelFileError, warn
-from nextgram.files import PathLike
 from nextgram.formats.arpa.header import ZERO, Header, unescape
-from nextgram.formats.arpa.repairs import completed, mend_markers, mend_values
+from nextgram.formats.arpa.repairs import closed, fill_in, mend_unigrams, mend_values
 from nextgram.formats.arpa.scanner import Scanner, has_section, read_opening
 from nextgram.formats.arpa.sections import Section, read_ngrams, read_unigrams
 from nextgram.formats.signatures import refuse_foreign
 from nextgram.runtime.threads import thread_count
-from nextgram.sources.streams import name_of, open_bytes
 from nextgram.storage import checking, is_saved_file
-from nextgram.text.vocabulary import BOS, MARKERS, Vocabulary
+from nextgram.text.vocabulary import Vocabulary
 from nextgram.trie.packed import PackedTrie
 from nextgram.trie.trie import Trie
 
 
-def read_arpa(path: PathLike, encoding: str | None = None, threads: int | None = None) -> Contents:
+def read_arpa(
+    stream: BufferedReader, name: str, encoding: str | None, threads: int | None
+) -> Contents:
     """Each kind of repair gives one warning."""
-    name, repairs = name_of(str(path)), list[str]()
-    with open_bytes(path) as stream:
-        if is_saved_file(stream.peek()):
-            raise ModelFileError(f"{name} is a nextgram file, which loads only from a plain file")
-        refuse_foreign(stream.peek(), name, encoding)
-        if b"\n" not in stream.peek():  # Decoding also turns lone carriage returns into line ends.
-            encoding = encoding or ("utf-8" if b"\r" in stream.peek() else None)
-        scanner = Scanner(stream, name, encoding)
-        header, claimed = read_opening(scanner)
-        words, unigrams, header = _ranked_unigrams(scanner, header, repairs)
-        sections = [unigrams]
-        while has_section(scanner, scanner.next_line(), len(sections) + 1):
-            sections.append(read_ngrams(scanner, words, sections[-1].trie, thread_count(threads)))
-        if not unigrams.entries:
-            raise scanner.refusal("the model has no unigrams")
-        if scanner.next_line() is not None:
-            repairs.append(f"the text after \\end\\ is ignored, from line {scanner.line:,}")
+    repairs = list[str]()
+    if is_saved_file(stream.peek()):
+        raise ModelFileError(f"{name} is a nextgram file, which loads only from a plain file")
+    refuse_foreign(stream.peek(), name, encoding)
+    if b"\n" not in stream.peek():  # Decoding also turns lone carriage returns into line ends.
+        encoding = encoding or ("utf-8" if b"\r" in stream.peek() else None)
+    scanner = Scanner(stream, name, encoding)
+    header, claimed = read_opening(scanner)
+    words, unigrams, header = _ranked_unigrams(scanner, header, repairs)
+    sections = [unigrams]
+    while has_section(scanner, scanner.next_line(), len(sections) + 1):
+        sections.append(read_ngrams(scanner, words, sections[-1].trie, thread_count(threads)))
+    if not unigrams.entries:
+        raise scanner.refusal("the model has no unigrams")
+    if scanner.next_line() is not None:
+        repairs.append(f"the text after \\end\\ is ignored, from line {scanner.line:,}")
     _check_counts(claimed, sections, repairs)
     trie = _joined(sections, header, repairs)
     with checking(name):
@@ -51,20 +51,11 @@ def read_arpa(path: PathLike, encoding: str | None = None, threads: int | None =
 def _ranked_unigrams(
     scanner: Scanner, header: Header, repairs: list[str]
 ) -> tuple[Vocabulary, Section, Header]:
-    """Likely words get the small ids, as after training."""
     words, found = read_unigrams(scanner)
     repeats = found.entries - int(np.count_nonzero(~np.isnan(found.log10s)))
     if repeats:
         repairs.append(_repeated(1, repeats))
-    kept, has_ends = mend_markers(words, found, repairs)
-    ranked = kept[np.argsort(-found.log10s[kept], kind="stable")]
-    ids = np.concatenate([np.arange(len(MARKERS)), ranked])
-    origin = replace(
-        header.origin,
-        boundaries=header.origin.boundaries and has_ends,
-        start_log10=float(np.clip(found.log10s[BOS], ZERO, 0)),
-    )
-    found.log10s[BOS] = -np.inf
+    ids, origin = mend_unigrams(words, found, header.origin, repairs)
     unigrams = Section(
         Trie.of_unigrams(len(ids)), found.log10s[ids], found.backoffs[ids], found.entries
     )
@@ -102,4 +93,6 @@ def _joined(sections: list[Section], header: Header, repairs: list[str]) -> Trie
     )
     for values in trie.log10s + trie.backoffs if header.has_zeros else ():
         values[values == ZERO] = -np.inf
-    return completed(trie, [one.strays for one in sections if one.strays], repairs)
+    trie = closed(trie, [one.strays for one in sections if one.strays])
+    fill_in(trie, repairs)
+    return replace(trie)  # Without the suffix links, which are large.

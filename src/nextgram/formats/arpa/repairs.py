@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from nextgram.arrays import Array
+from nextgram.backoff.contents import Origin
 from nextgram.backoff.normalize import fill_gaps
 from nextgram.formats.arpa.header import ZERO
 from nextgram.formats.arpa.sections import Rows, Section, scatter
@@ -18,7 +19,22 @@ from nextgram.trie.trie import Trie, unite
 UNKNOWN_LOG10 = -100.0  # KenLM's choice for a file without <unk>.
 
 
-def mend_markers(words: Vocabulary, unigrams: Section, repairs: list[str]) -> tuple[Array, bool]:
+def mend_unigrams(
+    words: Vocabulary, unigrams: Section, origin: Origin, repairs: list[str]
+) -> tuple[Array, Origin]:
+    """The ids to keep, in their new order: likely words get the small ids, as after training."""
+    kept, has_ends = _mend_markers(words, unigrams, repairs)
+    ranked = kept[np.argsort(-unigrams.log10s[kept], kind="stable")]
+    origin = replace(
+        origin,
+        boundaries=origin.boundaries and has_ends,
+        start_log10=float(np.clip(unigrams.log10s[BOS], ZERO, 0)),
+    )
+    unigrams.log10s[BOS] = -np.inf
+    return np.concatenate([np.arange(len(MARKERS)), ranked]), origin
+
+
+def _mend_markers(words: Vocabulary, unigrams: Section, repairs: list[str]) -> tuple[Array, bool]:
     """Give every marker a value. Returns the ids to keep, and whether sentences have ends."""
     log10s, kept = unigrams.log10s, np.arange(len(MARKERS), len(words))
     lacks = np.isnan(log10s[: len(MARKERS)])
@@ -56,15 +72,15 @@ def mend_values(sections: list[Section], repairs: list[str]) -> None:
         )
 
 
-def completed(trie: Trie, strays: list[Rows], repairs: list[str]) -> Trie:
-    """The trie with the strays and with every prefix and suffix. No score changes."""
+def closed(trie: Trie, strays: list[Rows]) -> Trie:
+    """The trie with the strays and every prefix and suffix. The new ones have no probability."""
     suffixes = [
         trie.spell(depth, np.flatnonzero(links == MISSING))[:, 1:]
         for depth, links in enumerate(trie.suffix_links)
     ]
     wanted = [rows for rows in [*suffixes, *(one.ngrams for one in strays)] if len(rows)]
     if not wanted:
-        return replace(trie)  # Without the links, which are large.
+        return trie
     tries = [trie, Trie.of_ngrams(wanted, trie.sizes[0], trie.order)]
     united, places = unite(tries, [trie.words[0]] * 2, trie.sizes[0])
     whole = trie.moved(united, places[0])
@@ -73,14 +89,20 @@ def completed(trie: Trie, strays: list[Rows], repairs: list[str]) -> Trie:
         scatter(log10s, nodes, whole.log10s[length - 1])
         if length < whole.order:
             scatter(backoffs, nodes, whole.backoffs[length])
-    gaps = [np.isnan(log10s) for log10s in whole.log10s]
+    return whole
+
+
+def fill_in(trie: Trie, repairs: list[str]) -> None:
+    """Give values to the n-grams that `closed` added, so that no score changes."""
+    gaps = [np.isnan(log10s) for log10s in trie.log10s]
+    if not any(missing.any() for missing in gaps):
+        return
     prefixes = sum(
         np.count_nonzero(np.diff(starts)[missing])
-        for missing, starts in zip(gaps, whole.starts[1:], strict=False)
+        for missing, starts in zip(gaps, trie.starts[1:], strict=False)
     )
     others = sum(map(np.count_nonzero, gaps)) - prefixes
     for kind, count in {"prefixes": prefixes, "suffixes": others}.items():
         if count:
             repairs.append(f"missing {kind} of n-grams are filled in by backing off ({count:,})")
-    fill_gaps(whole, whole.suffix_links)
-    return whole
+    fill_gaps(trie, trie.suffix_links)
