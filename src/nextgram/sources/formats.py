@@ -45,7 +45,7 @@ _OFFICE = {
     ".odt": f"an OpenDocument text; {_AS_TEXT}",
     ".epub": f"an EPUB book; {_AS_TEXT}",
 }
-_ARPA = rb"(?s:.{0,2000}?)\\data\\\s+ngram\s+1\s*="
+_ARPA = rb"(?:(?s:.*?)[\r\n]|\xef\xbb\xbf)?[ \t]*+\\data\\\s++ngram\s*1\s*="
 _SIGNATURES = {
     rb"%PDF-": "a PDF; extract its text first, with pdftotext for example",
     rb"\{\\rtf": f"an RTF document; {_AS_TEXT}",
@@ -53,7 +53,7 @@ _SIGNATURES = {
     rb"7z\xbc\xaf|Rar!\x1a|(?s:.){257}ustar[\0 ]": f"an archive of files; {_UNPACK}",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image, not text",
     rb"SQLite format 3\0": "an SQLite database; export a table as CSV first",
-    rb"mmap lm ": "a KenLM binary model, not text; load the ARPA file that it was built from",
+    rb"mmap lm |Trie Language Model[\1-\x08]": f"a binary language model, {_USE_MODEL}",
     _ARPA: f"an ARPA model, {_USE_MODEL}",
 }
 
