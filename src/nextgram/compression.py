@@ -5,8 +5,6 @@ import os
 import sys
 from typing import Any
 
-from nextgram.files import PathLike
-
 _COMPRESSORS: dict[str, tuple[str, dict[str, int]]] = {
     ".gz": ("gzip", {"compresslevel": 4, "mtime": 0}),
     ".bz2": ("bz2", {}),
@@ -15,7 +13,7 @@ _COMPRESSORS: dict[str, tuple[str, dict[str, int]]] = {
 }
 
 
-def split_name(path: PathLike) -> tuple[str, str]:
+def split_name(path: str | os.PathLike[str]) -> tuple[str, str]:
     """The name in small letters, and apart from it the suffix of its compression, if any.
 
     >>> split_name("Lm.ARPA.gz")
@@ -24,6 +22,17 @@ def split_name(path: PathLike) -> tuple[str, str]:
     name = os.fspath(path).lower()
     stem, suffix = os.path.splitext(name)
     return (stem, suffix) if suffix in _COMPRESSORS else (name, "")
+
+
+def first_bytes(path: str | os.PathLike[str], size: int) -> bytes:
+    """How an output of this name begins once it is decompressed; empty if that cannot be done."""
+    suffix = split_name(path)[1]
+    module = importlib.import_module(_COMPRESSORS[suffix][0] if suffix else "io")
+    try:
+        with module.open(path, "rb") as file:
+            return bytes(file.read(size))
+    except Exception:  # Each decompressor has errors of its own.
+        return b""
 
 
 def compress(piece: Any, suffix: str) -> memoryview:

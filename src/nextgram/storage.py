@@ -17,12 +17,11 @@ import numpy as np
 import xxhash
 
 from nextgram.arrays import Array
-from nextgram.errors import InputError, ModelFileError, NextgramError, file_errors
-from nextgram.files import PathLike, write_atomically
+from nextgram.errors import ModelFileError, NextgramError, file_errors
+from nextgram.files import PathLike, saved_kind, write_output
 
 VERSION = 2
 MAPPED_FROM = 256 << 20
-_OPENING = b'{"__metadata__":{"format":"nextgram"'
 _CHECKSUM_BYTES = 16
 _MAX_HEADER_BYTES = 100_000_000
 _BLOCK_BYTES = 4 << 20
@@ -63,11 +62,10 @@ def gathered(array: Array | Streamed) -> Array:
 
 def save(path: PathLike, kind: str, settings: Mapping[str, Any], arrays: Arrays) -> None:
     """Write `arrays`, and `settings` as JSON. `kind` says what the file is: "model", "index"."""
-    check_replaceable(path, kind)
     # Widest first, so that every array is aligned without the gaps that the container forbids.
     ordered = dict(sorted(arrays.items(), key=lambda item: -item[1].dtype.itemsize))
     checksum = xxhash.xxh3_128()
-    with write_atomically(path) as file, ThreadPoolExecutor(1) as writer:
+    with write_output(path, kind) as file, ThreadPoolExecutor(1) as writer:
         writing = writer.submit(int)
         for block in _in_blocks(_contents(_header(kind, settings, ordered), ordered)):
             checksum.update(block)
@@ -75,16 +73,6 @@ def save(path: PathLike, kind: str, settings: Mapping[str, Any], arrays: Arrays)
             writing = writer.submit(write_block, file, block)
         writing.result()
         file.write(checksum.digest())
-
-
-def check_replaceable(path: PathLike, kind: str) -> None:
-    """A slip such as `-o *.txt` must not cost a book."""
-    is_named_so = os.fspath(path).lower().endswith((".ngram", f".{kind}"))
-    if not is_named_so and os.path.isfile(path) and os.path.getsize(path) and not kind_of(path):
-        raise InputError(
-            f"{path} exists and is not a file of nextgram's, so it will not be replaced; "
-            "choose another name, or delete it first"
-        )
 
 
 def _header(kind: str, settings: Mapping[str, Any], arrays: Arrays) -> bytes:
@@ -137,7 +125,7 @@ def write_block(file: BinaryIO, block: memoryview) -> int:
 
 def is_saved_file(head: bytes) -> bool:
     """Whether a file that begins with these bytes (64 are enough) was written by `save`."""
-    return head[8:].startswith(_OPENING)
+    return saved_kind(head) is not None
 
 
 def kind_of(path: PathLike) -> str | None:
@@ -145,10 +133,7 @@ def kind_of(path: PathLike) -> str | None:
     if not os.path.isfile(path):
         return None
     with file_errors("read", path), open(path, "rb") as file:
-        head = file.read(256)
-    if not is_saved_file(head):
-        return None
-    return head.partition(b'"kind":"')[2].partition(b'"')[0].decode("ascii", "replace")
+        return saved_kind(file.read(256))
 
 
 def load(path: PathLike, kind: str, verify: bool = True) -> tuple[dict[str, Any], dict[str, Array]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from nextgram.errors import InputError, require
-from nextgram.files import PathLike, check_output, write_atomically
+from nextgram.files import PathLike, check_output, write_output
 
 Spec: TypeAlias = dict[str, Any]
 
@@ -55,7 +55,7 @@ class Drawable(ABC):
         else:
             spec = json.dumps(self.spec()).replace("<", "\\u003c")  # Text must not end the script.
             data = _PAGE.format(bundle=convert.javascript_bundle(), spec=spec).encode()
-        with write_atomically(path) as file:
+        with write_output(path, "chart") as file:
             file.write(data)
 
 
@@ -64,7 +64,7 @@ def check_plot(path: PathLike) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in FORMATS:
         raise InputError(f"a chart's file must end in {', '.join(FORMATS)}; not {path}")
-    check_output(path)
+    check_output(path, "chart")
     require("vl_convert", "a chart", _PACKAGES)
     return suffix
 

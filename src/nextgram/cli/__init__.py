@@ -10,15 +10,25 @@ from typing import NoReturn
 from nextgram.errors import NextgramError, NextgramWarning
 
 USER_ERROR, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 def main() -> NoReturn:
     # Importing Numba makes objects by the hundred thousand; collecting them costs a tenth of a run.
     gc.set_threshold(200_000, 30, 100)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So temporary files are removed.
+    for number in _ENDINGS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # As nohup leaves it.
+            signal.signal(number, _interrupt)
     code = run(sys.argv[1:])
     gc.freeze()
     sys.exit(code)
+
+
+def _interrupt(*_: object) -> NoReturn:
+    """End as Ctrl-C does, so that temporary files go. A hangup often comes twice."""
+    for number in _ENDINGS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def run(arguments: list[str]) -> int:
@@ -37,8 +47,12 @@ def run(arguments: list[str]) -> int:
         try:
             code = build_app(arguments)(arguments or ["--help"], "nextgram", standalone_mode=False)
             sys.stdout.flush()
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except (BrokenPipeError, SystemExit) as error:
+            # Typer and Rich each turn a closed pipe into an exit with 1.
+            if not any(isinstance(one, BrokenPipeError) for one in (error, error.__context__)):
+                raise
+            for descriptor in (1, 2):  # Or Python would fail again as it flushes them.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
             return PIPE_CLOSED
         except (KeyboardInterrupt, typer.Abort):
             return INTERRUPTED

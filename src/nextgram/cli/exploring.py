@@ -78,7 +78,7 @@ class ChartReport(Report):
         from nextgram.files import check_output
 
         if self.plot is not None:
-            check_output(self.plot, inputs)
+            check_output(self.plot, "chart", inputs)
 
     def draw(self, result: Any) -> None:
         if self.plot is not None:

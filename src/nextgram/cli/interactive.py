@@ -10,7 +10,7 @@ import typer
 
 from nextgram.cli.options import ModelOptions
 from nextgram.errors import InputError
-from nextgram.files import check_output
+from nextgram.files import check_output, descriptor_of
 
 if TYPE_CHECKING:
     from nextgram.model.model import Model
@@ -41,7 +41,9 @@ def remembered(path: str | None, forget: list[str] | None) -> str | None:
         if forget:
             raise InputError("--forget needs --remember, to name the file that has the word")
         return None
-    check_output(path)
+    if descriptor_of(path) is not None:
+        raise InputError(f"--remember needs a file that can be read again, not {path}")
+    check_output(path, "memory")
     return path if os.path.exists(path) else None
 
 

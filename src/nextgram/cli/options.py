@@ -24,7 +24,10 @@ def _training(*names: str, **details: Any) -> Any:
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int | None, typer.Option(help="The same seed gives the same result.")]
-Output = Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
+Output = Annotated[
+    str,
+    typer.Option("--output", "-o", metavar="FILE", help="The file to write; - is standard output."),
+]
 ModelPath = Annotated[
     str, typer.Argument(metavar="MODEL", help="A model, an ARPA file, or text to train on.")
 ]

@@ -15,7 +15,7 @@ from nextgram.backoff.score import BATCH_SIZE, Scores
 from nextgram.compression import compress, split_name
 from nextgram.errors import InputError, require
 from nextgram.evaluate.records import Block, ParquetRows, read_blocks
-from nextgram.files import PathLike, check_output, write_atomically
+from nextgram.files import PathLike, check_output, write_output
 from nextgram.model.load import as_model
 from nextgram.model.model import Model
 from nextgram.sources import Sources
@@ -52,7 +52,7 @@ def filter_records(
         raise InputError(f"max_perplexity must be a number above 0, not {limit!r}")
     sources = Sources(paths, None, encoding, column)
     if isinstance(output, str | os.PathLike):
-        check_output(output, sources.files)
+        check_output(output, "records", sources.files)
     score = partial(as_model(model).score_documents, threads=threads)
     records = passed = 0
     with ExitStack() as stack:
@@ -91,7 +91,7 @@ def _writer(output: PathLike | TextIO, stack: ExitStack) -> Writer:
     format = SUFFIXES.get(suffix_of(os.fspath(output)))
     if format in (Format.DELIMITED, Format.HTML):
         raise InputError(f"records are written as JSON Lines or Parquet, so not as {output}")
-    file, compression = stack.enter_context(write_atomically(output)), split_name(output)[1]
+    file, compression = stack.enter_context(write_output(output, "records")), split_name(output)[1]
     if format is Format.PARQUET:
         return partial(_write_parquet, file, stack, [])
     return lambda block, *rest: file.write(compress(block.as_text(*rest).encode(), compression))

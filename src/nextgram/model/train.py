@@ -13,7 +13,7 @@ from nextgram.errors import InputError, option
 from nextgram.estimate.discounts import Smoothing
 from nextgram.estimate.interpolate import estimate
 from nextgram.files import PathLike, check_output, check_space
-from nextgram.formats.save import check_name, names_arpa, save_contents
+from nextgram.formats.save import kind_for, names_arpa, save_contents
 from nextgram.generation.novelty import Spellings, remember
 from nextgram.model.info import ModelInfo
 from nextgram.model.model import Model
@@ -121,8 +121,7 @@ def _training(
     elif paths or get("text") is not None:
         raise InputError("sequences= holds ready tokens, so it cannot go with files or text=")
     if output is not None:
-        check_output(output, sources.files if sources else ())
-        check_name(output)
+        check_output(output, kind_for(output), sources.files if sources else ())
     temp_dir, scheduler = get("temp_dir"), get("scheduler")
     if temp_dir is None and scheduler is not None and output is not None:
         temp_dir = os.path.dirname(os.path.abspath(output))

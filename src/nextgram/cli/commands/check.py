@@ -87,11 +87,11 @@ def check(
 
 
 def _check_fixable(path: str, manuscript: "Manuscript") -> None:
-    from nextgram.files import check_output
+    from nextgram.files import check_writable
 
     if not os.path.isfile(path) or Path(path).read_bytes() != manuscript.data:  # Compressed.
         raise InputError(f"--fix changes plain files only, and {path} is not one; use --diff")
-    check_output(path)
+    check_writable(path)
 
 
 def _check_suited(model: "Model", manuscript: "Manuscript") -> None:

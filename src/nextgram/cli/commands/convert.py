@@ -44,12 +44,11 @@ def convert(
     nextgram convert corpus.ngram phone.ngram --compact --max-size 20M
     nextgram convert corpus.ngram smaller.ngram --prune 0,0,1
     """
-    from nextgram.formats.save import check_name, names_arpa
+    from nextgram.formats.save import kind_for, names_arpa
     from nextgram.model.load import is_model
     from nextgram.transform.quantize import DEFAULT_BITS
 
-    check_output(target, [model])
-    check_name(target)
+    check_output(target, kind_for(target), [model])
     compact = compact or bits is not None or max_size is not None
     if compact and names_arpa(target):
         raise InputError("ARPA is text, so it cannot be compact; end the output's name in .ngram")

@@ -1,4 +1,3 @@
-import os
 import time
 from typing import Annotated
 
@@ -7,6 +6,7 @@ import typer
 import nextgram
 from nextgram.cli import output as out
 from nextgram.cli.options import Json, ModelOptions, ModelPath, Output
+from nextgram.cli.saving import report
 
 
 def grammar(
@@ -28,13 +28,11 @@ def grammar(
     from nextgram.files import check_output
 
     began = time.perf_counter()
-    check_output(output, [model, *tagged])
+    check_output(output, "grammar", [model, *tagged])
     loaded = options.model(model, reads_more=True)
     trained = nextgram.Grammar.train(loaded, *tagged, encoding=options.encoding)
     trained.save(output)
     seconds = time.perf_counter() - began
-    if json:
-        out.say_json({"output": output, "accuracy": trained.accuracy, "seconds": seconds})
-    else:
+    if not json:
         out.note(f"The tagger got {trained.accuracy:.1%} of the words right in held-out sentences.")
-        out.note(f"Wrote {output}: {out.file_size(os.path.getsize(output))}, in {seconds:.1f} s.")
+    report(output, json, {"accuracy": trained.accuracy, "seconds": seconds})

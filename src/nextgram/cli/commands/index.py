@@ -1,10 +1,10 @@
-import os
 import sys
 import time
 
 import nextgram
 from nextgram.cli import output as out
 from nextgram.cli.options import Json, Output, TextOptions, TextPaths
+from nextgram.cli.saving import report
 
 
 def index(paths: TextPaths, output: Output, options: TextOptions, json: Json = False) -> None:
@@ -18,15 +18,9 @@ def index(paths: TextPaths, output: Output, options: TextOptions, json: Json = F
 
     began = time.perf_counter()
     sources = options.sources(paths)
-    check_output(output, sources.files)
+    check_output(output, "index", sources.files)
     built = nextgram.Index.build(documents=sources, progress=sys.stderr.isatty(), **options.given())
     built.save(output)
-    size, seconds = os.path.getsize(output), time.perf_counter() - began
-    if json:
-        facts = {"documents": built.documents, "tokens": built.tokens, "columns": built.columns}
-        out.say_json({"output": output, **facts, "bytes": size, "seconds": seconds})
-    else:
-        out.note(
-            f"Wrote {output}: {out.counted(built.documents, 'document')}, "
-            f"{out.counted(built.tokens, 'token')}, {out.file_size(size)}, in {seconds:.1f} s."
-        )
+    facts = {"documents": built.documents, "tokens": built.tokens, "columns": built.columns}
+    sizes = out.counted(built.documents, "document"), out.counted(built.tokens, "token")
+    report(output, json, facts | {"seconds": time.perf_counter() - began}, *sizes)

@@ -8,8 +8,9 @@ import typer
 import nextgram
 from nextgram.cli import output
 from nextgram.cli.options import Json, ModelOptions, ModelPath, TextPaths
+from nextgram.cli.saving import beside
 from nextgram.errors import InputError
-from nextgram.files import check_output
+from nextgram.files import check_output, descriptor_of
 
 if TYPE_CHECKING:
     from nextgram.backoff.score import Score, Scores
@@ -67,6 +68,7 @@ def score(
     """
     from nextgram.backoff.score import total as total_of
     from nextgram.evaluate.records import holds_records
+    from nextgram.model.load import is_model
 
     sources = options.sources(paths)
     filters = any(given is not None for given in (max_perplexity, target, field))
@@ -77,15 +79,17 @@ def score(
         )
     if adapt and options.scheduler:
         raise InputError("--adapt reads the text in order, so it cannot go with --scheduler")
+    if target is not None:
+        trained_on = [model] if is_model(model) else options.sources([model]).files
+        check_output(target, "records", [*trained_on, *sources.files])
     loaded = options.model(model, reads_more=True)
     reports = lines or adapt or total or json or options.scheduler
     if filters or (not reports and all(map(holds_records, sources.files))):
-        if target is not None:
-            check_output(target, [model])
+        screen = _Terminal() if sys.stdout.isatty() else sys.stdout
         done = nextgram.filter_records(
             loaded,
             *sources.files,
-            output=target or (_Terminal() if sys.stdout.isatty() else sys.stdout),
+            output=target if target and descriptor_of(target) != 1 else screen,
             max_perplexity=max_perplexity,
             field=field or "perplexity",
             column=options.column,
@@ -93,7 +97,8 @@ def score(
             threads=options.threads,
         )
         if json and target:
-            output.say_json(done)
+            with beside(target):
+                output.say_json(done)
         elif max_perplexity is not None or target:
             output.note(f"Kept {done.kept:,} of {output.counted(done.records, 'record')}.")
     elif lines:

@@ -6,6 +6,7 @@ import nextgram
 from nextgram.cli import output, plots
 from nextgram.cli.exploring import ChartReport, CorpusPaths, DivideOptions, open_collection
 from nextgram.cli.options import TextOptions
+from nextgram.cli.saving import beside
 from nextgram.errors import InputError
 
 if TYPE_CHECKING:
@@ -138,11 +139,12 @@ def _train(
     from nextgram.files import check_output
 
     sources = options.sources(paths)
-    check_output(path, sources.files)
+    check_output(path, "classifier", sources.files)
     trained = nextgram.Classifier.train(documents=sources, label=label, n=n, **options.given())
     trained.save(path)
     output.note(f"Wrote {path}. The n-grams that speak most for each label:")
-    report.say("evidence", Evidence._fields, trained.evidence(5), labels=trained.labels)
+    with beside(path):
+        report.say("evidence", Evidence._fields, trained.evidence(5), labels=trained.labels)
 
 
 def _classify(

@@ -1,9 +1,9 @@
-import os
 import time
 
 import nextgram
 from nextgram.cli import output as out
 from nextgram.cli.options import Json, ModelOptions, Output, TextPaths
+from nextgram.cli.saving import report
 from nextgram.errors import InputError
 
 
@@ -21,19 +21,13 @@ def train(paths: TextPaths, output: Output, options: ModelOptions, json: Json = 
         output, *paths, progress=options.shows_progress, **options.given()
     )
     info, seconds = trained.info, time.perf_counter() - began
-    if json:
-        out.say_json(
-            {"output": output, **out.as_data(info), "skipped": trained.skipped, "seconds": seconds}
-        )
-        return
     several = len(info.splits) > 1
     splits = ", ".join(f"{how} ({n:,})" if several else how for how, n in info.splits.items())
-    out.note(
-        f"Read {out.counted(info.documents, 'document')}, split by {splits}: "
-        f"{out.counted(info.sentences, 'sentence')}, {out.counted(info.tokens, 'token')}, "
-        f"{info.vocabulary - 3:,} distinct."
-    )
-    out.note(
-        f"Wrote {output}: order {info.order}, {out.counted(sum(info.ngrams), 'n-gram')}, "
-        f"{out.file_size(os.path.getsize(output))}, in {seconds:.1f} s."
-    )
+    if not json:
+        out.note(
+            f"Read {out.counted(info.documents, 'document')}, split by {splits}: "
+            f"{out.counted(info.sentences, 'sentence')}, {out.counted(info.tokens, 'token')}, "
+            f"{info.vocabulary - 3:,} distinct."
+        )
+    facts = {**out.as_data(info), "skipped": trained.skipped, "seconds": seconds}
+    report(output, json, facts, f"order {info.order}", out.counted(sum(info.ngrams), "n-gram"))

@@ -9,11 +9,12 @@ from typing import Any
 from urllib.parse import unquote
 
 from nextgram.backoff.contents import Origin
+from nextgram.files import ARPA_OPENING
 from nextgram.storage import expect
 from nextgram.text.rules import TextRules
 from nextgram.text.vocabulary import Vocabulary
 
-OPENING = b"# nextgram {"
+OPENING = ARPA_OPENING
 ZERO = -99.0  # ARPA's customary stand-in for the logarithm of 0.
 _MAX_DEFINITION_BYTES = 1 << 27
 _ORIGIN_FIELDS = ("smoothing", "k", "boundaries", "pruned", "documents", "sentences", "tokens")

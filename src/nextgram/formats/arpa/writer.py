@@ -10,7 +10,7 @@ from nextgram import storage
 from nextgram.arrays import Array, Record, cut
 from nextgram.backoff.contents import Contents
 from nextgram.compression import compress
-from nextgram.files import PathLike, write_atomically
+from nextgram.files import PathLike, write_output
 from nextgram.formats.arpa.header import ZERO, Header, escape, has_spaces
 from nextgram.formats.arpa.numbers import MAX_NUMBER_BYTES, write_number
 from nextgram.jit import address_of, inline, kernel, load, prefetch, signed, store
@@ -28,7 +28,7 @@ def write_arpa(
 ) -> None:
     """`compression` is a suffix such as ".gz", or empty."""
     pieces = _pieces(contents, contents.trie.loaded())
-    with write_atomically(path) as file:
+    with write_output(path, "ARPA") as file:
         for data in in_order(partial(_make, compression), pieces, thread_count(threads)):
             storage.write_block(file, data)
 
