@@ -15,7 +15,7 @@ from sklearn.model_selection import StratifiedKFold
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import nextgram
-from nextgram.analysis.sentiment import classifier
+from nextgram.analysis import classifier
 
 
 def read(path: Path) -> tuple[np.ndarray, np.ndarray]:

@@ -1,8 +1,6 @@
-from .analysis.corpus_index import Index as Index
-from .analysis.counts import count_ngrams as count_ngrams
+from .analysis.classifier import Classifier as Classifier
 from .analysis.graph import chain_graph as chain_graph
 from .analysis.graph import transition_matrix as transition_matrix
-from .analysis.sentiment import Classifier as Classifier
 from .analysis.sentiment import Lexicon as Lexicon
 from .analysis.sentiment import sentiment_arc as sentiment_arc
 from .backoff.score import Score as Score
@@ -21,6 +19,8 @@ from .errors import NextgramWarning as NextgramWarning
 from .evaluate.compare import compare as compare
 from .evaluate.files import score_files as score_files
 from .evaluate.filter import filter_records as filter_records
+from .index.counts import count_ngrams as count_ngrams
+from .index.index import Index as Index
 from .model.info import ModelInfo as ModelInfo
 from .model.load import load as load
 from .model.model import Model as Model

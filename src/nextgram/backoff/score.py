@@ -1,7 +1,7 @@
 """Scores of text: one string at a time, or a stream of documents on threads."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from nextgram.arrays import Array
 from nextgram.backoff.lookup import add_up, score_tokens
 from nextgram.runtime.threads import in_order
 from nextgram.text.batches import Batch
-from nextgram.text.encoded import renumber
+from nextgram.text.encoded import Encoded, encode_batches, renumber
 from nextgram.text.tokenizers import Tokenizer
 from nextgram.text.vocabulary import Vocabulary
 from nextgram.trie.packed import PackedTrie
@@ -135,22 +135,19 @@ def stretches(
     batches: Iterable[Batch], tokenizer: Tokenizer, vocabulary: Vocabulary, order: int, threads: int
 ) -> Iterator[Stretch]:
     """Encode batches, and carry the history across the cuts in a very long sentence."""
-    history = None
-    for stretch, lengths in in_order(partial(_encode, tokenizer, vocabulary), batches, threads):
-        if history is not None and lengths[0]:
-            ids = np.concatenate([history, stretch.ids[1:]])
-            stretch = stretch._replace(ids=ids, first=len(history))
-        history = None
-        if stretch.batch.unfinished and lengths[-1]:
-            stretch = stretch._replace(ids=stretch.ids[:-1])
-            history = stretch.ids[-order:]
-        yield stretch
+    history = np.empty(0, np.int32)
+    for batch, encoded in encode_batches(partial(_encode, tokenizer, vocabulary), batches, threads):
+        ids = np.concatenate([history, encoded.ids]) if encoded.resumed else encoded.ids
+        filled = encoded.lengths > 0
+        filled[0] |= encoded.resumed
+        yield Stretch(batch, ids, batch.rows[filled], len(history))
+        history = ids[-order:] if encoded.open else history[:0]
 
 
-def _encode(tokenizer: Tokenizer, vocabulary: Vocabulary, batch: Batch) -> tuple[Stretch, Array]:
+def _encode(tokenizer: Tokenizer, vocabulary: Vocabulary, batch: Batch) -> Encoded:
     encoded = tokenizer.encode(batch)
     ids = renumber(encoded.ids, vocabulary.find(encoded.vocabulary))
-    return Stretch(batch, ids, batch.rows[encoded.lengths > 0]), encoded.lengths
+    return replace(encoded, vocabulary=vocabulary, ids=ids)
 
 
 def document_scores(

@@ -15,8 +15,8 @@ from nextgram.cli.options import Json, TextOptions
 from nextgram.errors import InputError
 
 if TYPE_CHECKING:
-    from nextgram.analysis.corpus_index import Index
     from nextgram.index.collection import Collection
+    from nextgram.index.index import Index
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
@@ -67,7 +67,7 @@ class ChartReport(Report):
     ] = None
 
     def __post_init__(self) -> None:
-        from nextgram.analysis.charts import check_plot
+        from nextgram.charts import check_plot
 
         super().__post_init__()
         if self.plot is not None:
@@ -123,14 +123,14 @@ def _as_text(cell: object) -> object:
 
 def open_index(paths: Sequence[str], options: TextOptions) -> "Index":
     """Load a saved index, or build one now."""
-    from nextgram.analysis.corpus_index import Index
+    from nextgram.index.index import Index
 
     return _saved_index(paths, options) or Index.of(open_collection(paths, options))
 
 
 def open_collection(paths: Sequence[str], options: TextOptions) -> "Collection":
     """`open_index`, for a command that needs no suffix array."""
-    from nextgram.index.reading import read_collection
+    from nextgram.index.arguments import read_collection
 
     saved = _saved_index(paths, options)
     given: Any = {**options.given(), "progress": sys.stderr.isatty()}
@@ -138,8 +138,8 @@ def open_collection(paths: Sequence[str], options: TextOptions) -> "Collection":
 
 
 def _saved_index(paths: Sequence[str], options: TextOptions) -> "Index | None":
-    from nextgram.analysis.corpus_index import Index
-    from nextgram.index.reading import is_index
+    from nextgram.index.arguments import is_index
+    from nextgram.index.index import Index
 
     saved = next(filter(is_index, paths), None)
     if saved is None:

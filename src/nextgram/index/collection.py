@@ -8,27 +8,32 @@ Each document that has tokens begins with `<s>`, and each sentence ends with `</
 So a phrase can run on into the next sentence, but never into the next document.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from nextgram.arrays import Array
+from nextgram.errors import InputError
 from nextgram.index.catalog import Catalog
-from nextgram.index.joining import Joiner, encode
 from nextgram.index.sais import MAX_LENGTH
 from nextgram.index.suffix_array import read_only
 from nextgram.runtime.progress import Report, silent
-from nextgram.runtime.threads import in_order, thread_count
+from nextgram.runtime.threads import thread_count
 from nextgram.sources.documents import Documents
 from nextgram.storage import expect
+from nextgram.text.batches import Batch, safe_cut
 from nextgram.text.characters import PADDING
+from nextgram.text.encoded import encode_batches, renumber
+from nextgram.text.layout import SAMPLE_BYTES
 from nextgram.text.rules import TextRules
 from nextgram.text.traits import PIECE, WORD
-from nextgram.text.vocabulary import MARKERS, Interner, Vocabulary
+from nextgram.text.vocabulary import BOS, MARKERS, Interner, Vocabulary
 
+_PART_BYTES = SAMPLE_BYTES // 2 + 4096  # `safe_cut` looks back over all but 4,096 of them.
 POSITION, START, STOP = range(3)
 
 
@@ -56,20 +61,35 @@ class Collection:
         threads: int | None = None,
         report: Report = silent,
     ) -> "Collection":
-        joiner = Joiner()
-        encode_batch = partial(encode, rules.tokenizer)
-        for batch, parts in in_order(encode_batch, rules.batches(documents), thread_count(threads)):
-            joiner.add(batch, parts)
-            report("Reading", joiner.bytes, None)
-        return cls(
-            rules,
-            joiner.interner.vocabulary(),
-            read_only(np.concatenate(joiner.ids)),
-            read_only(np.concatenate([*joiner.texts, np.frombuffer(PADDING, np.uint8)])),
-            np.concatenate(joiner.sentences, axis=1),
-            np.concatenate([*joiner.offsets, [joiner.bytes]]),
-            Catalog.of(joiner.blocks),
-        )
+        interner = Interner.with_markers()
+        streams, columns = [np.empty(0, np.int32)], [np.empty((3, 0), np.int64)]
+        texts: list[Array] = []
+        openings: list[Array] = []
+        blocks: list[Documents] = []
+        size = length = 0
+        parts = (part for batch in rules.batches(documents) for part in _parts(batch))
+        for part, encoded in encode_batches(rules.tokenizer.encode, parts, thread_count(threads)):
+            blocks += [replace(one, texts=[""] * len(one.texts)) for one in part.documents]
+            starts = np.concatenate([[0], part.ends[:-1]]) + size
+            openings.append(
+                starts[np.diff(part.rows, prepend=part.rows[0] - (not part.resumes)) > 0]
+            )
+            streams.append(renumber(encoded.ids, interner.add(encoded.vocabulary)))
+            length += len(encoded.ids)
+            if length > MAX_LENGTH:
+                raise InputError(f"the text has more than {MAX_LENGTH:,} tokens; take it in parts")
+            # Counted back from the end, since the first sentence may lack its `<s>`.
+            filled = np.flatnonzero(encoded.lengths)
+            positions = length + encoded.open + 1 - np.cumsum(encoded.lengths[filled][::-1] + 2)
+            columns.append(np.stack([positions[::-1], starts[filled], part.ends[filled] + size]))
+            texts.append(part.text[: part.ends[-1]])
+            size += int(part.ends[-1])
+            report("Reading", size, None)
+        offsets, sentences = np.concatenate([*openings, [size]]), np.concatenate(columns, axis=1)
+        ids = _one_start_a_document(np.concatenate(streams), sentences, offsets)
+        text = np.concatenate([*texts, np.frombuffer(PADDING, np.uint8)])
+        arrays = read_only(ids), read_only(text), sentences, offsets
+        return cls(rules, interner.vocabulary(), *arrays, Catalog.of(blocks))
 
     @cached_property
     def starts(self) -> Array:
@@ -142,6 +162,42 @@ class Collection:
         expect(covers and _rises(offsets, size), "a document is out of place")
         rules = TextRules.from_file(settings, arrays)
         return cls(rules, vocabulary, ids, text, sentences, offsets, catalog)
+
+
+def _parts(batch: Batch) -> Iterator[Batch]:
+    """Cut within very long sentences, since finding a token's place means tokenizing its own.
+
+    Only the first part has the `documents` that begin in the batch.
+    """
+    ends, cuts = batch.ends, [0]
+    lengths = np.diff(ends, prepend=0)
+    long = np.flatnonzero(lengths > 2 * _PART_BYTES)
+    data = batch.text.tobytes() if len(long) else b""
+    for at, end in zip((ends - lengths)[long].tolist(), ends[long].tolist(), strict=True):
+        while end - at > 2 * _PART_BYTES:
+            cuts.append(at := safe_cut(data, at + _PART_BYTES))
+    for start, stop in pairwise([*cuts, int(ends[-1])]):
+        own = slice(ends.searchsorted(start, "right") if start else 0, ends.searchsorted(stop) + 1)
+        resumes = start > 0 or batch.resumes
+        yield replace(
+            batch,
+            text=batch.text[start : stop + len(PADDING)],
+            ends=np.minimum(ends[own], stop) - start,
+            rows=batch.rows[own],
+            documents=() if resumes else batch.documents,
+            resumes=resumes,
+            rejoins=start > 0 or batch.rejoins,
+            unfinished=bool(stop < ends[-1]) or batch.unfinished,
+        )
+
+
+def _one_start_a_document(ids: Array, sentences: Array, offsets: Array) -> Array:
+    """`ids` with only each document's first `<s>`. The positions in `sentences` move to match."""
+    before = sentences[POSITION] - 1
+    documents = offsets.searchsorted(sentences[START], "right")
+    dropped = (ids[before] == BOS) & (np.diff(documents, prepend=-1) == 0)
+    sentences[POSITION] -= np.cumsum(dropped)
+    return np.delete(ids, before[dropped])
 
 
 _LAYOUT = {

@@ -22,8 +22,13 @@ from nextgram.runtime.threads import thread_count
 from nextgram.runtime.workspace import Workspace, workspace
 from nextgram.sources import Sources
 from nextgram.storage import Streamed
-from nextgram.text.corpus import Corpus, VocabularyLimits, build_corpus
-from nextgram.text.shards import sequence_shards, text_shards
+from nextgram.text.corpus import (
+    Corpus,
+    VocabularyLimits,
+    build_corpus,
+    sequence_shards,
+    text_shards,
+)
 from nextgram.trie.chunked import ChunkedLevel
 from nextgram.trie.count import count_ngrams
 from nextgram.trie.packed import PackedTrie

@@ -1,20 +1,114 @@
-"""Shards → Corpus: one vocabulary, most frequent token first, and all the text as its ids."""
+"""Text → shards → `Corpus`: one vocabulary, most frequent token first, and the text as its ids."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.errors import InputError, warn, whole_number
+from nextgram.errors import InputError, InputTypeError, option, warn, whole_number
 from nextgram.runtime.chunked import Chunked, Part
 from nextgram.runtime.spill import Spill
 from nextgram.runtime.workspace import Workspace
-from nextgram.text.encoded import renumber
-from nextgram.text.shards import Shard
-from nextgram.text.vocabulary import EOS, MARKERS, UNK, Interner, Vocabulary
+from nextgram.sources import Sources
+from nextgram.sources.documents import BLOCK_SIZE, Documents
+from nextgram.text.batches import Batch
+from nextgram.text.encoded import Encoded, Runs, add_counts, encode_batches, renumber
+from nextgram.text.rules import TextRules
+from nextgram.text.sentences import LINES, SPLIT_NAMES
+from nextgram.text.sharing import on_workers, workers_can_read
+from nextgram.text.tokenizers import Tokenizer
+from nextgram.text.vocabulary import EOS, MARKERS, MAX_TOKEN_BYTES, UNK, Interner, Vocabulary
+
+
+@dataclass(frozen=True)
+class Shard:
+    """An encoded batch whose ids wait in the store until the whole vocabulary is known."""
+
+    vocabulary: Vocabulary
+    counts: Array
+    ids: Part
+    quote_habits: Array | None
+    dropped: int
+    documents: Counter[str]
+    """How many documents began here, by the way in which they were split."""
+    size: int = 0
+    """Bytes of text."""
+
+
+def text_shards(
+    documents: Iterable[Documents], rules: TextRules, work: Workspace
+) -> Iterator[Shard]:
+    shards = partial(_shards, rules.tokenizer, work.store)
+    if isinstance(documents, Sources) and workers_can_read(documents, work):
+        return on_workers(shards, rules.batches, documents, work)
+    return shards(rules.batches(documents), work.threads)
+
+
+def _shards(
+    tokenizer: Tokenizer, store: Spill, batches: Iterable[Batch], threads: int = 1
+) -> Iterator[Shard]:
+    for batch, encoded in encode_batches(tokenizer.encode, batches, threads):
+        _check_token_lengths(encoded.vocabulary, batch.documents[0].source)
+        documents: Counter[str] = Counter()
+        for layout, number in enumerate(np.bincount(batch.layouts[int(batch.resumes) :]).tolist()):
+            documents[SPLIT_NAMES[layout]] += number
+        yield Shard(*_stored(encoded, store), +documents, len(batch.text))
+
+
+def sequence_shards(
+    sequences: Iterable[Iterable[object]], lowercase: bool, store: Spill
+) -> Iterator[Shard]:
+    for group in _groups(sequences, lowercase):
+        encoded = Encoded.of(Runs.of(group))
+        _check_token_lengths(encoded.vocabulary, "sequences")
+        yield Shard(*_stored(encoded, store), Counter({SPLIT_NAMES[LINES]: len(group)}))
+
+
+def ready_tokens(sequences: Iterable[Iterable[object]]) -> Iterator[list[str]]:
+    """A user's lists. Tokens that are not strings, such as note numbers, are known by `str`."""
+    for sequence in sequences if isinstance(sequences, Iterable) else [sequences]:
+        if isinstance(sequence, str | bytes | Mapping) or not isinstance(sequence, Iterable):
+            raise InputTypeError(
+                f'sequences must be lists of tokens, such as [["C", "G"]]; got {sequence!r:.40}'
+            )
+        yield list(map(str, sequence))
+
+
+def _groups(
+    sequences: Iterable[Iterable[object]], lowercase: bool
+) -> Iterator[Sequence[list[str]]]:
+    group, tokens = [], 0
+    for sequence in ready_tokens(sequences):
+        group.append(list(map(str.lower, sequence)) if lowercase else sequence)
+        tokens += len(sequence) + 1
+        if tokens >= BLOCK_SIZE // 8:
+            yield group
+            group, tokens = [], 0
+    if group:
+        yield group
+
+
+def _stored(encoded: Encoded, store: Spill) -> tuple[Vocabulary, Array, Part, Array | None, int]:
+    counts = np.zeros(len(encoded.vocabulary) + 1, np.int32)
+    add_counts(encoded.ids, 0, counts)
+    ids = store.put(encoded.ids, "local ids")
+    return encoded.vocabulary, counts[:-1], ids, encoded.quote_habits, encoded.dropped
+
+
+def _check_token_lengths(vocabulary: Vocabulary, source: str) -> None:
+    lengths = vocabulary.spans[:, 1] - vocabulary.spans[:, 0]
+    if lengths.min() == 0:
+        raise InputError(f"{source} has an empty token")
+    if lengths.max() > MAX_TOKEN_BYTES:
+        raise InputError(
+            f"{source} has a token of more than {MAX_TOKEN_BYTES:,} bytes, which begins "
+            f"{vocabulary[int(lengths.argmax())][:20]!r}; "
+            f"for unspaced text use {option('tokenizer', 'chars')}"
+        )
+
 
 MAX_TOKENS = 1 << 48
 
@@ -86,7 +180,7 @@ def build_corpus(
     ids = Chunked(parts, np.int32)
     habits = None if tally.habits is None else tally.habits[kept]
     vocabulary = tally.interner.vocabulary().select(kept)
-    sentences = int(tally.counts[EOS]) - tally.joins
+    sentences = int(tally.counts[EOS])
     return Corpus(vocabulary, ids, sentences, dict(sorted(tally.documents.items())), habits)
 
 
@@ -120,8 +214,7 @@ class _Tally:
         self.habits: Array | None = None
         self.parts: list[tuple[Part, Part]] = []
         self.documents: Counter[str] = Counter()
-        self.bytes = self.dropped = self.joins = 0
-        self._mid_sentence = False
+        self.bytes = self.dropped = 0
 
     def add(self, shard: Shard) -> None:
         first_ids = self.interner.add(shard.vocabulary)
@@ -136,20 +229,10 @@ class _Tally:
                 seen = np.unique(np.flatnonzero(shard.quote_habits) // 4)
                 np.add.at(self.habits, first_ids[seen], shard.quote_habits[seen])
         if len(shard.ids):
-            self.parts.append((self._joined(shard), self.store.put(first_ids, "local ids")))
-        self._mid_sentence = shard.unfinished and (self._mid_sentence or not shard.ends_blank)
+            self.parts.append((shard.ids, self.store.put(first_ids, "local ids")))
         self.documents += shard.documents
         self.bytes += shard.size
         self.dropped += shard.dropped
-
-    def _joined(self, shard: Shard) -> Part:
-        """Take out the `</s> <s>` between two stretches of one very long sentence."""
-        if not self._mid_sentence or shard.starts_blank:
-            return shard.ids
-        ids, first_ids = self.parts[-1]
-        self.parts[-1] = ids.slice(0, len(ids) - 1), first_ids
-        self.joins += 1
-        return shard.ids.slice(1, len(shard.ids))
 
 
 def _extended(array: Array, length: int) -> Array:

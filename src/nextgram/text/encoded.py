@@ -1,14 +1,19 @@
-"""`Encoded`: one batch as numbers, with a vocabulary of its own so that tasks share nothing."""
+"""Batches → ids: the one way in for training, scoring and indexing.
+
+Each `Encoded` batch has a vocabulary of its own, so that tasks share nothing.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, count
 
 import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.jit import kernel, unsigned
+from nextgram.runtime.threads import in_order
+from nextgram.text.batches import Batch
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, Vocabulary
 
 
@@ -40,11 +45,36 @@ class Encoded:
     """How many literal `<s>` and `</s>` were left out."""
     quote_habits: Array | None = None
     """See `quotes.count_habits`."""
+    resumed: bool = False
+    """The first sentence has its `<s>` in an earlier batch."""
+    open: bool = False
+    """The last sentence has its `</s>` in a later batch."""
 
     @classmethod
     def of(cls, sentences: Runs) -> "Encoded":
         ids, lengths = _add_markers(sentences.ids, sentences.lengths)
         return cls(sentences.vocabulary, ids, lengths, len(sentences.ids) - int(lengths.sum()))
+
+
+def encode_batches(
+    encode: Callable[[Batch], Encoded], batches: Iterable[Batch], threads: int = 1
+) -> Iterator[tuple[Batch, Encoded]]:
+    """Each batch with its ids, which end to end are `<s> tokens </s>` for each sentence.
+
+    A sentence that is longer than a batch loses the markers at its cuts:
+
+        as encoded   <s> a b </s>   <s> c </s>   <s> d </s> <s> e </s>
+        as given     <s> a b            c            d </s> <s> e </s>
+    """
+    is_open = False
+    for batch, encoded in in_order(lambda batch: (batch, encode(batch)), batches, threads):
+        ids, lengths, resumed = encoded.ids, encoded.lengths, is_open
+        if resumed:
+            ids = ids[1:] if lengths[0] else np.insert(ids, 0, EOS)
+        is_open = batch.unfinished and bool(lengths[-1] or (resumed and len(lengths) == 1))
+        if resumed or is_open:
+            encoded = replace(encoded, ids=ids[: len(ids) - is_open], resumed=resumed, open=is_open)
+        yield batch, encoded
 
 
 def expand(sentences: Runs, chunks: Runs) -> Runs:

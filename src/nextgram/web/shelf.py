@@ -13,8 +13,8 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from nextgram.analysis.corpus_index import Index
 from nextgram.errors import InputError
+from nextgram.index.index import Index
 from nextgram.model.model import Model
 from nextgram.runtime.threads import thread_count
 from nextgram.sources.documents import Documents

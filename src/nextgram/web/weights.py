@@ -5,7 +5,7 @@ They include what is built on first use, and were taken with tracemalloc on nove
 
 from collections.abc import Iterable
 
-from nextgram.analysis.corpus_index import Index
+from nextgram.index.index import Index
 from nextgram.model.model import Model
 from nextgram.sources.documents import Documents
 from nextgram.web.limits import LEARNED, MB

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nextgram.analysis.charts import BLUE, GREY, RED, Drawable, Spec, field
+from nextgram.charts import BLUE, GREY, RED, Drawable, Spec, field
 
 _COLUMN, _ROW, _RADIUS, _MARGIN = 230, 40, 7, 70  # Pixels.
 _CURVE_POINTS = 16

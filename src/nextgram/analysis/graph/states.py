@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from nextgram.analysis.counts import top_indexes
 from nextgram.analysis.graph.drawing import ChainGraph, Transition
 from nextgram.analysis.graph.matrix import check_chain, weights
 from nextgram.arrays import Array
 from nextgram.backoff.lookup import find_contexts
 from nextgram.errors import InputError, whole_number
+from nextgram.index.counts import top_indexes
 from nextgram.model.model import Model
 from nextgram.text.vocabulary import BOS, EOS, MARKERS
 from nextgram.trie.search import MISSING

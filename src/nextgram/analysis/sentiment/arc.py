@@ -4,17 +4,16 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from nextgram.analysis.axes import section_axis
-from nextgram.analysis.charts import BLUE, HEIGHT, RED, WIDTH, Drawable, Spec, field
-from nextgram.analysis.corpus_index import Index, collection_of
-from nextgram.analysis.sections import NOWHERE, Division, Label
 from nextgram.analysis.sentiment.lexicon import Found, Lexicon
-from nextgram.analysis.trends import moving_sums
 from nextgram.arrays import Array
+from nextgram.charts import BLUE, HEIGHT, RED, WIDTH, Drawable, Spec, field
 from nextgram.errors import whole_number
 from nextgram.files import PathLike
+from nextgram.index.arguments import ReadOptions
 from nextgram.index.collection import Collection
-from nextgram.index.reading import ReadOptions
+from nextgram.index.index import Index, collection_of
+from nextgram.index.sections import NOWHERE, Division, Label, section_axis
+from nextgram.index.trends import moving_sums
 
 _DRIVERS = 5
 

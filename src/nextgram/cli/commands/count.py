@@ -44,7 +44,7 @@ def count(
     nextgram count books/ -n 2-3 --rank likelihood --stop-words en -i --plot top.png
     nextgram count names.txt -n 3 --tokenizer chars --csv
     """
-    from nextgram.analysis.counts import NgramCount, TopQuery, visible
+    from nextgram.index.counts import NgramCount, TopQuery, visible
 
     report.protect(paths)
     is_file = stop_words is not None and os.path.isfile(stop_words)

@@ -9,7 +9,7 @@ from nextgram.cli.options import TextOptions, read_text
 from nextgram.errors import InputError
 
 if TYPE_CHECKING:
-    from nextgram.analysis.corpus_index import Index
+    from nextgram.index.index import Index
 
 
 def _mode(name: str, help: str) -> Any:
@@ -119,7 +119,7 @@ def _say_continuations(rows: Sequence[Any], report: Report) -> None:
 
 
 def _say_hits(hits: Sequence[Any], report: Report) -> None:
-    from nextgram.analysis.search import Hit
+    from nextgram.index.bm25 import Hit
 
     def show() -> None:
         for hit in hits:

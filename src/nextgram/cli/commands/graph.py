@@ -29,8 +29,8 @@ def graph(
     nextgram graph sherlock.txt dear --plot chain.png
     nextgram graph books.ngram "my dear" --depth 3 --dot > chain.dot
     """
-    from nextgram.analysis.counts import visible
     from nextgram.analysis.graph.drawing import Transition
+    from nextgram.index.counts import visible
 
     if dot and (report.json or report.csv):
         raise InputError("choose one of --dot, --json and --csv")

@@ -135,7 +135,7 @@ def _train(
     report: ChartReport,
     options: TextOptions,
 ) -> None:
-    from nextgram.analysis.sentiment.classifier import Evidence
+    from nextgram.analysis.classifier import Evidence
     from nextgram.files import check_output
 
     sources = options.sources(paths)
@@ -155,7 +155,7 @@ def _classify(
     report: ChartReport,
     options: TextOptions,
 ) -> None:
-    from nextgram.analysis.sentiment.classifier import Classification
+    from nextgram.analysis.classifier import Classification
 
     if options.tokenizer or options.split or options.lowercase:
         raise InputError(f"{path} makes tokens as it was trained to; drop the options for that")

@@ -8,7 +8,7 @@ from nextgram.cli.exploring import ChartReport, CorpusPath, DivideOptions, Ignor
 from nextgram.cli.options import TextOptions
 
 if TYPE_CHECKING:
-    from nextgram.analysis.trends import TrendPoint
+    from nextgram.index.trends import TrendPoint
 
 
 def trends(
@@ -28,7 +28,7 @@ def trends(
     nextgram trends pride.txt "Mr. *" --by chapter
     nextgram trends posts.csv "thank you" --by author --csv
     """
-    from nextgram.analysis.trends import TrendPoint
+    from nextgram.index.trends import TrendPoint
 
     report.protect([corpus])
     index = open_index([corpus], options)

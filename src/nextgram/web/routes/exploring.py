@@ -6,9 +6,9 @@ from typing import Any, Literal
 from fastapi import APIRouter
 from pydantic import Field
 
-from nextgram.analysis.charts import Spec
 from nextgram.analysis.graph import chain_graph
 from nextgram.analysis.sentiment import sentiment_arc
+from nextgram.charts import Spec
 from nextgram.errors import InputError
 from nextgram.text.plain import ngrams
 from nextgram.web import limits

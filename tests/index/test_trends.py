@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import nextgram
 from nextgram import Index
-from nextgram.analysis.chapters import find_chapters
+from nextgram.index.chapters import find_chapters
 from nextgram.sources.documents import Documents
 
 BODY = "The river ran on past the mill, and nobody\nthought to ask it where it was going.\n\n" * 4

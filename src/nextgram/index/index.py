@@ -6,20 +6,20 @@ from typing import Unpack
 import numpy as np
 
 from nextgram import storage
-from nextgram.analysis.counts import NgramCounts, TopOptions, TopQuery
-from nextgram.analysis.search import LONGEST_TERM, Hit, Searcher
-from nextgram.analysis.sections import Division
-from nextgram.analysis.trends import Trends, trends
 from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError, one_of, whole_number
 from nextgram.files import PathLike
 from nextgram.index import concordance as queries
+from nextgram.index.arguments import KIND, ReadOptions, read_collection
+from nextgram.index.bm25 import LONGEST_TERM, Hit, Searcher
 from nextgram.index.collection import Collection
 from nextgram.index.concordance import ConcordanceLine, Continuation, Overlap
+from nextgram.index.counts import NgramCounts, TopOptions, TopQuery
 from nextgram.index.phrases import Phrase, Phrases
 from nextgram.index.places import Places
-from nextgram.index.reading import KIND, ReadOptions, read_collection
+from nextgram.index.sections import Division
 from nextgram.index.suffix_array import SuffixArray
+from nextgram.index.trends import Trends, trends
 
 
 class Index:

@@ -11,6 +11,7 @@ from nextgram.index.collection import Collection
 from nextgram.runtime.progress import Report, reporting
 from nextgram.sources import Sources
 from nextgram.sources.documents import Documents, from_strings
+from nextgram.text.corpus import ready_tokens
 from nextgram.text.rules import TextRules
 
 KIND = "index"
@@ -58,10 +59,7 @@ def read_collection(paths: Sequence[PathLike], options: ReadOptions) -> Collecti
 
 
 def _as_lines(sequences: Iterable[Iterable[object]]) -> Iterator[str]:
-    for sequence in sequences:
-        if isinstance(sequence, str | bytes) or not isinstance(sequence, Iterable):
-            raise InputTypeError(f"sequences must be lists of tokens; got {sequence!r:.40}")
-        tokens = list(map(str, sequence))
+    for tokens in ready_tokens(sequences):
         line = " ".join(tokens)
         if line.split() != tokens:
             raise InputError(

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
-from nextgram.analysis.charts import BLUE, WIDTH, Drawable, Spec, field
-from nextgram.analysis.collocations import MEASURES
 from nextgram.arrays import Array
+from nextgram.charts import BLUE, WIDTH, Drawable, Spec, field
 from nextgram.errors import InputError, InputTypeError, one_of, option, require, whole_number
 from nextgram.files import PathLike
+from nextgram.index.arguments import ReadOptions, read_collection
+from nextgram.index.association import MEASURES
 from nextgram.index.collection import Collection
-from nextgram.index.reading import ReadOptions, read_collection
 from nextgram.text.encoded import renumber
 from nextgram.text.traits import JOINS
 from nextgram.text.vocabulary import Vocabulary

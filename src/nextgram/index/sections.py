@@ -9,13 +9,17 @@ from typing import TypeAlias
 
 import numpy as np
 
-from nextgram.analysis.chapters import find_chapters
-from nextgram.analysis.dates import PERIODS, periods
 from nextgram.arrays import Array
+from nextgram.charts import Spec, every_few, field
 from nextgram.errors import InputError, option, warn, whole_number
 from nextgram.index.catalog import Catalog
+from nextgram.index.chapters import find_chapters
 from nextgram.index.collection import Collection
+from nextgram.index.dates import PERIODS, periods
 from nextgram.index.places import Places
+
+_MOST_LABELS = 32
+
 
 Label: TypeAlias = int | str
 NOWHERE = -1
@@ -192,3 +196,23 @@ def _distinct(labels: list[str]) -> list[Label]:
         seen[label] += 1
         distinct.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
     return distinct
+
+
+def section_axis(by: str, labels: list[Label], to_scale: bool) -> Spec:
+    """For the field `section`. With `to_scale`, numbers and dates are spaced by their values."""
+    axis: Spec
+    title = "Position, in words" if by == "window" else by[:1].upper() + by[1:]
+    if to_scale and all(isinstance(label, int) for label in labels):
+        axis = {
+            "format": ",d" if by == "window" else "d",
+            "grid": False,
+            "tickMinStep": 1,
+            "tickCount": 10,
+        }
+        return field("section", title=title, axis=axis, scale={"zero": False, "nice": False})
+    if to_scale and by in ("month", "day") and all(str(label)[:4].isdigit() for label in labels):
+        return field("section", "temporal", title=None, scale={"type": "utc"}, axis={"grid": False})
+    shown = every_few(labels, _MOST_LABELS)
+    crowded = sum(len(str(label)) + 2 for label in shown) > 100
+    axis = {"values": shown, "labelAngle": -45 * crowded, "labelLimit": 170}
+    return field("section", "ordinal", title=title, sort=None, axis=axis)

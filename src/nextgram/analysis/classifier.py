@@ -6,14 +6,14 @@ from typing import Any, NamedTuple, TypeAlias, Unpack
 import numpy as np
 
 from nextgram import storage
-from nextgram.analysis.counts import top_indexes
 from nextgram.analysis.features import Features
 from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError, option, require, warn, whole_number
 from nextgram.files import PathLike
+from nextgram.index.arguments import ReadOptions, read_collection
 from nextgram.index.catalog import Catalog
 from nextgram.index.collection import Collection
-from nextgram.index.reading import ReadOptions, read_collection
+from nextgram.index.counts import top_indexes
 from nextgram.sources.documents import from_strings
 from nextgram.text.rules import TextRules
 from nextgram.trie.count import count_ids

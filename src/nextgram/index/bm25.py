@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nextgram.analysis.counts import top_indexes
 from nextgram.arrays import Array
 from nextgram.errors import InputError
 from nextgram.index.collection import POSITION
+from nextgram.index.counts import top_indexes
 from nextgram.index.phrases import Phrases
 from nextgram.index.places import Places
 from nextgram.jit import kernel

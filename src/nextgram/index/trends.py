@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nextgram.analysis.axes import section_axis
-from nextgram.analysis.charts import HEIGHT, WIDTH, Drawable, Spec, field
-from nextgram.analysis.counts import speller, top_indexes
-from nextgram.analysis.sections import Label, Sections
 from nextgram.arrays import Array
+from nextgram.charts import HEIGHT, WIDTH, Drawable, Spec, field
 from nextgram.errors import InputError
+from nextgram.index.counts import speller, top_indexes
 from nextgram.index.phrases import WILDCARD, Phrases
+from nextgram.index.sections import Label, Sections, section_axis
 
 MAX_POINTS = 5_000_000
 _IN_ORDER = ("decade", "year", "month", "day", "document", "chapter", "window")
