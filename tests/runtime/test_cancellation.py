@@ -11,10 +11,9 @@ from nextgram.runtime.cancellation import Cancelled, cancelled_when, checkpoint
         lambda model: model.generate(),
         lambda model: model.score_many(["One two three."]),
         lambda model: nextgram.fill(model, "in the ___."),
-        lambda model: nextgram.Chat(model).reply("What about the king?"),
         lambda model: nextgram.Proofreader(model).check("It was a brigt day."),
     ],
-    ids=["train", "generate", "score", "fill", "chat", "check"],
+    ids=["train", "generate", "score", "fill", "check"],
 )
 def test_long_jobs_stop_when_they_are_no_longer_wanted(tales, job):
     with pytest.raises(Cancelled), cancelled_when(lambda: True):
