@@ -8,7 +8,6 @@ from reference import corpora, train_lines
 
 import nextgram
 from nextgram import fill
-from nextgram.tasks.classes import word_classes
 from nextgram.tasks.fill import filled
 
 frames = st.lists(st.sampled_from(["a", "b", "c", "zzz", "___"]), min_size=1, max_size=6).filter(
@@ -88,7 +87,8 @@ def test_word_classes_judge_sequences_that_were_never_seen():
     )
     words = np.array(model.ids(["b300", "c300", "d300"]), np.int32)
     assert model.explain("a301 b300")[1].length == 1
-    suits = word_classes(model).affinities(model.history("a301"), words, words[:0])
+    entries = (model.lexicon.forms.entry_of[ids] for ids in (model.history("a301"), words, []))
+    suits = model.lexicon.classes.affinities(*entries)[:, 0]
     assert suits[0] > suits[1:].max() + 2
     answers = fill(model, "a301 ___ c302 d303", 30)
     assert {word[0] for word, _ in answers} == {"b"}

@@ -1,22 +1,37 @@
-"""`ModelLexicon`: what a model knows of its single tokens. Each part is built on first use."""
+"""`ModelLexicon`: what a model knows of its single tokens. Each part is built on first use.
+
+An *entry* is a word with all its forms taken together: "the", "The" and "THE". The markers come
+first, and then the entries in the order of their commonest forms.
+"""
 
 from functools import cached_property
 
 import numpy as np
 
+from nextgram import model_cache
 from nextgram.arrays import Array
 from nextgram.backoff.contents import Contents
 from nextgram.backoff.frequencies import with_counts
-from nextgram.text.casefold import Forms
+from nextgram.backoff.word_classes import DAMPING, WordClasses, find_classes
+from nextgram.languages.english import MARK_WORDS
+from nextgram.text.casefold import CAPITAL, Forms, bare, is_spelled
 from nextgram.text.prefixes import Prefixes
 from nextgram.text.traits import PIECE, WORD
 from nextgram.text.vocabulary import BOS, EOS, MARKERS
+from nextgram.trie.trie import Trie
+
+_FEWEST_BIGRAMS, _FEWEST_WORDS = 20_000, 640
+_NAME_SHARE = 0.95  # Of a word's uses, those with a capital.
 
 
 class ModelLexicon:
-    def __init__(self, contents: Contents) -> None:
-        self._contents, self.vocabulary = contents, contents.vocabulary
-        self.traits = contents.rules.tokenizer.traits(self.vocabulary)
+    def __init__(self, contents: Contents, checksum: str | None = None) -> None:
+        """`checksum` is that of the model's file, if what is derived from it may be kept."""
+        self._contents, self.vocabulary, self._checksum = contents, contents.vocabulary, checksum
+        tokenizer = contents.rules.tokenizer
+        self.traits = self.kept("traits", lambda: {"": tokenizer.traits(self.vocabulary)})[
+            ""
+        ].copy()
         """The flags of `text.traits` for each id."""
         kinds = self.traits[len(MARKERS) :] & (WORD | PIECE)
         self.spells_words = bool((kinds == PIECE).any())
@@ -25,12 +40,24 @@ class ModelLexicon:
         self.length_traits = self.traits | np.uint8(WORD * (not self.parts_words))
         self.length_traits[[BOS, EOS]] = 0
 
+    def kept(self, name: str, build: model_cache.Build) -> dict[str, Array]:
+        """Read-only arrays that depend on the model alone.
+
+        For a large model from a file, `build` runs once, and later processes read what it gave.
+        """
+        return model_cache.kept(self._checksum, name, build)
+
+    # By id
+
+    @cached_property
+    def token_counts(self) -> Array:
+        """How often each token is in the training text, as nearly as the model can tell."""
+        return self.kept("counts", lambda: {"": self._trie(1).counts[0].astype(np.float64)})[""]
+
     @cached_property
     def frequencies(self) -> Array:
-        """Each token's share of the training text, as nearly as the model can tell."""
-        packed = self._contents.trie
-        counts = with_counts(packed.unpacked(order=1 if packed.has_counts else 3)).counts[0]
-        shares: Array = counts / counts.sum(dtype=np.float64)
+        """Each token's share of the training text."""
+        shares: Array = self.token_counts / self.token_counts.sum()
         return shares
 
     @cached_property
@@ -48,9 +75,113 @@ class ModelLexicon:
 
     @cached_property
     def forms(self) -> Forms:
-        return Forms(self.vocabulary, self.length_traits & WORD > 0)
+        is_word = self.length_traits & WORD > 0
+        return Forms(self.kept("forms", lambda: Forms.arrays(self.vocabulary)), is_word, self.kept)
 
     @cached_property
     def prefixes(self) -> Prefixes:
         """Of the tokens as they are spelled; `forms.prefixes` ignores letter case."""
-        return Prefixes(self.vocabulary)
+        return Prefixes(self.kept("prefixes", lambda: Prefixes.arrays(self.vocabulary)))
+
+    # By entry
+
+    def __len__(self) -> int:
+        return len(self.forms.words)
+
+    @property
+    def words(self) -> list[str]:
+        """Each entry as `key_of` spells it."""
+        return self.forms.words.tokens
+
+    @cached_property
+    def entries(self) -> dict[str, int]:
+        """The inverse of `words`, without the markers. For a few words, `forms.entry` is enough."""
+        return dict(zip(self.words[len(MARKERS) :], range(len(MARKERS), len(self)), strict=True))
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.bincount(self.forms.entry_of, np.maximum(self.token_counts, 0.5))
+
+    @cached_property
+    def log10s(self) -> Array:
+        """The chance of each entry in new text, where this corpus's stock phrases are rarer."""
+
+        def build() -> dict[str, Array]:
+            trie, spread = self._trie(2), self.counts**DAMPING
+            if trie.order > 1:
+                entries, weights = self.forms.entry_of[trie.words[1]], trie.counts[1] ** DAMPING
+                spread = np.maximum(spread, np.bincount(entries, weights, len(self)))
+            return {"": np.log10(spread / spread.sum())}
+
+        return self.kept("log10s", build)[""]
+
+    @cached_property
+    def ids(self) -> Array:
+        """For each entry, the id of its commonest form."""
+        return self._commonest(np.arange(len(self.vocabulary)))
+
+    @cached_property
+    def opening_ids(self) -> Array:
+        """The same, at the start of a sentence."""
+        ids = self._commonest(np.flatnonzero(self.forms.looks & CAPITAL))
+        return np.where(ids, ids, self.ids)
+
+    @cached_property
+    def is_name(self) -> Array:
+        """Whether an entry has a capital wherever it stands."""
+        counts = np.maximum(self.token_counts, 0.5) * (self.forms.looks & CAPITAL > 0)
+        return np.bincount(self.forms.entry_of, counts) > _NAME_SHARE * self.counts
+
+    @cached_property
+    def spelled(self) -> Array:
+        """The entries that are words of letters."""
+        return self.kept("spelled", lambda: {"": np.flatnonzero([*map(is_spelled, self.words)])})[
+            ""
+        ]
+
+    @cached_property
+    def is_english(self) -> bool:
+        commonest = map(self.forms.words.__getitem__, range(min(len(self), 100)))
+        return len(MARK_WORDS.intersection(commonest)) >= 5
+
+    def spelling(self, entry: int) -> str:
+        """As it is written within a sentence: "London", but "the"."""
+        token = self.vocabulary[self.ids[entry]]
+        if self._contents.rules.tokenizer.name in ("whitespace", "sequences"):
+            token = bare(token).replace("’", "'")
+        is_name = self.is_name[entry] and (
+            self.counts[entry] > 2 or not self._contents.trie.has_counts
+        )
+        return token if is_name or entry < len(MARKERS) else token.lower()
+
+    @cached_property
+    def classes(self) -> WordClasses:
+        return WordClasses(
+            self.kept(
+                "classes",
+                lambda: find_classes(self._trie(3), self.forms.entry_of, self.words, self.is_name),
+            )
+        )
+
+    @cached_property
+    def is_ample(self) -> bool:
+        """Whether the model has seen enough for its `classes` to say much."""
+        bigrams = sum(self._contents.trie.sizes[1:2])
+        return bigrams >= _FEWEST_BIGRAMS and len(self) > _FEWEST_WORDS and not self.spells_words
+
+    def _commonest(self, ids: Array) -> Array:
+        """For each entry, the commonest of these forms; 0 if it has none."""
+        rising = ids[::-1][np.argsort(self.token_counts[ids[::-1]], kind="stable")]
+        commonest = np.zeros(len(self), np.int32)
+        commonest[self.forms.entry_of[rising]] = rising
+        return commonest
+
+    def _trie(self, order: int) -> Trie:
+        """At least so many levels, if the model has them, with real or estimated counts."""
+        packed = self._contents.trie
+        return packed.unpacked(["counts"], order) if packed.has_counts else self._estimated
+
+    @cached_property
+    def _estimated(self) -> Trie:
+        trie = with_counts(self._contents.trie.unpacked(order=3))
+        return Trie(trie.starts, trie.words, trie.counts)

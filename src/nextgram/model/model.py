@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from nextgram import storage
+from nextgram import model_cache, storage
 from nextgram.arrays import Array
 from nextgram.backoff import lookup
 from nextgram.backoff.contents import KIND, Contents
@@ -47,6 +47,7 @@ class Model:
         self.rules, self.vocabulary = contents.rules, contents.vocabulary
         self.order, self.boundaries = contents.trie.order, contents.origin.boundaries
         self._file: tuple[str, tuple[int, ...]] | None = None
+        self._checksum: str | None = None
         tokenizer = self.rules.tokenizer
         as_given = isinstance(tokenizer, Whitespace) and not tokenizer.lowercase
         self._takes_lines = as_given and self.rules.split in ("lines", "none")
@@ -212,6 +213,8 @@ class Model:
             if verify:
                 model._contents.trie.check(len(model.vocabulary))
         model._file = os.path.abspath(path), stamp
+        checksum = model_cache.checksum_of(path)
+        model._checksum = checksum if stamp == _stamp(path) else None  # Or it is another file's.
         return model
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -238,7 +241,7 @@ class Model:
     @cached_property
     def lexicon(self) -> ModelLexicon:
         """For tasks: the tokens by letter case, prefix, frequency and class."""
-        return ModelLexicon(self._contents)
+        return ModelLexicon(self._contents, self._checksum)
 
     @cached_property
     def lookup(self) -> Array:

@@ -14,7 +14,6 @@ from nextgram.generation.constraints import likeliest_forms
 from nextgram.jit import kernel, signed
 from nextgram.model.model import Model
 from nextgram.runtime.cancellation import checkpoint
-from nextgram.tasks.classes import word_classes
 from nextgram.tasks.words import check_text, need_words
 from nextgram.text.traits import ENDS_SENTENCE, PIECE, WORD
 from nextgram.text.vocabulary import EOS, MARKERS, UNK
@@ -27,7 +26,7 @@ _BEAM = 40
 _SHORTLIST = 300
 # Powers for the n-grams, the word's frequency and its classes, fitted on fiction that the model
 # had not seen. N-grams alone are too sure of themselves there.
-_NGRAMS, _FREQUENCY, _CLASSES = 0.53, 0.42, 0.75
+_NGRAMS, _FREQUENCY, _CLASSES = 0.53, 0.42, np.array([0.42, 0.14, 0.14, 0.21])
 
 
 @dataclass(frozen=True)
@@ -165,12 +164,13 @@ def _shortlist(
 
 
 def _scores(model: Model, history: tuple[int, ...], words: Array, after: list[int]) -> Array:
-    chances, classes = _ngram_chances(model, history, words, after), word_classes(model)
-    if classes is None:
+    chances, lexicon = _ngram_chances(model, history, words, after), model.lexicon
+    if not lexicon.is_ample:
         return chances
-    suits = classes.affinities(np.array(history, np.int32), words, np.array(after, np.int32))
+    entries = (lexicon.forms.entry_of[ids] for ids in (list(history), words, after))
+    suits = lexicon.classes.affinities(*entries) @ _CLASSES
     frequencies = model.lexicon.frequencies[words]
-    scores: Array = chances**_NGRAMS * frequencies**_FREQUENCY * np.exp(_CLASSES * suits)
+    scores: Array = chances**_NGRAMS * frequencies**_FREQUENCY * np.exp(suits)
     return scores
 
 

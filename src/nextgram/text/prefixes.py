@@ -1,6 +1,7 @@
 """The tokens that begin with given characters, as one range of a sorted order."""
 
 from bisect import bisect_left
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -10,14 +11,19 @@ from nextgram.text.vocabulary import Vocabulary
 
 
 class Prefixes:
-    def __init__(self, spellings: Vocabulary) -> None:
-        """`spellings` is a vocabulary, or a copy of it with each token folded in some way."""
-        spelled = spellings.to_bytes().split(b"\0")[:-1]
-        self.order: Array = np.array(sorted(range(len(spelled)), key=spelled.__getitem__), np.int32)
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self.order: Array = arrays["order"].copy()
         """The ids in the order of their spelling."""
         self.places: Array = np.empty_like(self.order)
-        self.places[self.order] = np.arange(len(spelled))
-        self._sorted = [spelled[id] for id in self.order.tolist()]
+        self.places[self.order] = np.arange(len(self.order))
+        self._sorted = arrays["sorted"].tobytes().split(b"\0")[:-1]
+
+    @staticmethod
+    def arrays(spellings: Vocabulary) -> dict[str, Array]:
+        """`spellings` is a vocabulary, or a copy of it with each token folded in some way."""
+        spelled = spellings.to_bytes().split(b"\0")[:-1]
+        order = np.array(sorted(range(len(spelled)), key=spelled.__getitem__), np.int32)
+        return {"order": order, "sorted": np.frombuffer(spellings.to_bytes(order), np.uint8)}
 
     def range(self, prefix: str) -> tuple[int, int]:
         """The part of `order` whose tokens begin with `prefix`."""

@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 import nextgram
 from nextgram.tasks.proofreading import error_model
 from nextgram.tasks.proofreading.edit_distance import Nearby
-from nextgram.tasks.proofreading.lexicon import Lexicon
 
 WORDS = "ab abb abe bad bade bead bed bee dab dad dead deed ebb éd add added".split()  # noqa: SIM905
-LEXICON = functools.cache(lambda: Lexicon(nextgram.train(sequences=[WORDS], order=1)))
+LEXICON = functools.cache(lambda: nextgram.train(sequences=[WORDS], order=1).lexicon)
 
 
 def distance(written, meant):

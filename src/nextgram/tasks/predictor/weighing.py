@@ -15,7 +15,6 @@ from nextgram.backoff.topk import Selection
 from nextgram.generation.constraints import likeliest_forms
 from nextgram.jit import kernel, signed
 from nextgram.model.model import Model
-from nextgram.tasks.classes import word_classes
 from nextgram.tasks.notebook import Notebook
 from nextgram.text.casefold import NAME, ODD, is_one_slip
 
@@ -48,10 +47,15 @@ class Weigher:
 
     def __init__(self, model: Model, notebook: Notebook) -> None:
         self._model, self._notebook, self._forms = model, notebook, model.lexicon.forms
-        self._classes, self._counts = word_classes(model), notebook.counts()
+        self._classes, self._counts = (
+            model.lexicon.classes if model.lexicon.is_ample else None,
+            notebook.counts(),
+        )
         self._total = float(self._counts.sum())
         if classes := self._classes:
-            used = np.bincount(classes.of[notebook.ids], self._counts, len(classes.shares))
+            used = np.bincount(
+                classes.of[self._forms.entry_of[notebook.ids]], self._counts, len(classes.shares)
+            )
             self._liking = _OWN_CLASSES * np.log((used + 3) / (self._total * classes.shares + 3))
 
     def place_after(self, tokens: list[str]) -> Place:
@@ -92,9 +96,9 @@ class Weigher:
         own = np.array([numbers.get(key, 0) for key in keys], np.int32)
         tilts = np.empty(0)
         if classes := self._classes:
-            tilts = (
-                classes.affinities(place.history, heads, _NO_IDS) + self._liking[classes.of[heads]]
-            )
+            before, entries = self._forms.entry_of[place.history], self._forms.entry_of[heads]
+            suits = classes.affinities(before, entries, _NO_IDS) @ [0.55, 0.19, 0.18, 0.28]
+            tilts = suits + self._liking[classes.of[entries]]
         words = heads, self._forms.next_ids, model.lexicon.frequencies, self._forms.looks
         user = own, place.learned, self._counts, self._total
         wary = bool(place.tokens) and not capital
@@ -153,8 +157,8 @@ def _weigh(
             frequency = max(frequency, 0.02 * count / (total + 1000))
             chance *= np.exp(tilts[i]) * frequency**_FREQUENCY * liking**_OWN_WORDS
             if not numbers[i]:
-                chance *= _CAPITAL if wary_of_names and looks[forms[i]] == NAME else 1.0
-                chance *= _ODD if looks[forms[i]] == ODD else 1.0
+                chance *= _CAPITAL if wary_of_names and looks[forms[i]] & NAME else 1.0
+                chance *= _ODD if looks[forms[i]] & ODD else 1.0
         chances[i] = chance
         tilted += chance
     for i in range(len(heads) if tilted else 0):  # Tilting only moves probability among them.

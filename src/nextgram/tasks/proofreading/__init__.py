@@ -1,6 +1,6 @@
 """Spelling, grammar and sense, judged by an n-gram model.
 
-model → lexicon → classes → fluency ────────────┐
+model → fluency ────────────────────────────────┐
            └→ nearby, forms, novelty → proposals ┴→ weighing → findings
 tagged corpus → tagger → grammar, which has the last word on word forms
 """

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from nextgram.arrays import Array
+from nextgram.backoff.lexicon import ModelLexicon
 from nextgram.tasks.proofreading import error_model
 from nextgram.tasks.proofreading.edit_distance import Nearby
 from nextgram.tasks.proofreading.english import article_before
 from nextgram.tasks.proofreading.fluency import NO_WORD, Fluency
 from nextgram.tasks.proofreading.forms import Forms
-from nextgram.tasks.proofreading.lexicon import Lexicon, is_spelled
 from nextgram.tasks.proofreading.novelty import Novelty
+from nextgram.text.casefold import is_spelled, key_of
 
 AT, REPLACED, FIRST, SECOND, REASON, COST, LOG10 = range(7)
 """The columns of a proposal: an edit as `Fluency.gains` takes it, why it is proposed, what the
@@ -41,7 +42,7 @@ class Word(NamedTuple):
 
 
 class Proposals:
-    def __init__(self, lexicon: Lexicon, fluency: Fluency) -> None:
+    def __init__(self, lexicon: ModelLexicon, fluency: Fluency) -> None:
         self._lexicon, self._fluency = lexicon, fluency
         self._nearby, self._forms = Nearby(lexicon), Forms(lexicon)
         self._novelty = Novelty(lexicon)
@@ -54,7 +55,7 @@ class Proposals:
 
     def trusted(self, small: str, is_name: bool) -> Word:
         """A token that is not to be changed."""
-        if entry := self._lexicon.entries.get(small):
+        if entry := self._lexicon.entries.get(key_of(small)):
             return Word(small, entry, self._log10s[entry], True)
         return Word(small, self._fluency.stand_in(small, is_name), 0.0, False)
 

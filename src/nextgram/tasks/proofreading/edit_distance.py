@@ -13,6 +13,7 @@ from operator import itemgetter
 import numpy as np
 
 from nextgram.arrays import Array
+from nextgram.backoff.lexicon import ModelLexicon
 from nextgram.jit import address_of, inline, kernel, prefetch, signed
 from nextgram.tasks.proofreading.english import SOUND_ALIKES, groups
 from nextgram.tasks.proofreading.error_model import (
@@ -29,7 +30,7 @@ from nextgram.tasks.proofreading.error_model import (
     E,
     sound_of,
 )
-from nextgram.tasks.proofreading.lexicon import LONGEST_WORD, Lexicon
+from nextgram.text.casefold import LONGEST_WORD
 
 _NODE = np.dtype(
     [(name, np.int32) for name in ("letter", "sound", "depth", "after", "entry")]
@@ -42,8 +43,10 @@ _MOST_ROWS = 256
 
 
 class Nearby:
-    def __init__(self, lexicon: Lexicon) -> None:
-        entries = np.array(sorted(lexicon.spelled, key=lexicon.words.__getitem__), np.int64)
+    def __init__(self, lexicon: ModelLexicon) -> None:
+        entries = np.array(
+            sorted(lexicon.spelled.tolist(), key=lexicon.words.__getitem__), np.int64
+        )
         letters = _letters("".join(lexicon.words[entry] + "\0" for entry in entries.tolist()))
         sounds = np.zeros(int(letters.max(initial=0)) + 1, np.int32)
         for letter in np.flatnonzero(np.bincount(letters)).tolist():

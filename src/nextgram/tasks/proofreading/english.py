@@ -2,9 +2,6 @@
 
 import re
 
-MARK_WORDS = frozenset(["the", "and", "of", "to", "a", "is", "in", "it"])
-"""A model is English if five of these are among its most frequent tokens."""
-
 SOUND_ALIKES = """
     f ph, f gh, ff gh, k ck, c ck, c ch, k ch, x cks, x ks, x cs, x cc, x xc, s sc, s ce, c sc,
     ss c, ss ce, se ce, ze se, kw qu, cw qu, q qu, w wh, h wh, r wr, n kn, n gn, m mb, m mn,

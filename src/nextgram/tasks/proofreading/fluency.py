@@ -10,10 +10,9 @@ import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.backoff.lookup import advance, score_word
+from nextgram.backoff.word_classes import ClassModel, class_ratio
 from nextgram.jit import inline, kernel, signed
 from nextgram.model.model import Model
-from nextgram.tasks.proofreading.classes import ClassModel, WordClasses, class_ratio
-from nextgram.tasks.proofreading.lexicon import Lexicon
 from nextgram.text.vocabulary import BOS, EOS, UNK
 from nextgram.trie.search import MISSING
 
@@ -28,24 +27,20 @@ _ENTRY = np.dtype([("id", np.int32), ("opening_id", np.int32), ("log10", np.floa
 class Evidence(NamedTuple):
     levels: Array
     entries: Array
-    classes: Array
-    class_models: tuple[ClassModel, ...]
+    classes: ClassModel
 
 
 class Fluency:
     """Text is an array of entries, with markers. An unknown word is the stand-in for its shape."""
 
-    def __init__(self, model: Model, lexicon: Lexicon) -> None:
-        self._model, self._known = model, len(lexicon)
-        self._classes = classes = WordClasses(lexicon)
-        entries = np.zeros(len(classes.table), _ENTRY)
+    def __init__(self, model: Model) -> None:
+        self._model, lexicon = model, model.lexicon  # `lookup` lives only as long as the model.
+        self.stand_in = lexicon.classes.stand_in
+        entries = np.zeros(len(lexicon.classes.of), _ENTRY)
         known = entries[: len(lexicon)]
         known["id"], known["opening_id"] = lexicon.ids, lexicon.opening_ids
         known["log10"] = lexicon.log10s
-        self._evidence = Evidence(model.lookup, entries, classes.table, classes.models)
-
-    def stand_in(self, word: str, is_name: bool) -> int:
-        return self._known + self._classes.shape(word, is_name)
+        self._evidence = Evidence(model.lookup, entries, lexicon.classes.model)
 
     def fits(self, text: Array) -> Array:
         """A row for each position."""
@@ -68,25 +63,13 @@ def _fit_along(evidence: Evidence, text: Array, first: int, contexts: Array, fit
         if id == BOS:
             fits[at, MIXED] = fits[at, BY_WORD] = fits[at, BY_CLASS] = 0
         else:
-            by_class = _class_ratio_at(evidence, text, at)
+            by_class = class_ratio(evidence.classes, text[max(at - 2, 0)], text[at - 1], text[at])
             by_word = 0.0 if id == UNK else score_word(levels, contexts, id)[0] - entry.log10
             mixed = _WORD_SHARE * np.exp(2.302585 * by_word) + (1 - _WORD_SHARE) * by_class
             fits[at, MIXED] = np.log10(mixed if id != UNK else 0.2 + 0.8 * by_class)
             fits[at, BY_WORD], fits[at, BY_CLASS] = max(by_word, -5.0), np.log10(by_class)
         if at + 1 < len(text):
             advance(levels, contexts, id)
-
-
-@inline
-def _class_ratio_at(evidence: Evidence, text: Array, at: int) -> float:
-    classes, total = evidence.classes, 0.0
-    for one, model in enumerate(evidence.class_models):
-        second, third = classes[text[at - 1], one], classes[text[at], one]
-        if text[at - 1] == BOS:
-            total += model.bigrams[second, third]
-        else:
-            total += class_ratio(model, classes[text[at - 2], one], second, third)
-    return total / len(evidence.class_models)
 
 
 @inline

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from itertools import combinations
 
+from nextgram.backoff.lexicon import ModelLexicon
 from nextgram.tasks.proofreading.english import HOMOPHONES, IRREGULAR_FORMS, groups
-from nextgram.tasks.proofreading.lexicon import Lexicon
 
 _SHORTEST_STEM = 3
 _LONGEST_AFFIX = 4
@@ -16,9 +16,9 @@ _FEWEST_STEMS = 3
 
 
 class Forms:
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: ModelLexicon) -> None:
         self._entries = lexicon.entries
-        words = [lexicon.words[entry] for entry in lexicon.spelled[:_STUDIED_WORDS]]
+        words = [lexicon.words[entry] for entry in lexicon.spelled[:_STUDIED_WORDS].tolist()]
         pairs = _ending_pairs(words)
         self._inflections = _partners(pairs[:_INFLECTIONS])
         self._derivations = _partners(pairs[:_DERIVATIONS])

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from nextgram.backoff.lexicon import ModelLexicon
 from nextgram.model.train import train
-from nextgram.tasks.proofreading.lexicon import Lexicon
 from nextgram.text.vocabulary import UNK
 
 _STUDIED_WORDS = 30_000
@@ -15,8 +15,8 @@ _BORROWED = 0.2  # The weight of a poor spelling: many right words are foreign o
 
 
 class Novelty:
-    def __init__(self, lexicon: Lexicon) -> None:
-        words = [lexicon.words[entry] for entry in lexicon.spelled[:_STUDIED_WORDS]]
+    def __init__(self, lexicon: ModelLexicon) -> None:
+        words = [lexicon.words[entry] for entry in lexicon.spelled[:_STUDIED_WORDS].tolist()]
         self._letters = train(
             text="\n".join(words) or "a",
             tokenizer="chars",

@@ -8,6 +8,7 @@ import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.tasks.proofreading.candidates import AT, Proposals, Word
+from nextgram.text.casefold import fold
 from nextgram.text.rules import TextRules
 from nextgram.text.vocabulary import BOS, EOS
 
@@ -74,7 +75,7 @@ class Reader:
         for sentence in RULES.sentences(text):
             tokens = []
             for token, start, end in RULES.tokenizer.locate(sentence):
-                if "-" in token and token[0].isalpha() and self._is_new(token.lower()):
+                if "-" in token and token[0].isalpha() and self._is_new(fold(token)):
                     for part in _PARTS.finditer(sentence, start, end):
                         folded = RULES.tokenizer.fold(part[0])
                         tokens.append((folded, at + part.start(), at + part.end()))
@@ -101,11 +102,12 @@ class Reader:
         spans.append((tokens[0][1], tokens[0][1]))
         is_opening = True
         for token, start, end in tokens:
-            small = token.lower()
-            has_capital = small != token
+            small, has_capital = fold(token), token.lower() != token
             if has_capital and not is_opening and len(token) > 1:
                 names.add(small)
-            is_name = has_capital and (small in names or token[1:] != small[1:] or not is_opening)
+            is_name = has_capital and (
+                small in names or token[1:] != token[1:].lower() or not is_opening
+            )
             if is_name or technical[start] or small in self._accepted:
                 word = proposals.trusted(small, has_capital)
             else:

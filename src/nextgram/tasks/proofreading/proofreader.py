@@ -15,6 +15,7 @@ from nextgram.tasks.proofreading.grammar import Grammar
 from nextgram.tasks.proofreading.language import Language
 from nextgram.tasks.proofreading.passage import RULES, Passage, Reader
 from nextgram.tasks.proofreading.verdicts import word_findings
+from nextgram.text.casefold import fold
 
 _TAG_WEIGHT = 0.5
 
@@ -88,4 +89,4 @@ def _accepted(words: Iterable[str]) -> frozenset[str]:
     if isinstance(words, str | bytes) or not isinstance(words, Iterable):
         raise InputTypeError(f"words must be a list of words, not {words!r:.40}")
     tokens = [token for word in words for one in RULES.tokens(word) for token in one]
-    return frozenset(token.lower() + ending for token in tokens for ending in ("", "'s"))
+    return frozenset(fold(token) + ending for token in tokens for ending in ("", "'s"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.tasks.proofreading.lexicon import Lexicon
+from nextgram.backoff.lexicon import ModelLexicon
 from nextgram.tasks.proofreading.passage import Passage
 from nextgram.text.vocabulary import BOS, EOS
 
@@ -18,7 +18,7 @@ _IMPLAUSIBLE = 2.6
 _SYMBOLS = frozenset("|`*#=+<>[]{}/\\&~^")
 
 
-def total_fit(text: str, passage: Passage, fits: Array, lexicon: Lexicon) -> tuple[float, int]:
+def total_fit(text: str, passage: Passage, fits: Array, lexicon: ModelLexicon) -> tuple[float, int]:
     """The sum that `acceptability` averages, and the number of words and sentence ends in it."""
     total, count = float(fits.sum(axis=0) @ _WEIGHTS), 0
     ends_in_stop = text.rstrip().endswith((".", "?", "!"))

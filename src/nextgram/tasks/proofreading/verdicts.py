@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nextgram.arrays import Array
+from nextgram.backoff.lexicon import ModelLexicon
 from nextgram.tasks.proofreading.candidates import (
     ARTICLE,
     AT,
@@ -19,7 +20,6 @@ from nextgram.tasks.proofreading.candidates import (
 )
 from nextgram.tasks.proofreading.channel import Weighed
 from nextgram.tasks.proofreading.findings import Finding
-from nextgram.tasks.proofreading.lexicon import Lexicon
 from nextgram.tasks.proofreading.passage import Passage
 
 _LEAST_ODDS = -0.3  # A finding needs odds of one to two,
@@ -38,7 +38,7 @@ _KINDS = {
 
 
 def word_findings(
-    text: str, passage: Passage, weighed: Weighed, lexicon: Lexicon
+    text: str, passage: Passage, weighed: Weighed, lexicon: ModelLexicon
 ) -> Iterator[Finding]:
     """The strongest evidence goes first, and claims its words."""
     taken: set[int] = set()
@@ -99,7 +99,7 @@ def _needed_confidence(reason: int, is_known: bool) -> float:
     return 0.5 if is_known else 0.4
 
 
-def _written_like(written: str, entries: list[int], lexicon: Lexicon) -> str:
+def _written_like(written: str, entries: list[int], lexicon: ModelLexicon) -> str:
     suggestion = " ".join(lexicon.spelling(entry) for entry in entries if entry >= 0)
     if "’" in written:
         suggestion = suggestion.replace("'", "’")

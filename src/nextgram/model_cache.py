@@ -1,0 +1,78 @@
+"""Arrays derived from a large saved model, kept in the user's cache for the next process.
+
+A file is named by the model's checksum and a hash of our source, so it is never out of date, only
+unused. One that is missing or damaged is made again, and where none can be written none is kept.
+"""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from nextgram import storage
+from nextgram.arrays import Array
+from nextgram.errors import NextgramError
+from nextgram.files import PathLike, user_cache
+
+KIND = "derived"
+SMALLEST_MODEL = 8 << 20
+"""In bytes. From a smaller one, deriving is about as quick as reading."""
+MAX_BYTES = 2 << 30
+"""Beyond this, the files that were used longest ago are removed."""
+_CHECKSUM_BYTES = 16
+
+Build = Callable[[], Mapping[str, Array]]
+
+
+def checksum_of(path: PathLike) -> str | None:
+    """What `kept` knows a model file by: its last bytes. None if it is too small to matter."""
+    with suppress(OSError), open(path, "rb") as file:
+        if file.seek(0, os.SEEK_END) >= SMALLEST_MODEL:
+            file.seek(-_CHECKSUM_BYTES, os.SEEK_END)
+            return file.read().hex()
+    return None
+
+
+def kept(checksum: str | None, name: str, build: Build) -> dict[str, Array]:
+    """What `build` gives, read-only. A model without a `checksum` leaves nothing on the disk."""
+    if checksum is None:
+        return _read_only(build())
+    path = user_cache() / "derived" / f"{checksum}-{_source_hash()}-{name}.{KIND}"
+    with suppress(NextgramError, OSError):
+        arrays = storage.load(path, KIND)[1]
+        with suppress(OSError):
+            os.utime(path)
+        return arrays
+    arrays = _read_only(build())
+    with suppress(NextgramError, OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # They show the model's words.
+        storage.save(path, KIND, {}, arrays)
+        path.chmod(0o600)
+        _trim(path.parent)
+    return arrays
+
+
+def _read_only(arrays: Mapping[str, Array]) -> dict[str, Array]:
+    """As a file gives them, so that a kernel is compiled for one type of array."""
+    views = {name: np.ascontiguousarray(array).view() for name, array in arrays.items()}
+    for view in views.values():
+        view.flags.writeable = False
+    return views
+
+
+def _trim(folder: Path) -> None:
+    files, total = [(path.stat(), path) for path in folder.iterdir()], 0
+    for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
+        total += status.st_size
+        if total > MAX_BYTES:
+            path.unlink(missing_ok=True)
+
+
+@cache
+def _source_hash() -> str:
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    return xxhash.xxh3_64_hexdigest(b"".join(map(Path.read_bytes, sources)))
