@@ -47,7 +47,7 @@ def fill(model: Model, text: str, k: int = 5) -> list[Prediction]:
 
     With several blanks, each prediction has a word for each of them, with a space between.
     """
-    need_words(model, "filling blanks", "chars")
+    model = need_words(model, "filling blanks", "chars")
     check_text(text)
     k = whole_number("k", k, 1, MAX_FILLINGS)
     if not 0 < (count := len(BLANK.findall(text))) <= MAX_BLANKS:

@@ -1,6 +1,8 @@
 """What the tasks that deal in whole words ask of a model and of their input."""
 
 from nextgram.errors import InputError, InputTypeError
+from nextgram.files import PathLike
+from nextgram.model.load import as_model
 from nextgram.model.model import Model
 
 MAX_TEXT = 100_000
@@ -8,16 +10,16 @@ MAX_TEXT = 100_000
 _WORD_TOKENIZERS = ("words", "whitespace", "sequences")
 
 
-def need_words(model: Model, task: str, *others: str) -> None:
-    """Refuse a model whose tokens are not words, unless its tokenizer is one of `others`."""
-    if not isinstance(model, Model):
-        raise InputTypeError(f"{task} takes a model from train or load, not {model!r:.40}")
+def need_words(model: Model | PathLike, task: str, *others: str) -> Model:
+    """The model, loaded if need be. Its tokens must be words, or its tokenizer one of `others`."""
+    model = as_model(model)
     name = model.rules.tokenizer.name
     if name not in _WORD_TOKENIZERS + others:
         raise InputError(
             f"{task} needs a model of whole words, but this one has the {name} tokenizer; "
             "train it with the words tokenizer"
         )
+    return model
 
 
 def check_text(text: object, longest: int | None = MAX_TEXT) -> None:

@@ -33,7 +33,7 @@ class Prefixes:
 
     def next_characters(self, prefix: str) -> list[str]:
         """Each character that follows `prefix` in some token."""
-        (at, high), found = self.range(prefix), []
+        (at, high), found = self.range(prefix), list[str]()
         while at < high:
             following = self._sorted[at].decode()[len(prefix) : len(prefix) + 1]
             found += following

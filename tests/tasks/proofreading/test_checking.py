@@ -111,10 +111,10 @@ def test_models_without_counts_or_case(village, village_text, tmp_path):
 
 
 def test_what_cannot_be_used_is_refused(reader):
-    with pytest.raises(nextgram.InputError, match=r"model of words.*chars"):
+    with pytest.raises(nextgram.InputError, match=r"whole words.*chars"):
         nextgram.Proofreader(nextgram.train(text="some letters", tokenizer="chars"))
-    with pytest.raises(nextgram.InputTypeError, match="must come from"):
-        nextgram.Proofreader("english.ngram")
+    with pytest.raises(nextgram.InputTypeError, match="must name a file"):
+        nextgram.Proofreader(3)
     with pytest.raises(nextgram.InputTypeError, match="string"):
         reader.check(b"bytes")
 

@@ -37,7 +37,7 @@ class Chat:
         memory: PathLike | None = None,
     ) -> None:
         """With `learn`, it picks up words and phrases from messages. `memory` is from `save`."""
-        need_words(model, "a chat")
+        model = need_words(model, "a chat")
         self.model, self.learns = model, learn
         chance = Random(None if seed is None else whole_number("seed", seed, -(2**256)))
         self._notebook = Notebook(model, memory)

@@ -25,7 +25,7 @@ class Predictor:
 
     def __init__(self, model: Model, memory: PathLike | None = None) -> None:
         """`memory` is a file from `save` to start from."""
-        need_words(model, "predictive text")
+        model = need_words(model, "predictive text")
         self.model = model
         self._notebook = Notebook(model, memory)
         self._weigher: Weigher | None = None

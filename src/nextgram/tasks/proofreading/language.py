@@ -8,7 +8,7 @@ from nextgram.tasks.words import need_words
 
 class Language:
     def __init__(self, model: Model) -> None:
-        need_words(model, "proofreading")
+        model = need_words(model, "proofreading")
         self.lexicon = model.lexicon
         self.fluency = Fluency(model)
         self.proposals = Proposals(self.lexicon, self.fluency)
