@@ -1,6 +1,7 @@
 """From a request to texts: a prompt, then as many sentences or words as were asked for."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,10 @@ from nextgram.generation.constraints import Bans, phrases_to_include
 from nextgram.generation.options import Request
 from nextgram.generation.prompts import Prompt, read_prompt
 from nextgram.generation.rejection import Chooser, Sentence
-from nextgram.generation.sample import BANNED, candidates
+from nextgram.generation.sample import BANNED, candidates, longest_context
 from nextgram.generation.walker import Room
 from nextgram.text.traits import count_words
+from random import Random
 
 DEFAULT_WORDS = 50  # For a model whose text has no ends.
 
@@ -35,16 +37,33 @@ def write(chain: Chain, prompt: str, count: int, request: Request) -> list[str]:
     return texts
 
 
-def options_after(chain: Chain, history: Array, request: Request) -> list[Prediction]:
-    """What one step of generation chooses among, likeliest first."""
+class Step(NamedTuple):
+    """One draw of the chain, laid open."""
+
+    choices: list[Prediction]
+    """Every token that may come next, likeliest first."""
+    context: int
+    """How many of the last tokens they depend on."""
+    point: float
+    """The random number. The choices share out 0 to 1 in their order."""
+    rank: int | None
+    """The place of the drawn token in `choices`; None if nothing can follow."""
+
+    def __repr__(self) -> str:
+        drawn = None if self.rank is None else self.choices[self.rank].token
+        return f"<Step: {drawn!r} of {len(self.choices):,} choices after {self.context} tokens>"
+
+
+def take_step(chain: Chain, history: Array, request: Request) -> Step:
     levels, style = chain.trie.levels, request.style(chain.trie.has_counts, chain.normalised)
-    bans = Bans.of(chain, request.avoid).flags
-    words, chances = candidates(levels, find_contexts(levels, history), bans, style)
+    contexts = find_contexts(levels, history)
+    words, chances = candidates(levels, contexts, Bans.of(chain, request.avoid).flags, style)
     order, tokens = np.lexsort((words, -chances)), chain.vocabulary.tokens
-    return [
-        Prediction(tokens[w], p)
-        for w, p in zip(words[order].tolist(), chances[order].tolist(), strict=True)
-    ]
+    words, chances = words[order], chances[order]
+    choices = list(map(Prediction, map(tokens.__getitem__, words.tolist()), chances.tolist()))
+    point = Random(request.seed).random()
+    rank = int(np.searchsorted(chances.cumsum()[:-1], point, "right")) if choices else None
+    return Step(choices, longest_context(levels, contexts), point, rank)
 
 
 class _Writer:

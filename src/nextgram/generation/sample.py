@@ -92,8 +92,8 @@ def _pick(levels: Array, totals: Array, k: int, context: int, styles: Array, of_
     return NOTHING
 
 
-@inline
-def _longest(levels: Array, contexts: Array) -> int:
+@kernel
+def longest_context(levels: Array, contexts: Array) -> int:
     """The length of the longest context after which something was seen."""
     for k in range(len(levels) - 1, 0, -1):
         starts, context = levels[k].starts, contexts[k]
@@ -105,7 +105,7 @@ def _longest(levels: Array, contexts: Array) -> int:
 @inline
 def draw(levels: Array, totals: Array, contexts: Array, bans: Array, styles: Array) -> int:
     """The next token, or `NOTHING` if it takes `draw_from_list` to find one."""
-    style, longest = styles[0], _longest(levels, contexts)
+    style, longest = styles[0], longest_context(levels, contexts)
     barred = BANNED if longest or style.smoothed else BANNED | NOT_ALONE
     k = longest
     for _ in range(0 if style.listed else _TRIES):
@@ -136,7 +136,7 @@ def draw_from_list(levels: Array, contexts: Array, bans: Array, styles: Array) -
 @kernel
 def candidates(levels: Array, contexts: Array, bans: Array, styles: Array) -> tuple[Array, Array]:
     """Every token that `draw` may return, and its chance."""
-    style, longest = styles[0], _longest(levels, contexts)
+    style, longest = styles[0], longest_context(levels, contexts)
     if style.smoothed:
         words, weights = _whole_distribution(levels, contexts, longest)
     else:
