@@ -19,6 +19,7 @@ from .errors import NextgramWarning as NextgramWarning
 from .evaluate.compare import compare as compare
 from .evaluate.files import score_files as score_files
 from .evaluate.filter import filter_records as filter_records
+from .generation.generate import Step as Step
 from .index.counts import count_ngrams as count_ngrams
 from .index.index import Index as Index
 from .model.info import ModelInfo as ModelInfo

@@ -1,6 +1,7 @@
 """From a request to texts: a prompt, then as many sentences or words as were asked for."""
 
 from dataclasses import replace
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,6 @@ from nextgram.generation.rejection import Chooser, Sentence
 from nextgram.generation.sample import BANNED, candidates, longest_context
 from nextgram.generation.walker import Room
 from nextgram.text.traits import count_words
-from random import Random
 
 DEFAULT_WORDS = 50  # For a model whose text has no ends.
 

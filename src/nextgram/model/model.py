@@ -19,7 +19,7 @@ from nextgram.errors import InputError, InputTypeError, whole_number
 from nextgram.files import PathLike
 from nextgram.formats.save import save_contents
 from nextgram.generation.chain import Chain
-from nextgram.generation.generate import options_after, write
+from nextgram.generation.generate import Step, take_step, write
 from nextgram.generation.options import MAX_TEXTS, GenerateOptions, Request
 from nextgram.jit import bound
 from nextgram.model.info import ModelInfo
@@ -79,10 +79,35 @@ class Model:
         return write(self._chain, prompt, count, Request.of(options)) if count else []
 
     def choices(
-        self, text: str | Sequence[str] = "", **options: Unpack[GenerateOptions]
+        self,
+        text: str | Sequence[str] = "",
+        *,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        avoid: str | Iterable[str] | None = None,
+        smoothed: bool = False,
     ) -> list[Prediction]:
-        """Every token that `generate` might draw next, `</s>` too, with its chance."""
-        return options_after(self._chain, self.history(text), Request.of(options))
+        """Every token that the chain might draw next, `</s>` too, with its chance."""
+        return self.step(
+            text, temperature=temperature, top_k=top_k, top_p=top_p, avoid=avoid, smoothed=smoothed
+        ).choices
+
+    def step(
+        self,
+        text: str | Sequence[str] = "",
+        *,
+        seed: int | None = None,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        avoid: str | Iterable[str] | None = None,
+        smoothed: bool = False,
+    ) -> Step:
+        """`choices`, the length of the context that they come from, and one draw among them."""
+        shape = {"temperature": temperature, "top_k": top_k, "top_p": top_p}
+        request = Request.of({"seed": seed, "avoid": avoid, "smoothed": smoothed, **shape})
+        return take_step(self._chain, self.history(text), request)
 
     # Predicting
 
