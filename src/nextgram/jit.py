@@ -38,6 +38,12 @@ def inline(function: Function) -> Function:
     return cast("Function", decorate(function))
 
 
+def step(function: Function) -> Function:
+    """Like `inline`, for a step that is taken too seldom to be worth a copy in every caller."""
+    decorate = numba.njit(forceinline=False, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)
+    return cast("Function", decorate(function))
+
+
 def bound(function: Function, *example: object) -> Function:
     """The kernel's machine code for arguments like `example`, without the type check per call."""
     signature = tuple(numba.typeof(argument) for argument in example)
@@ -88,6 +94,11 @@ store: Callable[[int, int], None] = intrinsic(
 
 prefetch: Callable[[int], None] = _machine_operation(types.void, _emit_prefetch)
 """Start fetching an address into the cache. Any address is safe."""
+
+popcount: Callable[[int], int] = _machine_operation(
+    types.int64, lambda code, bits: code.ctpop(bits)
+)
+"""How many bits of an integer are set."""
 
 as_float: Callable[[int], float] = _machine_operation(types.float32, _emit_float)
 """The low 32 bits of an integer, read as a float."""

@@ -5,9 +5,7 @@ from hypothesis import strategies as st
 from reference import Reference, corpora, stored_ngrams, train_lines, zipf_lines
 
 import nextgram
-from nextgram.runtime.chunked import Chunked
 from nextgram.trie import count, suffix_links, windows
-from nextgram.trie.columns import Column, packed
 
 
 @given(corpora, st.integers(1, 12), st.booleans(), st.sampled_from([2, 7, 1 << 17]))
@@ -40,12 +38,3 @@ def test_the_file_does_not_depend_on_how_the_work_is_done(tmp_path, monkeypatch,
     for module in (count, suffix_links):  # As with more than 2^31 tokens.
         monkeypatch.setattr(module, "index_type", lambda _: np.dtype(np.int64))
     assert saved(threads=2) == expected
-
-
-@given(st.integers(1, 56), st.data())
-def test_columns_round_trip_at_every_width(bits, data):
-    values = data.draw(st.lists(st.integers(0, 2**bits - 1), max_size=80))
-    column = Column(
-        packed(Chunked.of(np.array(values, np.int64)), bits).gather(), bits, len(values)
-    )
-    assert column.integers().tolist() == values

@@ -53,9 +53,7 @@ class ModelInfo:
             fallback_orders=origin.fallback_orders,
             pruned=origin.pruned,
             has_counts=trie.has_counts,
-            quantised=any(
-                name.endswith(("log10s.table", "backoffs.table")) for name in trie.arrays
-            ),
+            quantised=any(name.endswith("log10s.table") for name in trie.arrays),
             weights=origin.weights,
             bytes=trie.nbytes + extras,
         )

@@ -64,7 +64,7 @@ def resmooth(
 
 
 _SMOOTHED_BYTES = 8  # What smoothing adds for each n-gram, at least.
-_SAVED_BYTES = 5  # What each takes in any file, at least.
+_SAVED_BYTES = 4  # What each takes in any file, at least.
 
 
 @dataclass(frozen=True)
@@ -187,5 +187,7 @@ def from_counts(
     if size < len(vocabulary):
         vocabulary = vocabulary.select(np.arange(size))
         habits = None if habits is None else habits[habits[:, 0] < size]
-    trie = PackedTrie.of_chunked(smoothed.levels, min(work.workers, thread_count(None)))
+    trie = PackedTrie.of_chunked(
+        smoothed.levels, min(work.workers, thread_count(None)), work.store.put
+    )
     return Contents(text.rules, vocabulary, trie, origin, text.fingerprints, habits)

@@ -10,11 +10,9 @@ from nextgram.errors import InputError, option, whole_number
 from nextgram.files import PathLike
 from nextgram.model.load import as_model
 from nextgram.model.model import Model
-from nextgram.runtime.chunked import Chunked
 from nextgram.runtime.threads import in_order, thread_count
 from nextgram.runtime.workspace import parse_size
 from nextgram.transform.prune import entropy_pruner
-from nextgram.trie.columns import BASE_SHIFT, Column, bits_for, packed
 from nextgram.trie.packed import REALS, PackedTrie
 
 _FINEST = 1 << 14  # Cells for each unit of log10.
@@ -23,42 +21,16 @@ _EXACT = np.array([0, -np.inf], np.float32)  # "No weight" and "impossible" keep
 
 
 def quantised(model: Model, bits: int) -> Model:
-    columns = {
-        (order, name): column
-        for order, level in enumerate(model._contents.trie.columns, 1)
-        for name, column in level.items()
-        if name != "counts"
-    }
-    smaller = in_order(partial(_smallest, bits), columns.items(), thread_count(None))
-    named = {f"{order}.{name}": one for (order, name), one in zip(columns, smaller, strict=True)}
-    return Model(replace(model._contents, trie=PackedTrie.of_columns(named), fingerprints=()))
+    trie = model._contents.trie.unpacked(REALS)
+    # A table of 2^bits values must save more than it takes.
+    columns = [one for one in trie.log10s[1:] + trie.backoffs[1:] if len(one) > 2 << bits]
+    list(in_order(partial(_round, bits=bits), columns, thread_count(None)))
+    packed = PackedTrie.of(trie, smallest=True)
+    return Model(replace(model._contents, trie=packed, fingerprints=()))
 
 
-def _smallest(bits: int, item: tuple[tuple[int, str], Column]) -> Column:
-    (order, name), column = item
-    if name == "starts":
-        return min(column, _from_bases(column.narrow_integers()), key=_size)
-    if name in REALS and order > 1 and column.length:
-        return min(column, _coded(column.reals(), bits), key=_size)
-    return column
-
-
-def _size(column: Column) -> int:
-    return column.data.nbytes + (0 if column.table is None else column.table.nbytes)
-
-
-def _column(values: Array, bits: int, table: Array) -> Column:
-    return Column(packed(Chunked.of(values), bits).gather(), bits, len(values), table)
-
-
-def _from_bases(starts: Array) -> Column:
-    bases = starts[:: 1 << BASE_SHIFT]
-    steps = starts - np.repeat(bases, 1 << BASE_SHIFT)[: len(starts)]
-    return _column(steps, bits_for(int(steps.max())), bases.astype(np.int64))
-
-
-def _coded(values: Array, bits: int) -> Column:
-    """Codes on the finest even grid whose occupied cells fit; each stands for its cell's mean.
+def _round(values: Array, bits: int) -> None:
+    """Move each value to the mean of its cell, on the finest even grid that has 2^bits in use.
 
     Equal shares of the values would be coarsest for the likely n-grams, which are few but are
     looked up most. An even grid bounds every error alike, and an outlier costs it one code.
@@ -82,12 +54,10 @@ def _coded(values: Array, bits: int) -> Column:
     occupied = np.flatnonzero(counts[:size])
     groups = _grouped(occupied, (1 << bits) - len(_EXACT))
     means = np.bincount(groups, sums[occupied]) / np.bincount(groups, counts[occupied])
-    codebook = np.zeros(1 << bits, np.float32)
-    codebook[: len(_EXACT) + len(means)] = np.concatenate([_EXACT, means])
-    code_of = np.zeros(len(counts), np.int32)
-    code_of[occupied], code_of[size:] = groups + len(_EXACT), range(len(_EXACT))
-    codes = np.concatenate([code_of[cells_of(values[start:stop])] for start, stop in spans])
-    return _column(codes, bits, codebook)
+    rounded = np.zeros(len(counts), np.float32)
+    rounded[occupied], rounded[size:] = means[groups], _EXACT
+    for start, stop in spans:
+        values[start:stop] = rounded[cells_of(values[start:stop])]
 
 
 def _grouped(cells: Array, most: int) -> Array:

@@ -5,32 +5,40 @@ and an offset past 2^32 are data for the same kernels.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import partial
-from itertools import chain
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from nextgram.arrays import SPAN_LENGTH, Array, Record, Span, cut, index_type
+from nextgram.arrays import Array, Record, cut, index_type
 from nextgram.jit import (
     CHECK_BOUNDS,
-    address_of,
     as_float,
     inline,
     kernel,
     load,
+    popcount,
     prefetch,
     signed,
-    store,
+    step,
 )
-from nextgram.runtime.chunked import Chunked
-from nextgram.runtime.threads import in_order
-from nextgram.storage import Streamed, expect
+from nextgram.storage import expect
 
 MAX_BITS = 56
-BASE_SHIFT = 6  # An offset column with bases has one for every 64 values.
-COLUMN = np.dtype([(name, np.int64) for name in ("address", "bits", "mask", "length", "table")])
+RUN_BITS = 6
+RUN = 1 << RUN_BITS  # So many values share a base, or a word of flags.
+_FIELDS = "address", "bits", "mask", "length", "table", "flags", "ranks", "high", "high_bits"
+COLUMN = np.dtype([(name, np.int64) for name in _FIELDS])
+
+
+class Patches(NamedTuple):
+    """The high bits of the values that are too large for their column's width."""
+
+    flags: Array
+    """A bit for each value."""
+    ranks: Array
+    """For each word of `flags`, how many are set before it."""
+    high: "Column"
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,7 @@ class Column:
     length: int
     table: Array | None = None
     """For reals, the float32 that each code stands for; for offsets, the int64 bases to add."""
+    patches: Patches | None = None
 
     @classmethod
     def over(cls, array: Array) -> "Column":
@@ -52,15 +61,35 @@ class Column:
 
     @classmethod
     def from_file(cls, name: str, arrays: Mapping[str, Any], shape: list[int]) -> "Column":
-        data, (bits, length) = arrays[name], shape
+        data, (bits, length, *high_shape) = arrays[name], shape
         expect(type(bits) is type(length) is int and 1 <= bits <= MAX_BITS, f"{name} has no width")
         expect(length >= 0 and data.nbytes == packed_size(length, bits), f"{name} has another size")
-        return cls(data.reshape(-1).view(np.uint8), bits, length, arrays.get(f"{name}.table"))
+        column = cls(data.reshape(-1).view(np.uint8), bits, length, arrays.get(f"{name}.table"))
+        if not high_shape:
+            return column
+        flags, high = arrays[f"{name}.flags"], cls.from_file(f"{name}.high", arrays, high_shape[:2])
+        expect(
+            (flags.dtype, flags.shape) == (np.int64, (-(-length // RUN),)), f"{name} lacks flags"
+        )
+        flags = flags.view()
+        flags.flags.writeable = False  # One array type, so the kernel is compiled once.
+        ranks = _ranks(flags)
+        expect(ranks[-1] == high.length and bits + high.bits <= MAX_BITS, f"{name} lacks patches")
+        return replace(column, patches=Patches(flags, ranks, high))
+
+    @property
+    def width(self) -> int:
+        """The most bits that a value has."""
+        return self.bits + (self.patches.high.bits if self.patches else 0)
 
     def record(self) -> tuple[int, ...]:
         """This column as a `COLUMN`. It is valid only while the column is alive."""
         table = 0 if self.table is None else self.table.ctypes.data
-        return self.data.ctypes.data, self.bits, (1 << self.bits) - 1, self.length, table
+        plain = self.data.ctypes.data, self.bits, (1 << self.bits) - 1, self.length, table
+        if self.patches is None:
+            return *plain, 0, 0, 0, 0
+        flags, ranks, high = self.patches
+        return *plain, flags.ctypes.data, ranks.ctypes.data, high.data.ctypes.data, high.bits
 
     def records(self) -> Array:
         return np.array([self.record()], COLUMN)
@@ -73,17 +102,20 @@ class Column:
 
     def narrow_integers(self) -> Array:
         """All of `integers`, as int32 if they fit."""
-        out = np.empty(self.length, index_type(self.extent()[1]))
+        out = np.empty(self.length, index_type(self._bound()))
         for start, stop in cut(self.length):
             out[start:stop] = self.integers(start, stop)
         return out
+
+    def _bound(self) -> int:
+        return (0 if self.table is None else int(self.table.max())) + (1 << self.width) - 1
 
     def reals(self, start: int = 0, stop: int | None = None) -> Array:
         """Unpack a range of float32 values."""
         stop = self.length if stop is None else stop
         if self.table is None:
             return self.data[4 * start : 4 * stop].view(np.float32)
-        values: Array = self.table[Column(self.data, self.bits, self.length).integers(start, stop)]
+        values: Array = self.table[replace(self, table=None).integers(start, stop)]
         return values
 
     def extent(self) -> tuple[bool, int]:
@@ -95,56 +127,29 @@ def packed_size(length: int, bits: int) -> int:
     return (length * bits + 63) // 64 * 8 + 8
 
 
-def bits_for(largest: int) -> int:
-    return max(largest.bit_length(), 1)
-
-
-def packed(values: Chunked, bits: int, threads: int = 1) -> Streamed:
-    """The bytes of a column that holds `values`: non-negative integers, or float32 at 32 bits."""
-    dtype = np.dtype(np.float32 if values.dtype.kind == "f" else np.uint8)
-    pieces = in_order(
-        partial(_packed_piece, values, bits), cut(len(values), 4 * SPAN_LENGTH), threads
-    )
-    shape = (packed_size(len(values), bits) // dtype.itemsize,)
-    return Streamed(
-        dtype, shape, (piece.view(dtype) for piece in chain(pieces, [np.zeros(8, np.uint8)]))
-    )
-
-
-def _packed_piece(values: Chunked, bits: int, span: Span) -> Array:
-    """Whole 64-bit words, so that pieces join end to end."""
-    own = values.read(*span)
-    if own.dtype.kind == "f":
-        return np.append(own, np.float32(0)) if len(own) % 2 else own
-    out = np.empty(packed_size(len(own), bits), np.uint8)
-    _pack(own, bits, out)
-    return out[:-8]
-
-
-@kernel
-def _pack(values: Array, bits: int, out: Array) -> None:
-    out[-16:] = 0
-    pending = filled = at = 0
-    for value in values:
-        pending |= signed(value) << filled
-        store(address_of(out) + at, pending)
-        filled += bits
-        at += filled >> 3
-        pending >>= filled & ~7
-        filled &= 7
-
-
 @inline
 def integer(column: Record, index: int) -> int:
     if CHECK_BOUNDS and not 0 <= index < column.length:
         raise IndexError("read past the end of a column")
     bit = index * column.bits
-    return load(column.address + (bit >> 3)) >> (bit & 7) & column.mask  # type: ignore[no-any-return]
+    low: int = load(column.address + (bit >> 3)) >> (bit & 7) & column.mask
+    return low | _high_bits(column, signed(index)) if column.flags else low
+
+
+@step
+def _high_bits(column: Record, index: int) -> int:
+    run, place = 8 * (index >> RUN_BITS), index & RUN - 1
+    flags = load(column.flags + run)
+    if not flags >> place & 1:
+        return 0
+    bit = (load(column.ranks + run) + popcount(flags & (1 << place) - 1)) * column.high_bits
+    high: int = load(column.high + (bit >> 3)) >> (bit & 7) & (1 << column.high_bits) - 1
+    return high << signed(column.bits)
 
 
 @inline
 def offset(column: Record, index: int) -> int:
-    base = load(column.table + 8 * (index >> BASE_SHIFT)) if column.table else 0
+    base = load(column.table + 8 * (index >> RUN_BITS)) if column.table else 0
     return base + integer(column, index)
 
 
@@ -162,13 +167,24 @@ def fetch_soon(column: Record, index: int) -> None:
 
 
 @kernel
+def _ranks(flags: Array) -> Array:
+    """How many bits are set before each word, and then in all."""
+    ranks = np.zeros(len(flags) + 1, np.int64)
+    for i in range(len(flags)):
+        ranks[i + 1] = ranks[i] + popcount(flags[i])
+    return ranks
+
+
+@kernel
 def _unpack(columns: Array, start: int, out: Array) -> None:
+    """Fill `out` with the values of `columns[0]` from `start` on."""
     for i in range(len(out)):
         out[i] = offset(columns[0], start + i)
 
 
 @kernel
 def _extent(columns: Array) -> tuple[bool, int]:
+    """`Column.extent`, for `columns[0]`."""
     rising, largest = True, 0
     for i in range(columns[0].length):
         value = offset(columns[0], i)

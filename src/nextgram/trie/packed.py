@@ -1,19 +1,21 @@
 """The trie's form in queries and files: each column in as few bits as it needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from nextgram.arrays import SPAN_LENGTH, Array, cut
-from nextgram.runtime.chunked import Chunked
+from nextgram.arrays import Array
+from nextgram.runtime.chunked import Chunked, Part
 from nextgram.runtime.threads import in_order, thread_count
 from nextgram.storage import Arrays, Streamed, expect, gathered
+from nextgram.trie import bitpack
 from nextgram.trie.chunked import MAX_ORDER, ChunkedLevel
-from nextgram.trie.columns import BASE_SHIFT, COLUMN, Column, bits_for, packed
+from nextgram.trie.columns import COLUMN, RUN, RUN_BITS, Column
 from nextgram.trie.trie import COLUMNS, Trie
 
+SHRUNK_FROM = 1 << 16  # A shorter column is not worth compiling more kernels for.
 REALS = ("log10s", "backoffs")
 LEVEL = np.dtype([(name, COLUMN) for name in COLUMNS])
 
@@ -23,41 +25,36 @@ class PackedTrie:
 
     def __init__(self, shapes: dict[str, list[int]], arrays: Arrays) -> None:
         self.shapes = shapes
-        """The bits of a value and the number of values. "2.words" has the bigrams' last words."""
+        """For each column, such as "2.words": its bits and length, and those of any patches."""
         self.arrays = arrays
         """As a file holds them. Those that are `Streamed` can be read once: saved or `loaded`."""
-        self.sizes = [length for name, (_, length) in shapes.items() if name.endswith(".words")]
+        self.sizes = [shape[1] for name, shape in shapes.items() if name.endswith(".words")]
         """How many n-grams each level has."""
         self.order, self.has_counts = len(self.sizes), "1.counts" in shapes
 
     @classmethod
-    def of(cls, trie: Trie) -> "PackedTrie":
-        return cls.of_chunked(trie.chunked(), thread_count(None)).loaded()
+    def of(cls, trie: Trie, smallest: bool = False) -> "PackedTrie":
+        return cls.of_chunked(trie.chunked(), thread_count(None), smallest=smallest).loaded()
 
     @classmethod
-    def of_chunked(cls, levels: list[ChunkedLevel], threads: int) -> "PackedTrie":
-        """The packing is done as the arrays are read."""
+    def of_chunked(
+        cls,
+        levels: list[ChunkedLevel],
+        threads: int,
+        keep: Callable[[Array], Part] = Part.of,
+        smallest: bool = False,
+    ) -> "PackedTrie":
+        """Most of the packing is done as the arrays are read. `smallest` costs some speed."""
         shapes: dict[str, list[int]] = {}
         arrays: dict[str, Array | Streamed] = {}
         for order, level in enumerate(levels, 1):
             for name, values in vars(level).items():
-                if values is None:
-                    continue
-                largest = {"starts": len(level), "words": len(levels[0])}.get(name)
-                bits = 32 if name in REALS else bits_for(largest or _largest(values, threads))
-                shapes[f"{order}.{name}"] = [bits, len(values)]
-                arrays[f"{order}.{name}"] = packed(values, bits, threads)
+                if values is not None:
+                    largest = {"starts": len(level), "words": len(levels[0])}.get(name)
+                    shape, own = _packed(name, values, largest, threads, keep, smallest)
+                    shapes[f"{order}.{name}"] = shape
+                    arrays |= {f"{order}.{name}{ending}": one for ending, one in own.items()}
         return cls(shapes, arrays)
-
-    @classmethod
-    def of_columns(cls, columns: Mapping[str, Column]) -> "PackedTrie":
-        arrays = {}
-        for name, column in columns.items():
-            plain_reals = name.endswith(REALS) and column.table is None
-            arrays[name] = column.data.view(np.float32 if plain_reals else np.uint8)
-            if column.table is not None:
-                arrays[f"{name}.table"] = column.table
-        return cls({name: [one.bits, one.length] for name, one in columns.items()}, arrays)
 
     def loaded(self) -> "PackedTrie":
         """With every array in memory."""
@@ -134,9 +131,27 @@ class PackedTrie:
         return PackedTrie, (self.shapes, self.arrays)  # Addresses would mean nothing elsewhere.
 
 
-def _largest(values: Chunked, threads: int) -> int:
-    spans = cut(len(values), 4 * SPAN_LENGTH)
-    return max(in_order(lambda span: int(values.read(*span).max()), spans, threads), default=0)
+def _packed(
+    name: str,
+    column: Chunked,
+    largest: int | None,
+    threads: int,
+    keep: Callable[[Array], Part],
+    smallest: bool,
+) -> bitpack.PackedColumn:
+    """Patches cost a look-up, so ordinarily only counts have them: scoring does not read those."""
+    shrinks = smallest or len(column) >= SHRUNK_FROM
+    values = bitpack.Values.of(column, threads, largest)
+    if name in REALS:
+        few = smallest or (shrinks and name == "backoffs")
+        if not (codes := bitpack.coded(column, threads) if few else None):
+            return bitpack.floats(column)
+        values = codes
+    elif name == "starts" and shrinks and len(column) > RUN:
+        values = bitpack.from_bases(values)
+    if smallest or (shrinks and name == "counts"):
+        return bitpack.patched(values, keep)
+    return bitpack.plain(values)
 
 
 def _are_logarithms(column: Column) -> bool:
@@ -151,11 +166,14 @@ def _check_shapes(level: Mapping[str, Column], contexts: int) -> None:
         expect(column.length == length, f"a column of {name} has another length than its level")
         table = None if column.table is None else (column.table.dtype, column.table.shape)
         if name in REALS:
-            coded = table == (np.dtype(np.float32), (1 << column.bits,))
-            expect(coded or (table is None and column.bits == 32), f"{name} cannot be decoded")
+            coded = table == (np.dtype(np.float32), (1 << column.width,))
+            expect(
+                coded or (table is None and column.bits == column.width == 32),
+                f"{name} cannot be decoded",
+            )
         else:
             based = name == "starts" and table == (
                 np.dtype(np.int64),
-                ((contexts >> BASE_SHIFT) + 1,),
+                ((contexts >> RUN_BITS) + 1,),
             )
             expect(based or table is None, f"{name} cannot be decoded")
