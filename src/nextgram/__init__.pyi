@@ -3,6 +3,7 @@ from .analysis.graph import chain_graph as chain_graph
 from .analysis.graph import transition_matrix as transition_matrix
 from .analysis.sentiment import Lexicon as Lexicon
 from .analysis.sentiment import sentiment_arc as sentiment_arc
+from .backoff.ngrams import Ngram as Ngram
 from .backoff.score import Score as Score
 from .backoff.score import Scores as Scores
 from .backoff.score import TokenScore as TokenScore
@@ -16,6 +17,8 @@ from .errors import MissingPackageError as MissingPackageError
 from .errors import ModelFileError as ModelFileError
 from .errors import NextgramError as NextgramError
 from .errors import NextgramWarning as NextgramWarning
+from .evaluate.compare import Comparison as Comparison
+from .evaluate.compare import Trial as Trial
 from .evaluate.compare import compare as compare
 from .evaluate.files import score_files as score_files
 from .evaluate.filter import filter_records as filter_records
@@ -25,6 +28,7 @@ from .index.index import Index as Index
 from .model.info import ModelInfo as ModelInfo
 from .model.load import load as load
 from .model.model import Model as Model
+from .model.train import Trained as Trained
 from .model.train import train as train
 from .model.train import train_to_file as train_to_file
 from .tasks.adaptive import score_adaptively as score_adaptively

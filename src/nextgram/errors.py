@@ -39,6 +39,8 @@ def spell(message: str, speller: Speller) -> str:
 
 
 def as_keyword(keyword: str, value: str | None) -> str:
+    if value in ("True", "False"):
+        return f"{keyword}={value}"
     return keyword if value is None else f"{keyword}={value!r}"
 
 

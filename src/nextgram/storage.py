@@ -22,7 +22,7 @@ from nextgram.files import PathLike, saved_kind, write_output
 
 VERSION = 2
 MAPPED_FROM = 256 << 20
-_CHECKSUM_BYTES = 16
+CHECKSUM_BYTES = 16
 _MAX_HEADER_BYTES = 100_000_000
 _BLOCK_BYTES = 4 << 20
 _TYPE_NAMES = {
@@ -79,7 +79,7 @@ def _header(kind: str, settings: Mapping[str, Any], arrays: Arrays) -> bytes:
     about = {"format": "nextgram", "version": str(VERSION), "kind": kind}
     entries: dict[str, Any] = {"__metadata__": about | {"settings": json.dumps(settings)}}
     at = 0
-    for name, array in {**arrays, "checksum": np.empty(_CHECKSUM_BYTES, np.uint8)}.items():
+    for name, array in {**arrays, "checksum": np.empty(CHECKSUM_BYTES, np.uint8)}.items():
         dtype, offsets = _TYPE_NAMES[array.dtype.name], [at, at + array.nbytes]
         entries[name] = {"dtype": dtype, "shape": array.shape, "data_offsets": offsets}
         at += array.nbytes
@@ -153,7 +153,7 @@ def load(path: PathLike, kind: str, verify: bool = True) -> tuple[dict[str, Any]
         size = body + entries.pop("checksum")["data_offsets"][1]
         if len(data) < size:
             raise ModelFileError(f"{path} is cut short: it has {len(data):,} of {size:,} bytes")
-        content, checksum = data[:-_CHECKSUM_BYTES], data[-_CHECKSUM_BYTES:]
+        content, checksum = data[:-CHECKSUM_BYTES], data[-CHECKSUM_BYTES:]
         if verify and xxhash.xxh3_128_digest(content.data) != checksum.tobytes():
             raise ValueError("its checksum does not match, so it was altered after saving")
         if about["kind"] != kind:

@@ -86,8 +86,8 @@ def test_the_model_remembers_its_case_and_tokenizer():
 
 def test_arguments_of_the_wrong_shape_are_named(tales):
     with pytest.raises(TypeError, match="list of tokens"):
-        tales.probability("cat", "the")
+        tales.probability("cat", {"the": 1})
     with pytest.raises(TypeError, match="use score"):
         tales.score_many("the cat")
-    with pytest.raises(nextgram.NextgramError, match="must be a string"):
+    with pytest.raises(nextgram.NextgramError, match="a string or a list of tokens"):
         tales.score(None)

@@ -31,7 +31,7 @@ def test_a_loaded_model_is_the_same_model(saved, tales):
 
 def test_the_container_is_safetensors(saved, tales):
     with safe_open(saved, "numpy") as file:
-        assert file.metadata()["version"] == "1"
+        assert file.metadata()["version"] == "2"
         assert file.get_tensor("vocabulary").tobytes().decode().split("\0")[:-1] == list(
             tales.vocabulary
         )
@@ -65,7 +65,7 @@ def test_other_files_are_refused_with_the_cause(tmp_path, tales, monkeypatch):
     with pytest.raises(FileNotFoundError, match=r"missing\.ngram"):
         nextgram.load(tmp_path / "missing.ngram")
     with monkeypatch.context() as patch:
-        patch.setattr(storage, "VERSION", 2)
+        patch.setattr(storage, "VERSION", storage.VERSION + 1)
         tales.save(tmp_path / "later.ngram")
     with pytest.raises(ModelFileError, match="upgrade"):
         nextgram.load(tmp_path / "later.ngram")

@@ -29,6 +29,9 @@ class Prediction(NamedTuple):
     token: str
     probability: float
 
+    def __repr__(self) -> str:
+        return f"Prediction(token={self.token!r}, probability={float(f'{self.probability:.4g}')})"
+
 
 class Selection(NamedTuple):
     """The tokens `order[low:high]`, where `places` is the inverse of the permutation `order`."""

@@ -115,6 +115,14 @@ class TextOptions(ReadOptions):
 class ModelOptions(TextOptions):
     """How text becomes a model."""
 
+    counts: Annotated[
+        bool | None,
+        _training(
+            "--counts/--no-counts",
+            help="The files hold n-grams, each with a tab and its count.",
+            show_default="by their contents",
+        ),
+    ] = None
     order: Annotated[
         int | None,
         _training("--order", help="The longest n-gram, 1 to 32.", show_default="3"),

@@ -50,7 +50,9 @@ def with_flags(message: object) -> str:
 
 def _as_flag(keyword: str, value: str | None) -> str:
     name = "-k" if keyword == "k" else "--" + keyword.replace("_", "-")
-    return name if value is None else f"{name} {value}"
+    if value == "False":
+        return "--no-" + name[2:]
+    return name if value in (None, "True") else f"{name} {value}"
 
 
 def error(text: str) -> None:

@@ -21,14 +21,14 @@ def sentence_openings(levels: list[ChunkedLevel]) -> list[Span]:
     return spans
 
 
-def predecessor_counts(
+def continuation_counts(
     counts: Chunked, links: Chunked, longer_counts: Chunked | None, openings: Span, work: Workspace
 ) -> Chunked:
-    """Kneser-Ney's count: how many different tokens come before each n-gram.
+    """Kneser-Ney's adjusted count: how many different tokens come before each n-gram.
 
-    Nothing comes before `<s>`, so its n-grams keep their raw counts. Without boundaries, pass
-    `longer_counts`: an n-gram with occurrences that no longer one covers began a sequence, which
-    counts as one more predecessor.
+    Nothing comes before `<s>`, so its n-grams keep their raw counts. An n-gram may also have
+    occurrences that no longer one covers, as at the start of a sequence with no markers or below
+    a count file's cutoff. Given `longer_counts`, those count as one more predecessor.
     """
     affordable = work.task_bytes // (2 * counts.dtype.itemsize)
     size = min(max(-(-len(counts) // work.workers), SPAN_LENGTH), affordable)

@@ -10,12 +10,12 @@ and any other word gets the second term alone. weight(h) is the share that the f
 """
 
 from dataclasses import dataclass
-from math import isfinite
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
-from nextgram.errors import InputError, one_of
+from nextgram.errors import one_of
 
-METHODS = ("kneser-ney", "witten-bell", "add-k", "stupid-backoff", "mle")
+Method: TypeAlias = Literal["kneser-ney", "witten-bell", "add-k", "stupid-backoff", "mle"]
+METHODS: tuple[Method, ...] = get_args(Method)
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
 STUPID_BACKOFF = 0.4
 
@@ -37,8 +37,6 @@ class Smoothing:
 
     def __post_init__(self) -> None:
         one_of("smoothing", self.method, METHODS)
-        if not (isinstance(self.k, int | float) and isfinite(self.k) and self.k > 0):
-            raise InputError(f"k must be a number above 0, not {self.k!r}")
 
     def formula(self, discounts: tuple[float, ...] | None) -> Formula:
         return {

@@ -41,10 +41,12 @@ def estimate(
     boundaries: bool,
     work: Workspace,
     prune: Sequence[int] = (),
+    whole_sentences: bool = False,
 ) -> Estimate:
     """`prune` has a threshold for every level: n-grams with no higher a raw count are dropped.
 
     They still count towards the discounts and totals, and their share joins the back-off weight.
+    `whole_sentences` saves work: it says that a token came before every n-gram but an opening.
     """
     openings = adjusted_counts.sentence_openings(levels)
     done: list[ChunkedLevel] = []
@@ -54,7 +56,7 @@ def estimate(
         longer = levels[depth + 1] if depth + 1 < len(levels) else None
         longer_links = None if longer is None else link_level(level, longer, links, work)
         counts = _counts_to_smooth(
-            level, longer, longer_links, openings[depth], smoothing, boundaries, work
+            level, longer, longer_links, openings[depth], smoothing, whole_sentences, work
         )
         if depth == 0:
             counts = Chunked.of(np.where(np.arange(len(counts)) == BOS, 0, counts.read()))
@@ -67,13 +69,13 @@ def estimate(
             masks.append(_survivors(level, prune[depth], depth, work))
         size = int(masks[0].read().sum()) if prune else len(levels[0])
         outcomes = size - (1 if boundaries else 2)  # <s> is never predicted; nor is an unused </s>.
-        shares = _Shares(
+        interpolation = _Interpolation(
             level, counts, masks[-1] if prune else None, smoothing.formula(found), outcomes
         )
         if links is None:
-            done.append(_unigrams(shares, boundaries))
+            done.append(_unigrams(interpolation, boundaries))
         else:
-            done.append(_level(shares, done[-1], links, work))
+            done.append(_level(interpolation, done[-1], links, work))
         for spent in (counts, links):
             if spent is not None and spent is not level.counts and spent is not level.words:
                 spent.discard()
@@ -89,14 +91,14 @@ def _counts_to_smooth(
     longer_links: Chunked | None,
     openings: Span,
     smoothing: Smoothing,
-    boundaries: bool,
+    whole_sentences: bool,
     work: Workspace,
 ) -> Chunked:
     assert level.counts is not None
     if longer is not None and longer_links is not None:
         if smoothing.method == "kneser-ney":
-            longer_counts = None if boundaries else longer.counts
-            return adjusted_counts.predecessor_counts(
+            longer_counts = None if whole_sentences else longer.counts
+            return adjusted_counts.continuation_counts(
                 level.counts, longer_links, longer_counts, openings, work
             )
         if smoothing.method == "add-k":
@@ -126,7 +128,7 @@ def _fallback_message(orders: list[int]) -> str:
 
 
 @dataclass(frozen=True)
-class _Shares:
+class _Interpolation:
     """Applies the formula to the families of one level."""
 
     level: ChunkedLevel
@@ -143,38 +145,42 @@ class _Shares:
         counts = np.ascontiguousarray(self.counts.read(first, last))
         discounts, per_follower, pseudo_count, fixed_weight = self.formula
         formula = np.array([0, *discounts]), per_follower, float(pseudo_count), fixed_weight
-        _share_out(starts, counts, kept, *formula, self.outcomes, probabilities, weights)
+        _interpolate(starts, counts, kept, *formula, self.outcomes, probabilities, weights)
         with np.errstate(divide="ignore"):
             return np.log10(probabilities, out=probabilities), np.log10(weights, out=weights)
 
 
-def _unigrams(shares: _Shares, boundaries: bool) -> ChunkedLevel:
+def _unigrams(interpolation: _Interpolation, boundaries: bool) -> ChunkedLevel:
     """Below the unigrams is the uniform distribution."""
-    uniform = np.full(len(shares.level), -np.log10(shares.outcomes), np.float32)
-    log10s, backoffs = shares.of((0, 1), uniform)
-    if shares.formula.fixed_weight:  # An unseen token scores as one seen once, backed off.
-        total = shares.counts.read().sum()
-        log10s[np.isinf(log10s)] = np.log10(shares.formula.fixed_weight / total)
+    uniform = np.full(len(interpolation.level), -np.log10(interpolation.outcomes), np.float32)
+    log10s, backoffs = interpolation.of((0, 1), uniform)
+    if interpolation.formula.fixed_weight:  # An unseen token scores as one seen once, backed off.
+        total = interpolation.counts.read().sum()
+        log10s[np.isinf(log10s)] = np.log10(interpolation.formula.fixed_weight / total)
     log10s[[BOS] if boundaries else [BOS, EOS]] = -np.inf
-    return replace(shares.level, log10s=Chunked.of(log10s), backoffs=Chunked.of(backoffs))
+    return replace(interpolation.level, log10s=Chunked.of(log10s), backoffs=Chunked.of(backoffs))
 
 
-def _level(shares: _Shares, lower: ChunkedLevel, links: Chunked, work: Workspace) -> ChunkedLevel:
+def _level(
+    interpolation: _Interpolation, lower: ChunkedLevel, links: Chunked, work: Workspace
+) -> ChunkedLevel:
     assert lower.log10s is not None
-    steps = gathering(lower.log10s, links, shares.level, work)
-    finish = partial(_store_shares, shares, work.store)
-    results = over_blocks("Smoothing", steps, finish, shares.level.spans(), work)
+    steps = gathering(lower.log10s, links, interpolation.level, work)
+    finish = partial(_stored, interpolation, work.store)
+    results = over_blocks("Smoothing", steps, finish, interpolation.level.spans(), work)
     log10s, backoffs = (Chunked([pair[i] for pair in results], np.float32) for i in (0, 1))
-    return replace(shares.level, log10s=log10s, backoffs=backoffs)
+    return replace(interpolation.level, log10s=log10s, backoffs=backoffs)
 
 
-def _store_shares(shares: _Shares, store: Spill, span: Span, lower: Array) -> tuple[Part, Part]:
-    log10s, backoffs = shares.of(span, lower)
+def _stored(
+    interpolation: _Interpolation, store: Spill, span: Span, lower: Array
+) -> tuple[Part, Part]:
+    log10s, backoffs = interpolation.of(span, lower)
     return store.put(log10s), store.put(backoffs)
 
 
 @kernel
-def _share_out(
+def _interpolate(
     starts: Array,
     counts: Array,
     kept: Array,
@@ -186,7 +192,7 @@ def _share_out(
     probabilities: Array,
     weights: Array,
 ) -> None:
-    """The formula in `methods`. `probabilities` comes in as p(w | h') and leaves as p(w | h)."""
+    """The formula in `discounts`. `probabilities` comes in as p(w | h') and leaves as p(w | h)."""
     for context in range(len(weights)):
         children = range(unsigned(starts[context]), unsigned(starts[context + 1]))
         # Whole numbers until the end, so the result does not depend on the order of the children.

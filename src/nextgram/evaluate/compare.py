@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from math import isfinite
 from typing import Any
 
+from nextgram.arguments import with_keywords
 from nextgram.backoff.score import Score, total
 from nextgram.errors import InputError, InputTypeError, NextgramWarning, one_of, whole_number
-from nextgram.estimate.discounts import METHODS
+from nextgram.estimate.discounts import METHODS, Method
 from nextgram.files import PathLike
 from nextgram.model.model import Model
-from nextgram.model.train import raw_counts, resmooth, train
+from nextgram.model.train import READING, raw_counts, resmooth, train
 from nextgram.sources import Sources
 from nextgram.sources.documents import Documents, from_strings
 from nextgram.text.rules import TextRules
@@ -20,7 +21,6 @@ from nextgram.trie.chunked import MAX_ORDER
 ORDERS = (1, 2, 3, 4, 5)
 GOOD_ENOUGH = 1.01  # A lower order is recommended if its perplexity is within this of the best.
 _HELD_OUT_EVERY = 10
-_READING = {"encoding", "column", "keep_licence"}
 
 
 @dataclass(frozen=True)
@@ -44,27 +44,34 @@ class Comparison:
     unknown: int
 
 
+@with_keywords(
+    train,
+    without={
+        "order": "cannot apply: compare takes a list of orders",
+        "smoothing": "cannot apply: compare takes a list of methods",
+    },
+)
 def compare(
     *sources: PathLike,
     held_out: PathLike | None = None,
     held_out_text: str | Iterable[str] | None = None,
     orders: Sequence[int] = ORDERS,
-    methods: Sequence[str] = METHODS,
+    methods: Sequence[Method] = METHODS,
     **options: Any,
 ) -> Comparison:
     """Train on the sources with each order and method, and score held-out text with each.
 
     With no `held_out` file and no `held_out_text`, every tenth sentence is held out of training.
-    The other options are those of `train`.
     """
-    orders, methods = _checked(orders, methods, options)
+    orders, methods = _checked(orders, methods)
     prune = options.pop("prune", None)
-    reading = {name: options[name] for name in options.keys() & _READING}
+    reading = {name: options[name] for name in options.keys() & READING}
     if held_out is None and held_out_text is None:
         if options.get("sequences") is not None:
             raise InputError("with sequences=, give held_out_text=: a line of tokens for each")
         whole = Sources(sources, options.get("text"), **reading)
         rest, test = _hold_out(whole, options.get("split", "auto"))
+        options = {name: options[name] for name in options.keys() - READING}
         options |= {"text": rest, "split": "none"}
         sources = ()
     else:
@@ -88,12 +95,7 @@ def compare(
     return Comparison(trials, _recommended(trials), score.tokens, score.unknown)
 
 
-def _checked(
-    orders: Sequence[int], methods: Sequence[str], options: dict[str, Any]
-) -> tuple[list[int], list[str]]:
-    for one, several in {"order": "orders", "smoothing": "methods"}.items():
-        if one in options:
-            raise InputTypeError(f"compare takes a list of {several}, not one {one}")
+def _checked(orders: Sequence[int], methods: Sequence[Method]) -> tuple[list[int], list[Method]]:
     if isinstance(methods, str) or not all(isinstance(one, Iterable) for one in (orders, methods)):
         raise InputTypeError("orders and methods must be lists")
     orders = sorted({whole_number("an order", order, 1, MAX_ORDER) for order in orders})

@@ -4,6 +4,7 @@ from nextgram.backoff.contents import KIND, Contents
 from nextgram.compression import split_name
 from nextgram.errors import InputError
 from nextgram.files import PathLike
+from nextgram.formats.counts import write_counts
 
 
 def names_arpa(path: PathLike) -> bool:
@@ -15,6 +16,8 @@ def kind_for(path: PathLike) -> str:
     """The kind of output, for `check_output`, that a model saved under this name is."""
     if split_name(path)[0].endswith((".klm", ".binary")):
         raise InputError(f"{path} would not be a KenLM binary; end the name in .ngram or .arpa")
+    if split_name(path)[0].endswith(".counts"):
+        return "counts"
     return "ARPA" if names_arpa(path) else KIND
 
 
@@ -24,5 +27,7 @@ def save_contents(contents: Contents, path: PathLike, threads: int | None = None
         from nextgram.formats.arpa.writer import write_arpa
 
         write_arpa(contents, path, split_name(path)[1], threads)
+    elif kind_for(path) == "counts":
+        write_counts(contents, path)
     else:
         contents.save(path)

@@ -1,21 +1,24 @@
 """`Model`: what users hold. It checks arguments and turns text into ids; kernels do the rest."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from functools import cached_property
-from typing import Any, Unpack
+from itertools import chain, islice
+from typing import Any, NamedTuple, TypeAlias, Unpack
 
 import numpy as np
 
-from nextgram import model_cache, storage
+from nextgram import storage
 from nextgram.arrays import Array
 from nextgram.backoff import lookup
 from nextgram.backoff.contents import KIND, Contents
 from nextgram.backoff.frequencies import with_counts
 from nextgram.backoff.lexicon import ModelLexicon
+from nextgram.backoff.ngrams import Ngram, each_ngram, followers
 from nextgram.backoff.score import BATCH_SIZE, Score, Scores, TokenScore, document_scores, stretches
 from nextgram.backoff.topk import Prediction, Ranker, Selection
-from nextgram.errors import InputError, InputTypeError, whole_number
+from nextgram.errors import InputError, InputTypeError, MissingFileError, option, whole_number
 from nextgram.files import PathLike
 from nextgram.formats.save import save_contents
 from nextgram.generation.chain import Chain
@@ -23,7 +26,7 @@ from nextgram.generation.generate import Step, take_step, write
 from nextgram.generation.options import MAX_TEXTS, GenerateOptions, Request
 from nextgram.jit import bound
 from nextgram.model.info import ModelInfo
-from nextgram.runtime.threads import thread_count
+from nextgram.runtime.threads import in_order, thread_count
 from nextgram.sources.documents import Documents, from_strings
 from nextgram.text.batches import utf8
 from nextgram.text.characters import PADDING
@@ -31,6 +34,9 @@ from nextgram.text.tokenizers import Token
 from nextgram.text.tokenizers.whitespace import Whitespace
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK
 from nextgram.trie.trie import Trie
+
+Text: TypeAlias = str | Sequence[str]
+"""Text, which is tokenized as in training; or a list of tokens, which are taken as they are."""
 
 _SHORT_TEXT = 1 << 14  # Below this many characters, the batch machinery costs more than it saves.
 _make = tuple.__new__  # Makes a named tuple in a third of the time.
@@ -46,7 +52,7 @@ class Model:
         self._contents = contents.loaded()
         self.rules, self.vocabulary = contents.rules, contents.vocabulary
         self.order, self.boundaries = contents.trie.order, contents.origin.boundaries
-        self._file: tuple[str, tuple[int, ...]] | None = None
+        self._file: tuple[str, _Stamp] | None = None
         self._checksum: str | None = None
         tokenizer = self.rules.tokenizer
         as_given = isinstance(tokenizer, Whitespace) and not tokenizer.lowercase
@@ -107,13 +113,13 @@ class Model:
         """`choices`, the length of the context that they come from, and one draw among them."""
         shape = {"temperature": temperature, "top_k": top_k, "top_p": top_p}
         request = Request.of({"seed": seed, "avoid": avoid, "smoothed": smoothed, **shape})
-        return take_step(self._chain, self.history(text), request)
+        return take_step(self._chain, self._context(text), request)
 
     # Predicting
 
-    def predict(self, text: str | Sequence[str] = "", k: int = 5) -> list[Prediction]:
-        """The k likeliest tokens after the last sentence of a text, or after a list of tokens."""
-        return self.rank(self.history(text), k)
+    def predict(self, text: Text = "", k: int = 5) -> list[Prediction]:
+        """The k likeliest tokens after a text's last sentence, or after exactly these tokens."""
+        return self.rank(self._context(text), k)
 
     def complete(self, text: str, k: int = 5) -> list[Prediction]:
         """The k likeliest whole tokens for a half-typed last word."""
@@ -125,11 +131,9 @@ class Model:
         )
         return self.rank(self.history(tokens), k, among if prefix else None)
 
-    def probability(self, token: str, context: Sequence[str] = ()) -> float:
+    def probability(self, token: str, context: Text = ()) -> float:
         """The probability of a token after exactly these tokens; "<s>" marks a sentence's start."""
-        if isinstance(context, str):
-            raise InputTypeError(f'context must be a list of tokens, such as ["{context:.30}"]')
-        *history, word = self.ids([*context, token])
+        *history, word = self.ids([*self._tokens(context), token])
         ids = np.array(history, np.int32), np.array([word], np.int32)
         return float(10 ** lookup.score_words(self.lookup, *ids)[0])
 
@@ -147,9 +151,19 @@ class Model:
                 ids = lookup.line_ids(utf8(text) + PADDING, *self._words)
                 return ids[not self.boundaries : -1]
             text = self.rules.open_sentence(text)
-        elif not isinstance(text, Sequence) or isinstance(text, bytes):
-            raise InputTypeError(f"text must be a string or a list of tokens, not {text!r:.40}")
-        return np.array([BOS] * self.boundaries + self.ids(text[-self.order :]), np.int32)
+        return np.array([BOS] * self.boundaries + self.ids(_listed(text)[-self.order :]), np.int32)
+
+    def _context(self, text: Text) -> Array:
+        if isinstance(text, str):
+            return self.history(text)
+        return np.array(self.ids(_listed(text)[-self.order :]), np.int32)
+
+    def _tokens(self, context: Text) -> Sequence[str]:
+        if not isinstance(context, str):
+            return _listed(context)
+        _, start, rest = context.rpartition(MARKERS[BOS])
+        *earlier, last = self.rules.tokens(rest) or [[]]
+        return [MARKERS[BOS]] * bool(start or earlier) + last
 
     def rank(self, history: Array, k: int, among: Selection | None = None) -> list[Prediction]:
         """`predict` for a `history` of ids, optionally among some tokens only."""
@@ -159,26 +173,52 @@ class Model:
 
     # Scoring
 
-    def score(self, text: str) -> Score:
-        """The log probability of a text: the sum over its sentences."""
+    def score(self, text: Text) -> Score:
+        """The log probability of a text: the sum over its sentences. A list of tokens is one."""
         if self._takes_lines and type(text) is str and "\n" not in text and "\r" not in text:
             try:
                 return _make(Score, self._score_line(text.encode() + PADDING, *self._line_model))
             except UnicodeEncodeError:
                 pass  # The general way names the cause.
-        if isinstance(text, str) and len(text) > _SHORT_TEXT:
+        if not isinstance(text, str) or len(text) > _SHORT_TEXT:
             return self.score_many([text]).total
         ids = self._marked(self.rules.tokens(text))
         return Score.of(
             lookup.add_up(ids, lookup.score_tokens(self.lookup, ids)[0], 0, self.boundaries)
         )
 
-    def score_many(self, texts: Iterable[str], *, threads: int | None = None) -> Scores:
+    def score_many(self, texts: Iterable[Text], *, threads: int | None = None) -> Scores:
         """A row for each text."""
         if isinstance(texts, str):
             raise InputTypeError("score_many takes a list of texts; for one text, use score")
+        first, texts = _peek(texts)
+        if isinstance(first, list | tuple | np.ndarray):
+            return Scores.joined(self._score_lists(texts, thread_count(threads)))
         blocks = self.score_documents(from_strings(texts, size=BATCH_SIZE), threads=threads)
         return Scores.joined(blocks)
+
+    def _score_lists(self, lists: Iterable[Text], threads: int) -> Iterator[Scores]:
+        def scores(group: list[Text]) -> Scores:
+            ids = [self._sentence(tokens) for tokens in group]
+            flat = np.fromiter(chain.from_iterable(ids), np.int32)
+            rows = lookup.add_up(
+                flat, lookup.score_tokens(self.lookup, flat)[0], 0, self.boundaries
+            )
+            rows[[len(one) == 2 for one in ids]] = 0  # As for a text with no tokens.
+            return Scores(rows)
+
+        lists = iter(lists)
+        return in_order(scores, iter(lambda: list(islice(lists, 4096)), []), threads)
+
+    def _sentence(self, tokens: Text) -> list[int]:
+        """The ids of a list of tokens, between markers, whether or not it came with them."""
+        ids = self.ids(_listed(tokens))
+        ids = ids[ids[:1] == [BOS] : len(ids) - (ids[-1:] == [EOS])]
+        if BOS in ids or EOS in ids:
+            raise InputError(
+                "a list of tokens is one sentence, so <s> and </s> cannot be inside it"
+            )
+        return [BOS, *ids, EOS]
 
     def score_documents(
         self, documents: Iterable[Documents], *, threads: int | None = None
@@ -189,10 +229,17 @@ class Model:
         encoded = stretches(batches, self.rules.tokenizer, self.vocabulary, self.order, threads)
         return document_scores(self._contents.trie, self.boundaries, encoded, threads)
 
-    def explain(self, text: str) -> list[TokenScore]:
-        """The score of each token, `</s>` included, with its place in the text."""
-        sentences = self.rules.locate(text)
+    def explain(self, text: Text) -> list[TokenScore]:
+        """The score of each token, `</s>` included, with its place in the text or the list."""
+        if isinstance(text, str):
+            sentences = self.rules.locate(text)
+        else:
+            listed = enumerate(map(str, _listed(text)))
+            own = [Token(one, at, at + 1) for at, one in listed if one not in MARKERS[BOS:]]
+            sentences = [own] if len(self._sentence(text)) > 2 else []
         ids = self._marked([[token.text for token in sentence] for sentence in sentences])
+        if sentences and not isinstance(text, str):
+            ids = np.array(self._sentence(text), np.int32)
         log10s, lengths = lookup.score_tokens(self.lookup, ids)
         places = []
         for tokens in sentences:
@@ -212,6 +259,25 @@ class Model:
         return np.array(ids, np.int32)
 
     # The model itself
+
+    def followers(self, context: Text = ()) -> dict[str, int]:
+        """How often each token came after exactly these tokens, from the commonest down."""
+        tokens = self._tokens(context)
+        if not self.info.has_counts:
+            raise InputError("the model has no counts; `predict` and `ngrams` give probabilities")
+        if len(tokens) >= self.order:
+            raise InputError(
+                f"a model of order {self.order} has counted what follows at most {self.order - 1} "
+                f"tokens, not {len(tokens)}; give fewer, or train with a higher {option('order')}"
+            )
+        ids = self.ids(tokens)
+        if any(id == UNK and token != MARKERS[UNK] for id, token in zip(ids, tokens, strict=True)):
+            return {}
+        return followers(self._contents, np.array(ids, np.int32))
+
+    def ngrams(self, n: int) -> Iterator[Ngram]:
+        """Every n-gram of this length, as `(tokens, count, log10, backoff)`."""
+        return each_ngram(self._contents, whole_number("n", n, 1, self.order))
 
     @property
     def info(self) -> ModelInfo:
@@ -237,9 +303,8 @@ class Model:
             model = cls(Contents.from_file(settings, arrays))
             if verify:
                 model._contents.trie.check(len(model.vocabulary))
-        model._file = os.path.abspath(path), stamp
-        checksum = model_cache.checksum_of(path)
-        model._checksum = checksum if stamp == _stamp(path) else None  # Or it is another file's.
+        if stamp and stamp == _stamp(path):  # Or the file was replaced in the meantime.
+            model._file, model._checksum = (os.path.abspath(path), stamp), stamp.checksum.hex()
         return model
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -286,15 +351,40 @@ class Model:
         return bound(lookup.score_line, PADDING, *self._line_model)
 
 
-def _stamp(path: PathLike) -> tuple[int, ...]:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ()
-    return status.st_ino, status.st_size, status.st_mtime_ns
+def _listed(tokens: object) -> Sequence[str]:
+    if type(tokens) is list:
+        return tokens
+    if isinstance(tokens, str | bytes | Mapping | Set) or not isinstance(tokens, Iterable):
+        raise InputTypeError(f"expected a string or a list of tokens, not {tokens!r:.40}")
+    return list(tokens)
 
 
-def _reopen(path: str, stamp: tuple[int, ...]) -> Model:
-    if _stamp(path) != stamp:
-        raise InputError(f"{path} has changed since this model was loaded from it; load it again")
-    return Model.open(path, verify=False)
+def _peek(items: Any) -> tuple[object, Any]:
+    """The first item, if there is one, and all of them still."""
+    first = list(islice(items, 1)) if isinstance(items, Iterable) else []
+    return next(iter(first), None), chain(first, items) if isinstance(items, Iterator) else items
+
+
+class _Stamp(NamedTuple):
+    checksum: bytes
+    status: tuple[int, ...]
+
+
+def _stamp(path: PathLike) -> _Stamp | None:
+    with suppress(OSError), open(path, "rb") as file:
+        status = os.fstat(file.fileno())
+        file.seek(-storage.CHECKSUM_BYTES, os.SEEK_END)
+        return _Stamp(file.read(), (status.st_ino, status.st_size, status.st_mtime_ns))
+    return None
+
+
+def _reopen(path: str, stamp: _Stamp) -> Model:
+    found = _stamp(path)
+    if found is None:
+        raise MissingFileError(
+            f"this model was pickled as its path, {path}, which is not on this machine or cannot "
+            "be read; put a copy of the file there, or load it in each process"
+        )
+    if found.checksum != stamp.checksum:
+        raise InputError(f"{path} is not the file that this model was loaded from; load it again")
+    return Model.open(path, verify=found != stamp)

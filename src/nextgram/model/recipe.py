@@ -1,40 +1,22 @@
 """The options of `train`, checked before any text is read."""
 
-from collections.abc import Collection, Iterable, Sequence
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Any, TypeAlias
 
-from nextgram.errors import InputError, InputTypeError, whole_number
+from nextgram.errors import InputError, InputTypeError, flag, option, real_number, whole_number
 from nextgram.estimate.discounts import Smoothing
 from nextgram.files import PathLike
-from nextgram.runtime.progress import Report
+from nextgram.sources import read_words
 from nextgram.text.corpus import VocabularyLimits
 from nextgram.text.rules import TextRules
 from nextgram.trie.chunked import MAX_ORDER
 
+DEFAULT_ORDER = 3
 
-class TrainOptions(TypedDict, total=False):
-    text: str | Iterable[str] | None
-    sequences: Iterable[Iterable[object]] | None
-    order: int
-    tokenizer: str
-    split: str
-    lowercase: bool
-    smoothing: str
-    k: float
-    boundaries: bool
-    prune: Sequence[int] | None
-    min_count: int
-    max_vocabulary: int | None
-    vocabulary: Collection[str] | None
-    encoding: str | None
-    column: str | None
-    keep_licence: bool
-    threads: int | None
-    memory: int | str | None
-    temp_dir: PathLike | None
-    scheduler: object
-    progress: bool | Report
+Options: TypeAlias = Mapping[str, Any]
+"""A value for each keyword of `train`."""
 
 
 @dataclass(frozen=True)
@@ -50,25 +32,28 @@ class Recipe:
     limits: VocabularyLimits
 
     @classmethod
-    def of(cls, options: TrainOptions) -> "Recipe":
-        if unknown := options.keys() - TrainOptions.__annotations__:
-            known = ", ".join(TrainOptions.__annotations__)
-            raise InputTypeError(f"there is no option {min(unknown)}; there are {known}")
-        order = whole_number("order", options.get("order", 3), 1, MAX_ORDER)
-        tokenizer, split = options.get("tokenizer", "words"), options.get("split", "auto")
-        if options.get("sequences") is not None:
+    def of(cls, options: Options) -> "Recipe":
+        tokenizer, split = options["tokenizer"], options["split"]
+        if options["sequences"] is not None:
+            if tokenizer not in ("words", "sequences") or split not in ("auto", "lines"):
+                raise InputError(
+                    f"{option('sequences')} holds ready tokens, so {option('tokenizer')} and "
+                    f"{option('split')} cannot apply"
+                )
             tokenizer, split = "sequences", "lines"
-        rules = TextRules(tokenizer, options.get("lowercase", False), split)
+        rules = TextRules(tokenizer, flag("lowercase", options["lowercase"]), split)
+        order = options["order"]
+        order = DEFAULT_ORDER if order is None else whole_number("order", order, 1, MAX_ORDER)
         return cls(
             rules,
             order,
-            Smoothing(options.get("smoothing", "kneser-ney"), options.get("k", 1.0)),
-            bool(options.get("boundaries", True)),
-            thresholds(options.get("prune"), order),
+            Smoothing(options["smoothing"], real_number("k", options["k"], 0, above=True)),
+            flag("boundaries", options["boundaries"]),
+            thresholds(options["prune"], order),
             VocabularyLimits(
-                options.get("min_count", 1),
-                options.get("max_vocabulary"),
-                _word_list(options.get("vocabulary"), rules),
+                options["min_count"],
+                options["max_vocabulary"],
+                word_list(options["vocabulary"], rules),
             ),
         )
 
@@ -78,20 +63,26 @@ def thresholds(prune: Sequence[int] | None, order: int) -> list[int]:
     if prune is None:
         return []
     if isinstance(prune, str) or not isinstance(prune, Iterable):
-        raise InputTypeError(f"prune must be a list of counts, such as [0, 0, 1]; not {prune!r}")
+        raise InputTypeError(
+            f"{option('prune')} must be a list of counts, such as [0, 0, 1]; not {prune!r}"
+        )
     counts = [whole_number("a prune threshold", count, 0, 2**31 - 1) for count in prune]
     if len(counts) > order:
-        raise InputError(f"prune has {len(counts)} thresholds, but the order is {order}")
+        raise InputError(
+            f"{option('prune')} has {len(counts)} thresholds, but the order is {order}"
+        )
     if counts != sorted(counts):
         raise InputError(f"prune thresholds cannot fall from one order to the next: {counts}")
     return counts + counts[-1:] * (order - len(counts)) if any(counts) else []
 
 
-def _word_list(words: Collection[str] | None, rules: TextRules) -> set[str] | None:
+def word_list(words: Collection[str] | PathLike | None, rules: TextRules) -> set[str] | None:
     if words is None:
         return None
-    if isinstance(words, str) or not isinstance(words, Iterable):
-        raise InputTypeError("vocabulary must be a list of words")
+    if isinstance(words, os.PathLike) or (isinstance(words, str) and os.path.isfile(words)):
+        words = read_words(words)
+    if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+        raise InputTypeError(f"{option('vocabulary')} must be a list of words, or a file of them")
     listed = {rules.tokenizer.fold(str(word)) for word in words} - {""}
     if not listed:
         raise InputError("the vocabulary list is empty, so every token would be <unk>")

@@ -1,26 +1,31 @@
 """Text → Corpus → counts → table: the whole of training, in order."""
 
+import inspect
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from typing import Any, Literal
 
 import numpy as np
 
-from nextgram.backoff.contents import Contents, Origin, sparse_habits
-from nextgram.errors import InputError, option
-from nextgram.estimate.discounts import Smoothing
+from nextgram.arguments import with_keywords
+from nextgram.backoff.contents import KIND, Contents, Origin, sparse_habits
+from nextgram.compression import split_name
+from nextgram.errors import InputError, flag, option, warn
+from nextgram.estimate.discounts import Method, Smoothing
 from nextgram.estimate.interpolate import estimate
 from nextgram.files import PathLike, check_output, check_space
-from nextgram.formats.save import kind_for, names_arpa, save_contents
+from nextgram.formats.counts import looks_like_counts, read_counts
+from nextgram.formats.save import kind_for, save_contents
 from nextgram.generation.novelty import Spellings, remember
 from nextgram.model.info import ModelInfo
 from nextgram.model.model import Model
-from nextgram.model.recipe import Recipe, TrainOptions, thresholds
+from nextgram.model.recipe import Options, Recipe, thresholds
+from nextgram.runtime.progress import Report
 from nextgram.runtime.threads import thread_count
 from nextgram.runtime.workspace import Workspace, workspace
-from nextgram.sources import Sources
+from nextgram.sources import ReadAs, Sources, Where
 from nextgram.storage import Streamed
 from nextgram.text.corpus import (
     Corpus,
@@ -29,7 +34,8 @@ from nextgram.text.corpus import (
     sequence_shards,
     text_shards,
 )
-from nextgram.trie.chunked import ChunkedLevel
+from nextgram.text.vocabulary import BOS, EOS
+from nextgram.trie.chunked import MAX_ORDER, ChunkedLevel
 from nextgram.trie.count import count_ngrams
 from nextgram.trie.packed import PackedTrie
 
@@ -74,28 +80,61 @@ class Trained:
     """What the sources had that was left out, and why."""
 
 
-def train(*sources: PathLike, **options: Unpack[TrainOptions]) -> Model:
-    """Train a model on files, folders, globs or URLs; on `text=`; or on `sequences=` of tokens.
+@with_keywords()
+def train(
+    *sources: PathLike,
+    text: str | Iterable[str] | None = None,
+    sequences: Iterable[Iterable[object]] | None = None,
+    counts: bool | None = None,
+    order: int | None = None,
+    tokenizer: Literal["words", "whitespace", "chars", "phonemes"] | str = "words",
+    split: Literal["auto", "sentences", "lines", "none"] = "auto",
+    lowercase: bool = False,
+    smoothing: Method = "kneser-ney",
+    k: float = 1.0,
+    boundaries: bool = True,
+    prune: Sequence[int] | None = None,
+    min_count: int = 1,
+    max_vocabulary: int | None = None,
+    vocabulary: Collection[str] | PathLike | None = None,
+    encoding: str | None = None,
+    column: str | None = None,
+    keep_licence: bool = False,
+    where: Where | None = None,
+    header: bool | None = None,
+    read_as: ReadAs | None = None,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    temp_dir: PathLike | None = None,
+    scheduler: object = None,
+    progress: bool | Report = False,
+) -> Model:
+    """Train a model on files, folders, globs or URLs; on `text`; or on `sequences` of tokens.
 
-    order: the longest n-gram, from 1 to 32; 3 by default.
-    tokenizer: "words", "whitespace", "chars", "phonemes" or "hf:NAME".
-    split: "auto", "sentences", "lines" or "none".
-    smoothing: "kneser-ney", "witten-bell", "add-k" (with `k`), "stupid-backoff" or "mle".
+    counts: whether the files hold `n-gram<TAB>count` lines; by default, their contents tell.
+    order: the longest n-gram, from 1 to 32; 3 by default, and for counts, their longest.
+    tokenizer: also "hf:NAME" or "sp:FILE".
+    k: the k of "add-k".
     boundaries: False counts no start and end markers.
     prune: a count per order, such as [0, 0, 1]; n-grams seen no more often are dropped.
-    lowercase, min_count, max_vocabulary, vocabulary: which tokens are told apart.
-    encoding, column, keep_licence: how files are read.
+    min_count, max_vocabulary, vocabulary: which tokens keep their own id, and are not `<unk>`.
+    encoding, column, keep_licence, where, header, read_as: how files are read.
     threads, memory, temp_dir, scheduler, progress: how the work is done; the result is the same.
     """
-    with _training(sources, options) as (contents, work, _):
+    with _training(sources, locals()) as (contents, work, _):
         return _within_budget(contents, work)
 
 
-def train_to_file(output: PathLike, *sources: PathLike, **options: Unpack[TrainOptions]) -> Trained:
+READING = ("encoding", "column", "keep_licence", "where", "header", "read_as")
+_DEFAULTS = {name: one.default for name, one in inspect.signature(train).parameters.items()}
+
+
+@with_keywords(train)
+def train_to_file(output: PathLike, *sources: PathLike, **options: Any) -> Trained:
     """`train(...).save(output)`, without ever holding the whole model in memory."""
-    with _training(sources, options, output) as (contents, work, skipped):
+    with _training(sources, _DEFAULTS | options, output) as (contents, work, skipped):
         work.report("Saving", 0, None)
-        if names_arpa(output):
+        if kind_for(output) != KIND:
             contents = _within_budget(contents, work)._contents
         save_contents(contents, output, options.get("threads"))
         return Trained(ModelInfo.of(contents), skipped)
@@ -113,32 +152,70 @@ def _within_budget(contents: Contents, work: Workspace) -> Model:
 
 @contextmanager
 def _training(
-    paths: Sequence[PathLike], options: TrainOptions, output: PathLike | None = None
+    paths: Sequence[PathLike], options: Options, output: PathLike | None = None
 ) -> Iterator[tuple[Contents, Workspace, list[str]]]:
     """The contents are read from the workspace, so they can be used once, inside the block."""
-    recipe = Recipe.of(options)
-    get: Callable[..., Any] = options.get
-    sources, sequences = None, get("sequences")
+    sources, sequences = None, options["sequences"]
     if sequences is None:
-        sources = Sources(
-            paths, get("text"), get("encoding"), get("column"), get("keep_licence", False)
-        )
-    elif paths or get("text") is not None:
+        sources = Sources(paths, options["text"], **{name: options[name] for name in READING})
+    elif paths or options["text"] is not None or options["counts"]:
         raise InputError("sequences= holds ready tokens, so it cannot go with files or text=")
+    has_counts = sources is not None and _holds_counts(sources, options)
+    recipe = Recipe.of(
+        {**options, "order": options["order"] or MAX_ORDER} if has_counts else options
+    )
     if output is not None:
         check_output(output, kind_for(output), sources.files if sources else ())
-    temp_dir, scheduler = get("temp_dir"), get("scheduler")
+    temp_dir, scheduler = options["temp_dir"], options["scheduler"]
     if temp_dir is None and scheduler is not None and output is not None:
         temp_dir = os.path.dirname(os.path.abspath(output))
-    with workspace(
-        get("threads"), get("memory"), get("progress", False), temp_dir, scheduler
-    ) as work:
+    how = options["threads"], options["memory"], options["progress"], temp_dir, scheduler
+    with workspace(*how) as work:
+        if sources and has_counts:
+            sources.read_as, sources.keep_licence = "text", True
+            yield _from_count_files(sources, recipe, options["order"], work), work, sources.skipped
+            return
         if sources is None:
-            shards = sequence_shards(sequences or (), recipe.rules.tokenizer.lowercase, work.store)
+            shards = sequence_shards(sequences, recipe.rules.tokenizer.lowercase, work.store)
         else:
             shards = text_shards(sources, recipe.rules, work)
         corpus = build_corpus(shards, work, recipe.limits, sources.size if sources else None)
         yield from_corpus(corpus, recipe, work, output), work, sources.skipped if sources else []
+
+
+def _holds_counts(sources: Sources, options: Options) -> bool:
+    if options["counts"] is not None:
+        return flag("counts", options["counts"])
+    as_table = any(options[name] is not None for name in ("column", "where", "header", "read_as"))
+    if as_table or sources.text is not None or options["tokenizer"] not in ("words", "whitespace"):
+        return False
+    if all(split_name(path)[0].endswith(".counts") for path in sources.files):
+        return True
+    if found := all(map(looks_like_counts, sources.files)):
+        warn(
+            f"{sources.files[0]} is read as n-grams with their counts; "
+            f"if it is text, use {option('counts', 'False')}"
+        )
+    return found
+
+
+def _from_count_files(
+    sources: Sources, recipe: Recipe, order: int | None, work: Workspace
+) -> Contents:
+    vocabulary, trie, marked = read_counts(sources, recipe.rules, recipe.limits, recipe.boundaries)
+    if (order or 0) > trie.order:
+        raise InputError(
+            f"the counts go up to order {trie.order}, so {option('order')} cannot be {order}"
+        )
+    order = order or trie.order
+    origin = Origin(
+        sentences=int(trie.counts[0][EOS]),
+        tokens=int(trie.counts[0].sum() - trie.counts[0][[BOS, EOS]].sum()),
+        vocabulary_limit=recipe.limits.kind,
+    )
+    text = Contents(recipe.rules, vocabulary, PackedTrie({}, {}), origin)
+    recipe = replace(recipe, order=order, boundaries=marked, prune=recipe.prune[:order])
+    return from_counts(trie.chunked()[:order], text, recipe, work)
 
 
 def from_corpus(
@@ -166,14 +243,20 @@ def from_corpus(
         )
     habits = sparse_habits(corpus.quote_habits)
     text = Contents(recipe.rules, vocabulary, PackedTrie({}, {}), origin, filters, habits)
-    return from_counts(levels, text, recipe, work)
+    return from_counts(levels, text, recipe, work, whole_sentences=recipe.boundaries)
 
 
 def from_counts(
-    levels: list[ChunkedLevel], text: Contents, recipe: Recipe, work: Workspace
+    levels: list[ChunkedLevel],
+    text: Contents,
+    recipe: Recipe,
+    work: Workspace,
+    whole_sentences: bool = False,
 ) -> Contents:
-    """Smooth and prune raw counts into the table of `text`, which says what was counted."""
-    smoothed = estimate(levels, recipe.smoothing, recipe.boundaries, work, recipe.prune)
+    """Smooth and prune raw counts into the trie of `text`, which says what was counted."""
+    smoothed = estimate(
+        levels, recipe.smoothing, recipe.boundaries, work, recipe.prune, whole_sentences
+    )
     origin = replace(
         text.origin,
         smoothing=recipe.smoothing.method,

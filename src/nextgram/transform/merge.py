@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from nextgram.arguments import with_keywords
 from nextgram.arrays import index_type
 from nextgram.errors import InputError, option
 from nextgram.files import PathLike
@@ -38,6 +39,13 @@ def merge(models: Iterable[Model | PathLike], *, threads: int | None = None) -> 
     return _sum(parts, threads)
 
 
+_SETTLED = (
+    *("order", "tokenizer", "split", "lowercase", "smoothing", "k", "boundaries"),
+    *("prune", "min_count", "max_vocabulary", "vocabulary"),
+)
+
+
+@with_keywords(train, without=dict.fromkeys(_SETTLED, "was settled when the model was trained"))
 def update(model: Model | PathLike, *sources: PathLike, **options: Any) -> Model:
     """A new model that has also learned these files, `text=` or `sequences=`.
 
@@ -46,8 +54,6 @@ def update(model: Model | PathLike, *sources: PathLike, **options: Any) -> Model
     model = as_model(model)
     _check_whole(model, "the model")
     own = _options(model)
-    for name in options.keys() & {*own, "prune", "min_count", "max_vocabulary"}:
-        raise InputError(f"{name} was settled when the model was trained, so it cannot apply here")
     if (options.get("sequences") is not None) and own["tokenizer"] != "sequences":
         raise InputError(f"the model reads text as {own['tokenizer']}, so it takes no sequences=")
     # Only the counts are needed, and this method has no estimates that could fail and warn.

@@ -9,9 +9,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import isfinite
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
+from nextgram.arguments import with_keywords
 from nextgram.arrays import Array
 from nextgram.backoff.contents import Contents, Origin
 from nextgram.backoff.lookup import score_tokens
@@ -21,6 +23,7 @@ from nextgram.errors import InputError
 from nextgram.files import PathLike
 from nextgram.formats.arpa.header import plain_rules
 from nextgram.model.model import Model
+from nextgram.model.train import READING, train
 from nextgram.sources import Sources
 from nextgram.text.vocabulary import BOS, EOS, UNK, Vocabulary
 from nextgram.transform.union import as_models, joint_filters, joint_habits, joint_vocabulary
@@ -67,16 +70,16 @@ def mix(models: Iterable[Model | PathLike], weights: Sequence[float] | None = No
     return Model(Contents(leader.rules, vocabulary, trie, origin, joint_filters(parts), habits))
 
 
+@with_keywords(train, only=READING)
 def fit_weights(
     models: Iterable[Model | PathLike],
     *sources: PathLike,
     text: str | Iterable[str] | None = None,
-    encoding: str | None = None,
-    column: str | None = None,
+    **reading: Any,
 ) -> list[float]:
     """The weights for `mix` that predict held-out text best, by expectation-maximisation."""
     parts = as_models(models)
-    chances = _chances(parts, Sources(sources, text, encoding, column))
+    chances = _chances(parts, Sources(sources, text, **reading))
     chances = chances[chances.any(axis=1)]
     if not len(chances):
         raise InputError("the held-out text has no token that any of the models can predict")

@@ -60,14 +60,15 @@ def from_bases(offsets: Values) -> Values:
         return differences
 
     ends = np.concatenate(list(offsets.each(lambda own: own[::RUN].astype(np.int64))))
-    largest = int(np.diff(ends, append=offsets.largest).max())
+    largest = int(np.diff(ends, append=offsets.read(offsets.length - 1, offsets.length)).max())
     return replace(offsets, read=steps, largest=largest, table=ends)
 
 
 def coded(reals: Chunked, threads: int) -> Values | None:
     """Float32 values as codes, unless there are too many different ones for that to pay."""
     patterns = Values(lambda *span: reals.read(*span).view(np.uint32), len(reals), threads)
-    keys, counts = np.zeros(0, np.uint32), np.zeros(0)
+    keys: Array = np.zeros(0, np.uint32)
+    counts: Array = np.zeros(0)
     for more_keys, more_counts in patterns.each(partial(np.unique, return_counts=True)):
         keys, places = np.unique(np.append(keys, more_keys), return_inverse=True)
         counts = np.bincount(places, np.append(counts, more_counts))
