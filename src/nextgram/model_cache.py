@@ -16,25 +16,15 @@ import xxhash
 from nextgram import storage
 from nextgram.arrays import Array
 from nextgram.errors import NextgramError
-from nextgram.files import PathLike, user_cache
+from nextgram.files import user_cache
 
 KIND = "derived"
 SMALLEST_MODEL = 8 << 20
 """In bytes. From a smaller one, deriving is about as quick as reading."""
 MAX_BYTES = 2 << 30
 """Beyond this, the files that were used longest ago are removed."""
-_CHECKSUM_BYTES = 16
 
 Build = Callable[[], Mapping[str, Array]]
-
-
-def checksum_of(path: PathLike) -> str | None:
-    """What `kept` knows a model file by: its last bytes. None if it is too small to matter."""
-    with suppress(OSError), open(path, "rb") as file:
-        if file.seek(0, os.SEEK_END) >= SMALLEST_MODEL:
-            file.seek(-_CHECKSUM_BYTES, os.SEEK_END)
-            return file.read().hex()
-    return None
 
 
 def kept(checksum: str | None, name: str, build: Build) -> dict[str, Array]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias, Unpack
 
 import numpy as np
 
-from nextgram import storage
+from nextgram import model_cache, storage
 from nextgram.arrays import Array
 from nextgram.backoff import lookup
 from nextgram.backoff.contents import KIND, Contents
@@ -304,7 +304,9 @@ class Model:
             if verify:
                 model._contents.trie.check(len(model.vocabulary))
         if stamp and stamp == _stamp(path):  # Or the file was replaced in the meantime.
-            model._file, model._checksum = (os.path.abspath(path), stamp), stamp.checksum.hex()
+            model._file = os.path.abspath(path), stamp
+            if stamp.size >= model_cache.SMALLEST_MODEL:
+                model._checksum = stamp.checksum.hex()
         return model
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -367,14 +369,16 @@ def _peek(items: Any) -> tuple[object, Any]:
 
 class _Stamp(NamedTuple):
     checksum: bytes
-    status: tuple[int, ...]
+    size: int
+    inode: int
+    changed: int
 
 
 def _stamp(path: PathLike) -> _Stamp | None:
     with suppress(OSError), open(path, "rb") as file:
         status = os.fstat(file.fileno())
         file.seek(-storage.CHECKSUM_BYTES, os.SEEK_END)
-        return _Stamp(file.read(), (status.st_ino, status.st_size, status.st_mtime_ns))
+        return _Stamp(file.read(), status.st_size, status.st_ino, status.st_mtime_ns)
     return None
 
 
