@@ -118,3 +118,48 @@ def test_the_impossible_stays_impossible():
     assert model.info.quantised
     assert model.probability("zzz", ["w1"]) == 0
     assert model.score(zipf_lines(3000)[0]).log10 > -math.inf
+
+
+def sums_to_one(model, context):
+    return sum(model.probability(token, context) for token in model.vocabulary) == pytest.approx(
+        1, abs=1e-4
+    )
+
+
+def test_a_threshold_bounds_what_each_loss_costs():
+    """The cost of dropping one bigram, worked out over the whole vocabulary."""
+    model = nextgram.train(text=nextgram.sample_text()[:3000], order=2)
+    kept = {one.tokens for one in nextgram.prune(model, threshold=1e-3).ngrams(2)}
+    tokens, frequency = list(model.vocabulary), {one.tokens: one.count for one in model.ngrams(1)}
+    lower = np.array([model.probability(token) for token in tokens])
+    assert 0 < len(kept) < model.info.ngrams[1]
+    for (first, second), *_ in list(model.ngrams(2))[::7]:
+        before = np.array([model.probability(token, [first]) for token in tokens])
+        stays = np.isin(tokens, list(model.followers([first]).keys() - {second}))
+        after = np.where(stays, before, lower * before[~stays].sum() / lower[~stays].sum())
+        share = frequency[first,] / (model.info.tokens + model.info.sentences)
+        loss = share * (before * np.log(before.clip(1e-99) / after.clip(1e-99))).sum()
+        assert ((first, second) in kept) == (np.expm1(loss) >= 1e-3)
+
+
+def test_a_lower_order_is_the_model_trained_at_it(tales, tmp_path):
+    lower = nextgram.train(text=nextgram.sample_text(), order=2)
+    assert list(nextgram.prune(tales, order=2).ngrams(2)) == list(lower.ngrams(2))
+    tales.save(tmp_path / "tales.arpa")
+    cut = nextgram.prune(tmp_path / "tales.arpa", order=2)
+    assert cut.order == 2
+    assert cut.probability("keeper", ["The"]) == pytest.approx(tales.probability("keeper", ["The"]))
+
+
+def test_a_vocabulary_keeps_its_words_probabilities(tales, tmp_path, run):
+    words = ["the", "keeper", "lamp", "lit", ".", "goat"]
+    with pytest.warns(nextgram.NextgramWarning, match="1 of the 7 listed words"):
+        cut = nextgram.prune(tales, vocabulary=[*words, "wombat"])
+    assert set(cut.vocabulary) == {*words, "<s>", "</s>", "<unk>"}
+    assert cut.probability("lamp", ["the"]) == tales.probability("lamp", ["the"])
+    assert all(sums_to_one(cut, context) for context in ([], ["the"], ["lit", "the"]))
+    tales.save(tmp_path / "m.ngram")
+    (tmp_path / "words.txt").write_text("\n".join(words))
+    flags = "--order", 2, "--vocabulary", tmp_path / "words.txt", "--threshold", 1e-9
+    assert run("convert", tmp_path / "m.ngram", tmp_path / "cut.ngram", *flags).code == 0
+    assert nextgram.load(tmp_path / "cut.ngram").info.ngrams[0::2] == [9]

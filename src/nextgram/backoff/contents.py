@@ -98,6 +98,14 @@ class Contents:
     def filters(self) -> list[Array]:
         return list(map(storage.gathered, self.fingerprints))
 
+    def with_tokens(self, ids: Array) -> "Contents":
+        """With only these of its tokens, which are in rising order. Give it a trie to match."""
+        habits = self.quote_habits
+        if habits is not None:
+            habits = habits[np.isin(habits[:, 0], ids)]
+            habits[:, 0] = ids.searchsorted(habits[:, 0])
+        return replace(self, vocabulary=self.vocabulary.select(ids), quote_habits=habits)
+
     def loaded(self) -> "Contents":
         """With every array in memory, or mapped."""
         return replace(self, trie=self.trie.loaded(), fingerprints=tuple(self.filters()))

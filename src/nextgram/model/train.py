@@ -48,8 +48,8 @@ def check_counts(model: Model, name: str, consequence: str) -> None:
         raise InputError(f"{name} is pruned, so {consequence}")
 
 
-def raw_counts(model: Model) -> list[ChunkedLevel]:
-    return model._contents.trie.unpacked(["counts"]).chunked()
+def raw_counts(model: Model, order: int | None = None) -> list[ChunkedLevel]:
+    return model._contents.trie.unpacked(["counts"], order).chunked()
 
 
 def resmooth(
@@ -266,11 +266,9 @@ def from_counts(
         fallback_orders=smoothed.fallback_orders,
         pruned=bool(recipe.prune),
     )
-    vocabulary, habits, size = text.vocabulary, text.quote_habits, len(smoothed.levels[0])
-    if size < len(vocabulary):
-        vocabulary = vocabulary.select(np.arange(size))
-        habits = None if habits is None else habits[habits[:, 0] < size]
+    if len(smoothed.levels[0]) < len(text.vocabulary):
+        text = text.with_tokens(np.arange(len(smoothed.levels[0])))
     trie = PackedTrie.of_chunked(
         smoothed.levels, min(work.workers, thread_count(None)), work.store.put
     )
-    return Contents(text.rules, vocabulary, trie, origin, text.fingerprints, habits)
+    return replace(text, trie=trie, origin=origin)

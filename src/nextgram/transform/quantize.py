@@ -6,13 +6,14 @@ from functools import partial
 import numpy as np
 
 from nextgram.arrays import Array, cut
+from nextgram.backoff.contents import Contents
 from nextgram.errors import InputError, option, whole_number
 from nextgram.files import PathLike
 from nextgram.model.load import as_model
 from nextgram.model.model import Model
 from nextgram.runtime.threads import in_order, thread_count
 from nextgram.runtime.workspace import parse_size
-from nextgram.transform.prune import entropy_pruner
+from nextgram.transform.prune import EntropyPruner
 from nextgram.trie.packed import REALS, PackedTrie
 
 _FINEST = 1 << 14  # Cells for each unit of log10.
@@ -20,13 +21,13 @@ _REACH = 128  # Values beyond plus or minus this share the outermost cells.
 _EXACT = np.array([0, -np.inf], np.float32)  # "No weight" and "impossible" keep their meaning.
 
 
-def quantised(model: Model, bits: int) -> Model:
-    trie = model._contents.trie.unpacked(REALS)
+def quantised(contents: Contents, bits: int) -> Contents:
+    trie = contents.trie.unpacked(REALS)
     # A table of 2^bits values must save more than it takes.
     columns = [one for one in trie.log10s[1:] + trie.backoffs[1:] if len(one) > 2 << bits]
     list(in_order(partial(_round, bits=bits), columns, thread_count(None)))
     packed = PackedTrie.of(trie, smallest=True)
-    return Model(replace(model._contents, trie=packed, fingerprints=()))
+    return replace(contents, trie=packed, fingerprints=())
 
 
 def _round(values: Array, bits: int) -> None:
@@ -71,7 +72,7 @@ def _grouped(cells: Array, most: int) -> Array:
 
 
 DEFAULT_BITS = 10
-_HEADER_BYTES_PER_ORDER = 1024  # More than a file's header takes.
+_HEADER_BYTES_PER_ORDER = 2048  # More than a file's header takes.
 _NEAR_ENOUGH = 0.98
 _MAX_ROUNDS = 6
 
@@ -84,13 +85,13 @@ def compact(
     bits: for each probability and back-off weight, from 4 to 16. Unigrams stay exact.
     max_size: such as "20M". If the file would be larger, it is pruned by relative entropy to fit.
     """
-    model, bits = as_model(model), whole_number("bits", bits, 4, 16)
+    contents, bits = as_model(model)._contents, whole_number("bits", bits, 4, 16)
     limit = None if max_size is None else parse_size("max_size", max_size)
-    whole = quantised(model, bits)
+    whole = quantised(contents, bits)
     if limit is None or _file_bytes(whole) <= limit:
-        return whole
-    pruned = entropy_pruner(model)
-    fits, too_large = quantised(pruned(len(model.vocabulary)), bits), whole
+        return Model(whole)
+    pruned = EntropyPruner(contents).to_size
+    fits, too_large = quantised(pruned(len(contents.vocabulary)), bits), whole
     if _file_bytes(fits) > limit:
         raise InputError(
             f"the model's vocabulary and unigrams alone take {_file_bytes(fits):,} bytes, which is "
@@ -100,13 +101,13 @@ def compact(
     for _ in range(_MAX_ROUNDS):  # Size is nearly linear in the number of n-grams.
         if _file_bytes(fits) >= _NEAR_ENOUGH * limit:
             break
-        few, many = sum(fits._contents.trie.sizes), sum(too_large._contents.trie.sizes)
+        few, many = sum(fits.trie.sizes), sum(too_large.trie.sizes)
         share = (goal - _file_bytes(fits)) / (_file_bytes(too_large) - _file_bytes(fits))
         tried = quantised(pruned(few + int(share * (many - few))), bits)
         fits, too_large = (tried, too_large) if _file_bytes(tried) <= limit else (fits, tried)
-    return fits
+    return Model(fits)
 
 
-def _file_bytes(model: Model) -> int:
-    arrays = sum(array.nbytes for array in model._contents.arrays().values())
-    return arrays + _HEADER_BYTES_PER_ORDER * (model.order + 1)
+def _file_bytes(contents: Contents) -> int:
+    arrays = sum(array.nbytes for array in contents.arrays().values())
+    return arrays + _HEADER_BYTES_PER_ORDER * (contents.trie.order + 1)

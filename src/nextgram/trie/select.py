@@ -14,7 +14,7 @@ from nextgram.trie.chunked import ChunkedLevel
 def select(levels: list[ChunkedLevel], masks: list[Chunked], work: Workspace) -> list[ChunkedLevel]:
     """Keep the n-grams whose mask is true.
 
-    The prefix and the suffix of a kept n-gram must be kept too, and of level 0 only a tail may go.
+    The prefix and the suffix of a kept n-gram must be kept too. The words keep their ids.
     """
     selected = []
     context_mask = Chunked.of(np.ones(1, np.bool_))
