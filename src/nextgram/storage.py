@@ -62,8 +62,7 @@ def gathered(array: Array | Streamed) -> Array:
 
 def save(path: PathLike, kind: str, settings: Mapping[str, Any], arrays: Arrays) -> None:
     """Write `arrays`, and `settings` as JSON. `kind` says what the file is: "model", "index"."""
-    # Widest first, so that every array is aligned without the gaps that the container forbids.
-    ordered = dict(sorted(arrays.items(), key=lambda item: -item[1].dtype.itemsize))
+    ordered = _widest_first(arrays)
     checksum = xxhash.xxh3_128()
     with write_output(path, kind) as file, ThreadPoolExecutor(1) as writer:
         writing = writer.submit(int)
@@ -73,6 +72,17 @@ def save(path: PathLike, kind: str, settings: Mapping[str, Any], arrays: Arrays)
             writing = writer.submit(write_block, file, block)
         writing.result()
         file.write(checksum.digest())
+
+
+def file_size(kind: str, settings: Mapping[str, Any], arrays: Arrays) -> int:
+    """The bytes that `save` would write."""
+    content = sum(array.nbytes for array in arrays.values())
+    return len(_header(kind, settings, _widest_first(arrays))) + content + CHECKSUM_BYTES
+
+
+def _widest_first(arrays: Arrays) -> Arrays:
+    """So that every array is aligned, without the gaps that the container forbids."""
+    return dict(sorted(arrays.items(), key=lambda item: -item[1].dtype.itemsize))
 
 
 def _header(kind: str, settings: Mapping[str, Any], arrays: Arrays) -> bytes:

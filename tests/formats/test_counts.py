@@ -8,9 +8,9 @@ from nextgram import InputError, NextgramWarning
 LINES = ["to do is to be", "to be is to do", "to be or no to be", "do be do be do"]
 
 
-def table(model):
+def table(model, values=tuple):
     rows = (one for n in range(1, model.order + 1) for one in model.ngrams(n))
-    return {one.tokens: pytest.approx(one[1:], abs=1e-6) for one in rows}
+    return {one.tokens: values(one[1:]) for one in rows}
 
 
 @pytest.mark.parametrize("name", ["tales.counts", "tales.counts.gz"])
@@ -18,7 +18,7 @@ def table(model):
 def test_counts_train_the_model_that_their_text_does(tmp_path, name, options):
     nextgram.train(text=nextgram.sample_text(), order=3).save(tmp_path / name)
     expected = nextgram.train(text=nextgram.sample_text(), **{"order": 3, **options})
-    assert table(nextgram.train(tmp_path / name, **options)) == table(expected)
+    assert table(nextgram.train(tmp_path / name, **options)) == table(expected, pytest.approx)
 
 
 def test_counts_are_written_with_their_markers(tmp_path):

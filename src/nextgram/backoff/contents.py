@@ -63,8 +63,13 @@ class Contents:
     """A row for each token seen beside a quote: its id, then `text.quotes.count_habits`."""
 
     def save(self, path: PathLike) -> None:
-        settings = {**self.rules.settings, **asdict(self.origin), "columns": self.trie.shapes}
-        storage.save(path, KIND, settings, self.arrays())
+        storage.save(path, KIND, self.settings(), self.arrays())
+
+    def file_size(self) -> int:
+        return storage.file_size(KIND, self.settings(), self.arrays())
+
+    def settings(self) -> dict[str, Any]:
+        return {**self.rules.settings, **asdict(self.origin), "columns": self.trie.shapes}
 
     def arrays(self) -> storage.Arrays:
         return {

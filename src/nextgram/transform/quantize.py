@@ -72,7 +72,6 @@ def _grouped(cells: Array, most: int) -> Array:
 
 
 DEFAULT_BITS = 10
-_HEADER_BYTES_PER_ORDER = 2048  # More than a file's header takes.
 _NEAR_ENOUGH = 0.98
 _MAX_ROUNDS = 6
 
@@ -88,26 +87,21 @@ def compact(
     contents, bits = as_model(model)._contents, whole_number("bits", bits, 4, 16)
     limit = None if max_size is None else parse_size("max_size", max_size)
     whole = quantised(contents, bits)
-    if limit is None or _file_bytes(whole) <= limit:
+    if limit is None or whole.file_size() <= limit:
         return Model(whole)
     pruned = EntropyPruner(contents).to_size
     fits, too_large = quantised(pruned(len(contents.vocabulary)), bits), whole
-    if _file_bytes(fits) > limit:
+    if fits.file_size() > limit:
         raise InputError(
-            f"the model's vocabulary and unigrams alone take {_file_bytes(fits):,} bytes, which is "
+            f"the model's vocabulary and unigrams alone take {fits.file_size():,} bytes, which is "
             f"over {max_size}; train it with {option('max_vocabulary')} to go lower"
         )
     goal = limit * (1 + _NEAR_ENOUGH) / 2
     for _ in range(_MAX_ROUNDS):  # Size is nearly linear in the number of n-grams.
-        if _file_bytes(fits) >= _NEAR_ENOUGH * limit:
+        if fits.file_size() >= _NEAR_ENOUGH * limit:
             break
         few, many = sum(fits.trie.sizes), sum(too_large.trie.sizes)
-        share = (goal - _file_bytes(fits)) / (_file_bytes(too_large) - _file_bytes(fits))
+        share = (goal - fits.file_size()) / (too_large.file_size() - fits.file_size())
         tried = quantised(pruned(few + int(share * (many - few))), bits)
-        fits, too_large = (tried, too_large) if _file_bytes(tried) <= limit else (fits, tried)
+        fits, too_large = (tried, too_large) if tried.file_size() <= limit else (fits, tried)
     return Model(fits)
-
-
-def _file_bytes(contents: Contents) -> int:
-    arrays = sum(array.nbytes for array in contents.arrays().values())
-    return arrays + _HEADER_BYTES_PER_ORDER * (contents.trie.order + 1)
