@@ -40,11 +40,14 @@ class Origin:
     """For a mixture, the share of each model in it."""
     start_log10: float = 0.0
     """What ARPA says for the unigram `<s>`, which the trie holds as impossible."""
+    credit: str = ""
+    """Who made it, if it is another's work."""
 
     def check(self) -> None:
         expect(self.smoothing is None or self.smoothing in METHODS, "its smoothing is unknown")
         numbers = [self.sentences, self.tokens, *self.documents.values()]
         expect(all(type(n) is int and 0 <= n < 2**63 for n in numbers), "its totals are not counts")
+        expect(type(self.credit) is str, "its credit is not text")
         expect(type(self.boundaries) is bool, "it does not say whether it has boundaries")
         reals = [self.k, self.start_log10, *self.weights, *chain(*self.discounts)]
         expect(all(map(isfinite, reals)) and self.k > 0, "its settings are not numbers")

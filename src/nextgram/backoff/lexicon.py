@@ -12,9 +12,10 @@ from nextgram import model_cache
 from nextgram.arrays import Array
 from nextgram.backoff.contents import Contents
 from nextgram.backoff.frequencies import with_counts
+from nextgram.backoff.topk import Selection
 from nextgram.backoff.word_classes import DAMPING, WordClasses, find_classes
 from nextgram.languages.english import MARK_WORDS
-from nextgram.text.casefold import CAPITAL, Forms, bare, is_spelled
+from nextgram.text.casefold import CAPITAL, Forms, bare, fold, is_spelled
 from nextgram.text.prefixes import Prefixes
 from nextgram.text.traits import PIECE, WORD
 from nextgram.text.vocabulary import BOS, EOS, MARKERS
@@ -63,6 +64,8 @@ class ModelLexicon:
     @cached_property
     def capitalises(self) -> bool:
         """Whether its sentences mostly begin with a capital."""
+        if self._contents.rules.tokenizer.truecases:
+            return True
         if self._contents.trie.order == 1 or not self._contents.origin.boundaries:
             return False
         bigrams = self._contents.trie.columns[1]
@@ -82,6 +85,13 @@ class ModelLexicon:
     def prefixes(self) -> Prefixes:
         """Of the tokens as they are spelled; `forms.prefixes` ignores letter case."""
         return Prefixes(self.kept("prefixes", lambda: Prefixes.arrays(self.vocabulary)))
+
+    def starting(self, prefix: str) -> Selection:
+        """The tokens that begin so; in any letter case, if the model has each word in only one."""
+        prefixes = self.prefixes
+        if self._contents.rules.tokenizer.truecases:
+            prefixes, prefix = self.forms.prefixes, fold(prefix)
+        return Selection(prefixes.order, prefixes.places, *prefixes.range(prefix))
 
     # By entry
 

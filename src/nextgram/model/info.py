@@ -31,6 +31,7 @@ class ModelInfo:
     weights: list[float]
     """For a mixture, the share of each model in it."""
     bytes: int
+    credit: str = ""
 
     @classmethod
     def of(cls, contents: Contents) -> "ModelInfo":
@@ -55,5 +56,6 @@ class ModelInfo:
             has_counts=trie.has_counts,
             quantised=any(name.endswith("log10s.table") for name in trie.arrays),
             weights=origin.weights,
+            credit=origin.credit,
             bytes=trie.nbytes + extras,
         )

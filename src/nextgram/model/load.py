@@ -11,6 +11,7 @@ from nextgram.backoff.contents import Contents
 from nextgram.errors import FileError, InputError, InputTypeError
 from nextgram.files import PathLike
 from nextgram.formats.save import names_arpa
+from nextgram.model.builtin import is_builtin, load_builtin
 from nextgram.model.model import Model
 from nextgram.sources.streams import STDIN, name_of, open_bytes
 from nextgram.text.rules import TextRules
@@ -27,6 +28,7 @@ def load(
 ) -> Model:
     """Open a model file, which is checked and mapped, or read an ARPA file, compressed or not.
 
+    path: or "builtin:english", with the `english` extra.
     tokenizer, lowercase, split: how text is read for an ARPA model. By default it is "whitespace"
     tokens as they are, a sentence a line, unless nextgram wrote the file and says otherwise.
     encoding: of an ARPA file that is not UTF-8.
@@ -35,9 +37,9 @@ def load(
         raise InputTypeError(f"a model's path must name a file, not {path!r:.40}")
     options = {"tokenizer": tokenizer, "lowercase": lowercase, "split": split}
     given = {name: value for name, value in options.items() if value is not None}
-    if storage.kind_of(path) is None:
+    if not is_builtin(path) and storage.kind_of(path) is None:
         return Model(_load_foreign(path, given, encoding, threads))
-    model = Model.open(path)
+    model = load_builtin(str(path)) if is_builtin(path) else Model.open(path)
     for name, value in given.items():
         if value != model.rules.settings[name]:
             raise InputError(
@@ -71,6 +73,8 @@ def _load_foreign(
 
 def is_model(path: str) -> bool:
     """Whether a command should load this rather than train on it."""
+    if is_builtin(path):
+        return True
     if path.lower().endswith(".ngram") or names_arpa(path) or storage.kind_of(path) is not None:
         return True
     from nextgram.formats.signatures import is_language_model

@@ -29,6 +29,7 @@ from nextgram.model.info import ModelInfo
 from nextgram.runtime.threads import in_order, thread_count
 from nextgram.sources.documents import Documents, from_strings
 from nextgram.text.batches import utf8
+from nextgram.text.casefold import capitalised
 from nextgram.text.characters import PADDING
 from nextgram.text.tokenizers import Token
 from nextgram.text.tokenizers.whitespace import Whitespace
@@ -55,6 +56,7 @@ class Model:
         self._file: tuple[str, _Stamp] | None = None
         self._checksum: str | None = None
         tokenizer = self.rules.tokenizer
+        self._truecases = tokenizer.truecases
         as_given = isinstance(tokenizer, Whitespace) and not tokenizer.lowercase
         self._takes_lines = as_given and self.rules.split in ("lines", "none")
 
@@ -124,12 +126,9 @@ class Model:
     def complete(self, text: str, k: int = 5) -> list[Prediction]:
         """The k likeliest whole tokens for a half-typed last word."""
         tokens, prefix = self.rules.half_typed(text)
-        among = Selection(
-            self.lexicon.prefixes.order,
-            self.lexicon.prefixes.places,
-            *self.lexicon.prefixes.range(prefix),
-        )
-        return self.rank(self.history(tokens), k, among if prefix else None)
+        among = self.lexicon.starting(prefix) if prefix else None
+        found = self.rank(self.history(tokens), k, among)
+        return _capitalised(found) if prefix[:1].isupper() and self._truecases else found
 
     def probability(self, token: str, context: Text = ()) -> float:
         """The probability of a token after exactly these tokens; "<s>" marks a sentence's start."""
@@ -169,7 +168,8 @@ class Model:
         """`predict` for a `history` of ids, optionally among some tokens only."""
         tokens = self.vocabulary.tokens
         best = self._ranker.top(history, whole_number("k", k, 1), among)
-        return [_make(Prediction, (tokens[id], probability)) for id, probability in best]
+        found = [_make(Prediction, (tokens[id], probability)) for id, probability in best]
+        return _capitalised(found) if self._truecases and history[-1:].tolist() == [BOS] else found
 
     # Scoring
 
@@ -359,6 +359,10 @@ def _listed(tokens: object) -> Sequence[str]:
     if isinstance(tokens, str | bytes | Mapping | Set) or not isinstance(tokens, Iterable):
         raise InputTypeError(f"expected a string or a list of tokens, not {tokens!r:.40}")
     return list(tokens)
+
+
+def _capitalised(predictions: list[Prediction]) -> list[Prediction]:
+    return [Prediction(capitalised(token), probability) for token, probability in predictions]
 
 
 def _peek(items: Any) -> tuple[object, Any]:

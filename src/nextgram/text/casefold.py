@@ -47,6 +47,15 @@ def key_of(token: str) -> str:
     return bare(fold(token))
 
 
+def capitalised(word: str) -> str:
+    """As it begins a sentence.
+
+    >>> [capitalised(word) for word in ("don't", "iPhone", "'tis")]
+    ["Don't", 'iPhone', "'tis"]
+    """
+    return word[0].title() + word[1:] if word.islower() else word
+
+
 def is_spelled(token: str) -> bool:
     """Whether a token is a word of letters, in a script that puts spaces between words."""
     if len(token) > LONGEST_WORD:

@@ -37,6 +37,8 @@ def info(model: ModelPath, options: ModelOptions, json: Json = False) -> None:
             "tokens": about.tokens,
         }
     output.say_table(facts.items())
+    if about.credit:
+        print(f"From {output.one_line(about.credit)}.")
     print()
     rows: list[list[object]] = [[n, count] for n, count in enumerate(about.ngrams, 1)]
     for row, discounts in zip(rows, about.discounts, strict=False):

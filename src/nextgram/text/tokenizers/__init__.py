@@ -18,6 +18,10 @@ def make_tokenizer(name: str, lowercase: bool, split: str, definition: bytes = b
 
         return Pretrained(name, lowercase, split == "none", definition)
     one_of("tokenizer", name, NAMES)
+    if name == "words" and definition:
+        from nextgram.text.tokenizers.truecased import Truecased
+
+        return Truecased(definition)
     if name == "words":
         from nextgram.text.tokenizers.words import Words
 

@@ -27,6 +27,8 @@ class Tokenizer(ABC):
     name: str
     pairs: ClassVar[tuple[str, ...]] = ()
     """The marks, such as "()", that are tokens of their own and pair up in generated text."""
+    truecases: ClassVar[bool] = False
+    """Whether each word is counted in its usual letter case, however it is written."""
     sees_gaps: ClassVar[bool] = False
     """Whether the white space before a chunk bears on its tokens."""
 
