@@ -26,6 +26,7 @@ from nextgram.runtime.progress import Report
 from nextgram.runtime.threads import thread_count
 from nextgram.runtime.workspace import Workspace, workspace
 from nextgram.sources import ReadAs, Sources, Where
+from nextgram.sources.documents import Documents
 from nextgram.storage import Streamed
 from nextgram.text.corpus import (
     Corpus,
@@ -85,6 +86,7 @@ def train(
     *sources: PathLike,
     text: str | Iterable[str] | None = None,
     sequences: Iterable[Iterable[object]] | None = None,
+    documents: Iterable[Documents] | None = None,
     counts: bool | None = None,
     order: int | None = None,
     tokenizer: Literal["words", "whitespace", "chars", "phonemes"] | str = "words",
@@ -111,6 +113,7 @@ def train(
 ) -> Model:
     """Train a model on files, folders, globs or URLs; on `text`; or on `sequences` of tokens.
 
+    documents: in place of those, what a `Sources` has read.
     counts: whether the files hold `n-gram<TAB>count` lines; by default, their contents tell.
     order: the longest n-gram, from 1 to 32; 3 by default, and for counts, their longest.
     tokenizer: also "hf:NAME" or "sp:FILE".
@@ -156,7 +159,11 @@ def _training(
 ) -> Iterator[tuple[Contents, Workspace, list[str]]]:
     """The contents are read from the workspace, so they can be used once, inside the block."""
     sources, sequences = None, options["sequences"]
-    if sequences is None:
+    documents = options["documents"]
+    if documents is not None:
+        if paths or any(options[name] is not None for name in ("text", "sequences", "counts")):
+            raise InputError("documents= has been read already, so it cannot go with other text")
+    elif sequences is None:
         sources = Sources(paths, options["text"], **{name: options[name] for name in READING})
     elif paths or options["text"] is not None or options["counts"]:
         raise InputError("sequences= holds ready tokens, so it cannot go with files or text=")
@@ -175,10 +182,10 @@ def _training(
             sources.read_as, sources.keep_licence = "text", True
             yield _from_count_files(sources, recipe, options["order"], work), work, sources.skipped
             return
-        if sources is None:
+        if sequences is not None:
             shards = sequence_shards(sequences, recipe.rules.tokenizer.lowercase, work.store)
         else:
-            shards = text_shards(sources, recipe.rules, work)
+            shards = text_shards(sources or documents, recipe.rules, work)
         corpus = build_corpus(shards, work, recipe.limits, sources.size if sources else None)
         yield from_corpus(corpus, recipe, work, output), work, sources.skipped if sources else []
 
