@@ -1,11 +1,15 @@
 import textwrap
+from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import nextgram
 from nextgram.sources.documents import each_line, from_strings
 from nextgram.text.listing import token_lists
 from nextgram.text.rules import TextRules
+from nextgram.text.sentences import Splitter
 
 
 @pytest.mark.parametrize(
@@ -26,12 +30,64 @@ from nextgram.text.rules import TextRules
         "— Кто там? — спросил он. |Тишина.",
         "「雨だ！」と言った。|風が吹く。",
         "Sie kam am 3. Oktober an. |Er war 12. |Dann ging er.",
+        "It shut in 1931.[4] |Its wheel was sold.[5][note 6] |Ponds remain.² |So do we.",
+        "»Komm her.« |Dann ging er. |« Viens ! » |Il partit. |« Qui ? », dit-il.",
+        "Τι ώρα είναι; |Είναι αργά. |Tea; Milk too.",
+        "ደህና ነህ፧|አዎ።|Բարև: |Ինչ կա:",
+        "Sie wohnt im 4. Stock. |Nimm z. B. den Bus. |I am 12. |Then I left.",
+        "Es war am 12. 3. 2020 in Ulm. |Sie zählte bis 3. |Peter lief.",
+        "См. табл. 3 и рис. 4 ниже. |Мы живём на ул. Мира. |Я ем рис. |Петя спит.",
+        "I said no. |Bob read no. 5 and art. 7. |He was ill. |Ann came.",
+        "Ask Albert I. Lee. |So said you and I. |Lee agreed--Mr. Lee, that is.",
+        "1. Boil water |2. Add tea |3. Wait",
+        "1. FC Ulm spielt in der 2. Liga. |• Tea |• Milk",
+        "It was [...] Tuesday (!) Ann said. |Well . . . I forget.",
+        "it rained.|The road is in java.lang.String now.",
+        "率は３．５です。|次だ。",
+        '"Who?" Holmes asked. |"Why?" |He answered her.',
         "red\r|green\r\n|blue",
     ],
 )
 def test_sentences(marked):
     expected = [sentence.strip() for sentence in marked.split("|")]
     assert nextgram.split_sentences(marked.replace("|", "")) == expected
+
+
+CHANGED = "It shut.[4] Er wohnt im 4. Stock. Τι είναι; Ναι. ደህና፧ አዎ"
+AS_IN_VERSION_1 = ["It shut.[4] Er wohnt im 4. ", "Stock. ", "Τι είναι; Ναι. ", "ደህና፧ አዎ"]
+
+
+def stripped(sentences):
+    return [sentence.strip() for sentence in sentences]
+
+
+def test_files_of_version_1_split_as_they_were_trained(tmp_path):
+    fixtures = Path(__file__).parents[1] / "fixtures"
+    model = nextgram.load(fixtures / "model-v1.ngram")
+    index = nextgram.Index.load(fixtures / "index-v1.index")
+    kept = [model.rules, index.collection.rules, nextgram.update(model, text="More.").rules]
+    for name in ("again.ngram", "again.arpa"):
+        model.save(tmp_path / name)
+        kept.append(nextgram.load(tmp_path / name).rules)
+    assert {rules.splitter for rules in kept} == {Splitter(version=1)}
+    assert stripped(model.rules.sentences(CHANGED)) == stripped(AS_IN_VERSION_1)
+    assert len(TextRules().sentences(CHANGED)) == 6
+
+
+def test_own_abbreviations():
+    text = "Ask Brk. Olsen at Tlg. Street. Try the Tlg. It is near."
+    found = nextgram.split_sentences(text, abbreviations=["Brk.", "tlg"])
+    assert found == ["Ask Brk. Olsen at Tlg. Street.", "Try the Tlg.", "It is near."]
+    assert len(nextgram.split_sentences(text)) == 5
+    with pytest.raises(TypeError, match="list of words"):
+        nextgram.split_sentences(text, abbreviations="Brk")
+    with pytest.raises(ValueError, match="cannot apply"):
+        nextgram.split_sentences(text, split="lines", abbreviations=["Brk"])
+
+
+@given(st.lists(st.sampled_from([*".!?;:[]()«»“’…•。．３-—²I1aBя雨😀 \n\xa0", "Mr", "im ", "1. A"])))
+def test_sentences_join_up_to_the_text(pieces):
+    assert "".join(TextRules().sentences("".join(pieces))) == "".join(pieces)
 
 
 def test_a_closing_bracket_that_wraps_stays_with_its_sentence():

@@ -11,6 +11,7 @@ from nextgram.errors import InputError
 from nextgram.sources.documents import BLOCK_SIZE, Documents
 from nextgram.text.characters import PADDING
 from nextgram.text.layout import SAMPLE_BYTES, split_documents
+from nextgram.text.sentences import Splitter
 
 _LOOKAHEAD = 256  # A sentence end this near the cut may depend on text that is yet to come.
 _LAST_GAP = re.compile(rb"(?s).*[^\0-\x20](?=[\0\t-\r ])")
@@ -50,7 +51,7 @@ def padded(data: bytes) -> Array:
 
 
 def make_batches(
-    documents: Iterable[Documents], layout: int, size: int = BLOCK_SIZE
+    documents: Iterable[Documents], layout: int, splitter: Splitter, size: int = BLOCK_SIZE
 ) -> Iterator[Batch]:
     """Small documents share a batch; a long one is cut between sentences where it can be."""
     stream = iter(documents)
@@ -58,29 +59,31 @@ def make_batches(
     length = 0
     for block in stream:
         if waiting and (block.continues or length >= size // 2):
-            yield _whole_documents(waiting, layout)
+            yield _whole_documents(waiting, layout, splitter)
             waiting, length = [], 0
         if block.continues:
-            yield from _long_document(block, stream, layout)
+            yield from _long_document(block, stream, layout, splitter)
         elif block.texts:
             waiting.append(block)
             length += sum(map(len, block.texts)) + len(block.texts)
     if waiting:
-        yield _whole_documents(waiting, layout)
+        yield _whole_documents(waiting, layout, splitter)
 
 
-def _whole_documents(blocks: list[Documents], layout: int) -> Batch:
+def _whole_documents(blocks: list[Documents], layout: int, splitter: Splitter) -> Batch:
     texts = [text for block in blocks for text in block.texts]
     text = padded(utf8("\0".join(texts) + "\0"))
     ends = np.flatnonzero(text[: -len(PADDING)] == 0) + 1
     if len(ends) != len(texts):  # Some text has a NUL of its own.
         ends = np.cumsum([len(one.encode()) + 1 for one in texts])
     layouts = np.full(len(texts), layout)
-    sentences = split_documents(text, ends, layouts)
+    sentences = split_documents(text, ends, layouts, *splitter.arguments)
     return Batch(text, sentences[:, 0].copy(), sentences[:, 1].copy(), layouts, blocks)
 
 
-def _long_document(first: Documents, stream: Iterator[Documents], layout: int) -> Iterator[Batch]:
+def _long_document(
+    first: Documents, stream: Iterator[Documents], layout: int, splitter: Splitter
+) -> Iterator[Batch]:
     layouts = np.array([layout])
     block, pending, resumes, rejoins = first, b"", False, False
     while True:
@@ -88,7 +91,7 @@ def _long_document(first: Documents, stream: Iterator[Documents], layout: int) -
         length = len(pending) - len(PADDING)
         if length >= SAMPLE_BYTES or not block.continues:
             text = np.frombuffer(pending, np.uint8)
-            ends = split_documents(text, np.array([length]), layouts)[:, 0]
+            ends = split_documents(text, np.array([length]), layouts, *splitter.arguments)[:, 0]
             ends = ends[ends < length - _LOOKAHEAD] if block.continues else ends.copy()
             unfinished = not len(ends)
             if unfinished:

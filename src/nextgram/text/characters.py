@@ -3,20 +3,24 @@
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.jit import inline, signed
+from nextgram.jit import inline, kernel, signed
 
 SPACE = 1
 ALPHANUMERIC = 2
 LOWER = 4
 UPPER = 8
-STOP = 16  # Can end a sentence.
+STOP_V1 = 16  # Could end a sentence in format version 1.
 OPENER = 32
 CLOSER = 64
 UNSPACED = 128  # Of a script that is written without spaces between words.
+STOP = 256  # Can end a sentence.
+
+LF, CR, DOT = 10, 13, 46
 
 PADDING = bytes(8)  # Follows all text, so that a kernel can read eight bytes at any character.
 ASCII_SPACES = " \t\n\r\v\f\0"
-STOPS = ".!?…‼⁇⁈⁉؟۔।॥։።။។。！？｡．﹒﹖﹗"
+_STOPS_V1 = ".!?…‼⁇⁈⁉؟۔।॥։።။។。！？｡．﹒﹖﹗"
+STOPS = _STOPS_V1 + "‽\u037e܀܁܂߹፧፨᙮៕᠃᠉᥄᥅᱾᱿⸮꓿꘎꘏꛳꛷꡶꡷꣎꣏꧈꧉꯫"
 BRACKETS = ("()", "[]", "{}", "（）", "【】", "《》", "〈〉", "〔〕", "［］", "｛｝")
 QUOTES = ("«»", "‹›", "「」", "『』")
 UNSPACED_RANGES = (
@@ -34,7 +38,7 @@ UNSPACED_RANGES = (
 
 def _classify() -> Array:
     characters = np.arange(0x10000, dtype=np.uint32).view("U1")
-    classes = np.zeros(len(characters), np.uint8)
+    classes = np.zeros(len(characters), np.uint16)
     classes[np.char.isalnum(characters)] |= ALPHANUMERIC
     classes[np.char.islower(characters)] |= LOWER
     classes[np.char.isupper(characters)] |= UPPER
@@ -44,6 +48,7 @@ def _classify() -> Array:
     for flag, members in (
         (SPACE, ASCII_SPACES),
         (STOP, STOPS),
+        (STOP_V1, _STOPS_V1),
         (OPENER, "".join(pair[0] for pair in BRACKETS + QUOTES) + "\"'“‘„¿¡_*"),
         (CLOSER, "".join(pair[1] for pair in BRACKETS + QUOTES) + "\"'”’_*"),
     ):
@@ -69,3 +74,14 @@ def read_character(text: Array, at: int) -> tuple[int, int]:
         block = (lead & 0x7) << 6 | text[at + 1] & 0x3F
         code, size = signed(0xAA if block < 0x1F else 0xA7 if block == 0x1F else 0x4E00), 4
     return signed(CLASSES[code]), size
+
+
+@kernel
+def skip(text: Array, at: int, stop: int, classes: int) -> int:
+    """Move past characters of any of these classes."""
+    while at < stop:
+        found, size = read_character(text, at)
+        if not found & classes:
+            break
+        at += size
+    return at

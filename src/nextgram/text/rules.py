@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.errors import InputTypeError, one_of
+from nextgram.errors import InputError, InputTypeError, one_of, option
 from nextgram.sources.documents import BLOCK_SIZE, Documents
 from nextgram.text.batches import Batch, make_batches, padded, utf8
 from nextgram.text.layout import split_documents
-from nextgram.text.sentences import LAYOUTS
+from nextgram.text.sentences import LAYOUTS, Splitter
 from nextgram.text.tokenizers import Token, make_tokenizer
 
 
@@ -22,10 +22,20 @@ class TextRules:
         lowercase: bool = False,
         split: str = "auto",
         definition: bytes = b"",
+        abbreviations: Iterable[str] | Splitter | None = None,
     ) -> None:
         one_of("split", split, tuple(LAYOUTS))
-        self.split = split
+        self.split, self.splitter = split, Splitter.of(abbreviations)
+        if self.splitter.abbreviations and not self.finds_stops:
+            raise InputError(
+                f"{option('abbreviations')} cannot apply, since no stop ends a sentence with "
+                f"{option('split', split)}"
+            )
         self.tokenizer = make_tokenizer(tokenizer, bool(lowercase), split, definition)
+
+    @property
+    def finds_stops(self) -> bool:
+        return self.split in ("auto", "sentences")
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -34,18 +44,24 @@ class TextRules:
 
     @property
     def arrays(self) -> dict[str, Array]:
-        """What a file stores beside `settings`."""
-        definition = self.tokenizer.definition()
-        return {"tokenizer": np.frombuffer(definition, np.uint8)} if definition else {}
+        """What a file stores beside `settings`. Version 1 had no list of abbreviations."""
+        stored = {"tokenizer": definition} if (definition := self.tokenizer.definition()) else {}
+        if self.splitter.version > 1:
+            stored["abbreviations"] = " ".join(self.splitter.abbreviations).encode()
+        return {name: np.frombuffer(data, np.uint8) for name, data in stored.items()}
 
     @classmethod
     def from_file(cls, settings: Mapping[str, Any], arrays: Mapping[str, Array]) -> "TextRules":
         definition = arrays["tokenizer"].tobytes() if "tokenizer" in arrays else b""
-        return cls(settings["tokenizer"], settings["lowercase"], settings["split"], definition)
+        splitter = Splitter(version=1)
+        if "abbreviations" in arrays:
+            splitter = Splitter.of(arrays["abbreviations"].tobytes().decode().split())
+        tokenizer, lowercase, split = (settings[key] for key in ("tokenizer", "lowercase", "split"))
+        return cls(tokenizer, lowercase, split, definition, splitter)
 
     def batches(self, documents: Iterable[Documents], size: int = BLOCK_SIZE) -> Iterator[Batch]:
         """The way in for bulk text; `tokenizer.encode` then takes each batch, on any thread."""
-        return make_batches(documents, LAYOUTS[self.split], size)
+        return make_batches(documents, LAYOUTS[self.split], self.splitter, size)
 
     def sentences(self, text: str) -> list[str]:
         """`text` cut into sentences that join up to it again. Some may be only white space."""
@@ -53,7 +69,10 @@ class TextRules:
             raise InputTypeError(f"text must be a string, not {type(text).__name__}")
         data = utf8(text)
         found = split_documents(
-            padded(data), np.array([len(data)]), np.array([LAYOUTS[self.split]])
+            padded(data),
+            np.array([len(data)]),
+            np.array([LAYOUTS[self.split]]),
+            *self.splitter.arguments,
         )
         if len(found) == 1:
             return [text]

@@ -4,20 +4,32 @@ Each decision looks only at the words around a stop. So time is linear, a quotat
 sentences is split like any other text, and a long file can be split a block at a time.
 """
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
 import numpy as np
 
 from nextgram.arrays import Array
+from nextgram.errors import InputError, InputTypeError, option
 from nextgram.jit import address_of, inline, kernel, load, signed
+from nextgram.languages.sentence_words import LANGUAGES
+from nextgram.text import sentences_v1
 from nextgram.text.characters import (
     ALPHANUMERIC,
     CLOSER,
+    CR,
+    DOT,
+    LF,
     LOWER,
     OPENER,
     SPACE,
     STOP,
+    STOP_V1,
     UNSPACED,
     UPPER,
     read_character,
+    skip,
 )
 
 # What ends a sentence in a document. A blank line always does, except in WHOLE.
@@ -29,34 +41,111 @@ UNDECIDED = -1
 LAYOUTS = {"auto": UNDECIDED, "sentences": WRAPPED, "lines": LINES, "none": WHOLE}
 SPLIT_NAMES = {WHOLE: "none", LINES: "lines", WRAPPED: "sentences", PROSE: "sentences"}
 
-LF, CR, DOT = 10, 13, 46
-
-TITLES = (
-    "Mr Mrs Ms Mx Dr Prof St Mt Rev Hon Capt Col Gen Lt Sgt Maj Gov Sen Rep Messrs Mme Mlle MM "
-    "Sr Sra Srta Dra Ud Uds Hr Fr Sig vs cf viz"
+# A word's roles: a bit for each field of `SentenceWords`.
+_TITLE, _ABBREVIATION, _BEFORE_NUMBER, _STARTER = 1, 2, 4, 8
+_BEFORE_ORDINAL, _AFTER_ORDINAL, _SPEECH_VERB, _LETTER = 16, 32, 64, 128
+_LONGEST_WORD = 40  # In bytes, as is the next.
+_LONGEST_NOTE = 100
+_PRIME = (1 << 47) - 115
+_EM_DASH, _EN_DASH, _QUOTING_TO, _BULLET, _ELLIPSIS, _WIDE_DOT, _THREE_DOTS = (
+    int.from_bytes(mark.encode(), "little") for mark in (*"—–と•…．", "...")
 )
-"""Never the last word of a sentence."""
-ABBREVIATIONS = (
-    "etc Jr Inc Ltd Co Corp Bros No Nos Vol vol Fig fig Eq p pp ch al approx Dept Ave Esq Jan Feb "
-    "Aug Sept Oct Nov Dec bzw ca usw Nr"
-)
-"""The last word of a sentence only when a typical first word follows, as are initials."""
-_FIRST_WORDS = "The A An He She It They We I You But And In This That There Then What When If"
-_SPEECH_VERBS = "said asked cried replied shouted called added began gasped yelled"
-
-_GERMAN_MONTHS = "Januar Februar März Mai Juni Juli Oktober Dezember"
-"""As in "am 3. Mai". Those that English shares can begin a sentence, so they are left out."""
 
 
-def _keys(words: str) -> Array:
-    """Each word's first seven bytes, as a number."""
-    return np.array([int.from_bytes(word.encode()[:7], "little") for word in words.split()])
+@dataclass(frozen=True)
+class Splitter:
+    """The part of a model's rules that says which stops end a sentence."""
+
+    abbreviations: tuple[str, ...] = ()
+    """The user's own, without their last dots."""
+    version: int = 2
+    """1 for the files that were saved with the first release's rules."""
+
+    @classmethod
+    def of(cls, abbreviations: "Iterable[str] | Splitter | None") -> "Splitter":
+        """
+        >>> Splitter.of(["Hbf.", "op. cit."]).abbreviations
+        ('Hbf', 'cit', 'op')
+        """
+        if isinstance(abbreviations, Splitter):
+            return abbreviations
+        name = option("abbreviations")
+        if isinstance(abbreviations, str) or not isinstance(abbreviations, Iterable | None):
+            raise InputTypeError(f"{name} must be a list of words, not {abbreviations!r:.40}")
+        words = set()
+        for entry in () if abbreviations is None else abbreviations:
+            if not isinstance(entry, str):
+                raise InputTypeError(f"{name} must be strings, not {entry!r:.40}")
+            words |= {word.rstrip(".") for word in entry.split()}
+        for word in words:
+            if not 0 < len(word.encode(errors="replace")) <= _LONGEST_WORD:
+                raise InputError(f"{name} must be short words, not {word + '.'!r:.60}")
+        return cls(tuple(sorted(words)))
+
+    @property
+    def arguments(self) -> tuple[Array, bool | None]:
+        """`words` and `v1` for the kernels. With None, Numba leaves version 1's rules out."""
+        return _word_table(self.abbreviations), self.version == 1 or None
 
 
-_TITLES, _ABBREVIATIONS = _keys(TITLES), _keys(ABBREVIATIONS)
-_FIRSTS, _VERBS = _keys(_FIRST_WORDS), _keys(_SPEECH_VERBS)
-_MONTHS = _keys(_GERMAN_MONTHS)
-_EM_DASH, _EN_DASH, _QUOTING_TO = _keys("— – と").tolist()
+@lru_cache(maxsize=16)
+def _word_table(abbreviations: tuple[str, ...]) -> Array:
+    """A hash table with linear probing. An entry is a word's key, then a byte of its roles."""
+    listed = [(_ABBREVIATION, word) for word in abbreviations]
+    for language in LANGUAGES:
+        listed += [(1 << bit, word) for bit, one in enumerate(language) for word in one.split()]
+    roles: dict[int, int] = {}
+    for role, word in listed:
+        for form in (word,) if role == _LETTER else (word, word[0].upper() + word[1:]):
+            key = int.from_bytes(form.encode(errors="replace")) % _PRIME
+            roles[key] = roles.get(key, 0) | role
+    table = [0] * (4 * len(roles) + 1)
+    for key, role in roles.items():
+        slot = key % len(table)
+        while table[slot]:
+            slot = (slot + 1) % len(table)
+        table[slot] = key << 8 | role
+    return np.array(table, np.int64)
+
+
+@inline
+def _roles(words: Array, text: Array, start: int, stop: int) -> int:
+    """Those of the word `text[start:stop]`; 0 if it is not listed."""
+    key = 0
+    for at in range(start, min(stop, start + _LONGEST_WORD + 1)):
+        key = (key << 8 | text[at]) % _PRIME
+    slot = key % len(words)
+    while words[slot] and words[slot] >> 8 != key:
+        slot = slot + 1 if slot + 1 < len(words) else 0
+    return signed(words[slot] & 0xFF)
+
+
+@inline
+def _chunk_before(text: Array, first: int, end: int) -> int:
+    """Where the run of characters other than ASCII white space that stops at `end` begins."""
+    start = end
+    while start > first and text[start - 1] > 32 and end - start <= _LONGEST_WORD:
+        start -= 1
+        if text[start] == 0xA0 and text[start - 1] == 0xC2:  # A no-break space.
+            return start + 1
+    while text[start] & 0xC0 == 0x80:
+        start += 1
+    return start
+
+
+@inline
+def _is_digit(byte: int) -> bool:
+    return 48 <= byte <= 57
+
+
+@inline
+def _three_bytes(text: Array, at: int) -> int:
+    return load(address_of(text) + at) & 0xFFFFFF
+
+
+@inline
+def _is_wide_digit(text: Array, at: int) -> bool:
+    return bool(text[at] == 0xEF and text[at + 1] == 0xBC and 0x90 <= text[at + 2] <= 0x99)
 
 
 @inline
@@ -64,131 +153,228 @@ def is_line_break(text: Array, at: int) -> bool:
     return bool(text[at] == LF or (text[at] == CR and text[at + 1] != LF))
 
 
-@kernel
-def skip(text: Array, at: int, stop: int, classes: int) -> int:
-    """Move past characters of any of these classes."""
-    while at < stop:
-        found, size = read_character(text, at)
-        if not found & classes:
+@inline
+def _shape(text: Array, word: int, stop: int) -> tuple[int, int, int, bool, bool]:
+    """Of what follows a word's last hyphen, slash or dash: where it begins, its dots, the most
+    characters between two of them, and whether it is all digits, or all Roman numerals.
+
+    "anti-U.S" gives (5, 1, 1, False, False).
+    """
+    tail, dots, part, longest, is_number, is_roman = word, 0, 0, 0, True, True
+    for at in range(word, stop):
+        byte = text[at]
+        if byte == ord("-") or byte == ord("/") or _three_bytes(text, at) == _EM_DASH:
+            tail = at + (3 if byte > 127 else 1)
+            dots, part, longest, is_number, is_roman = 0, 0, 0, True, True
+        elif byte == DOT:
+            dots, part = dots + 1, 0
+        elif byte & 0xC0 != 0x80:
+            part += 1
+            longest = max(longest, part)
+            is_number &= _is_digit(byte)
+            is_roman &= byte == ord("I") or byte == ord("V") or byte == ord("X")
+    return tail, dots, longest, is_number, is_roman
+
+
+@inline
+def _dot_is_part_of_word(
+    words: Array, text: Array, first: int, dot: int, following: int, word_end: int
+) -> bool:
+    """Whether the dot marks an abbreviation, an initial, an ordinal or a list's number.
+
+    The sentence began at `first`, and the next word is `text[following:word_end]`.
+    """
+    chunk = _chunk_before(text, first, dot)
+    word = skip(text, chunk, dot, signed(OPENER))
+    tail, dots, longest, is_number, is_roman = _shape(text, word, dot)
+    roles = _roles(words, text, word, dot) | (_roles(words, text, tail, dot) if tail > word else 0)
+    if roles & _TITLE or not longest:
+        return roles & _TITLE != 0
+    next_roles = _roles(words, text, following, word_end)
+    before_initial = text[word_end] == DOT and word_end - following <= 2
+    before_starter = next_roles & _STARTER != 0 and not before_initial
+    before_number = _is_digit(text[following])
+    previous = _chunk_before(text, first, max(chunk - 1, first))
+    previous_kind = read_character(text, previous)[0] if chunk > first else 0
+    kind, size = read_character(text, tail)
+    is_letter = kind & ALPHANUMERIC != 0 and size <= 2 and text[tail] != 0xC2  # Not 다, nor ².
+    is_short = is_letter and longest <= 1 + (dots > 0) and not roles & _LETTER
+    is_numeral = (is_number and longest <= 3) or is_roman
+
+    if (is_numeral or is_short) and tail - first <= 4 and not previous_kind & ALPHANUMERIC:
+        return True  # 1. First
+    if is_numeral and before_number:  # 12. 3. 2020
+        return before_initial or (_is_digit(text[previous]) and text[chunk - 2] == DOT)
+    if is_numeral:
+        cue = _roles(words, text, skip(text, previous, chunk, signed(OPENER)), chunk - 1)
+        if next_roles & _AFTER_ORDINAL or (cue & _BEFORE_ORDINAL and not before_starter):
+            return True
+    if tail + 1 == dot and text[tail] == ord("I"):  # Albert I. Lee; but: you and I. Lee
+        after_name = previous > first and previous_kind & UPPER != 0 and text[chunk - 2] != ord(",")
+        return before_initial or (after_name and not before_starter)
+    if roles & _ABBREVIATION or (is_short and not _is_digit(text[tail])):
+        return not before_starter
+    return roles & _BEFORE_NUMBER != 0 and (before_number or before_initial)
+
+
+@inline
+def _past_closers(text: Array, at: int, stop: int) -> int:
+    """Past the quotes, brackets and footnote marks that belong to the stop before `at`."""
+    limit = min(stop, at + _LONGEST_NOTE)
+    while at < limit:
+        kind, size = read_character(text, at)
+        code = _three_bytes(text, at) & ((1 << 8 * size) - 1)
+        after = read_character(text, at + size)[0]
+        if kind & CLOSER or code in (0xB9C2, 0xB2C2, 0xB3C2) or code & 0xF0FFFF == 0xB081E2:
+            at += size  # The numbers are those of superscript digits.
+        elif text[at] == ord("["):
+            close = at
+            while close < limit and text[close] != ord("]"):
+                close += 1
+            if close == limit:
+                break
+            at = close + 1
+        elif kind & OPENER and not kind & UNSPACED and size > 1 and after & (SPACE | CLOSER):
+            at += size  # German closes a quotation with the marks that open one elsewhere.
+        elif kind & SPACE and _three_bytes(text, at + size) & 0xFFFF == 0xBBC2:
+            if read_character(text, at + size + 2)[0] & ALPHANUMERIC:
+                break
+            at += size + 2  # French leaves a space before its closing guillemet.
+        else:
             break
-        at += size
-    return at
-
-
-@kernel
-def _is_listed(words: Array, text: Array, start: int, stop: int) -> bool:
-    if not 0 < stop - start < 8:
-        return False
-    key = load(address_of(text) + start) & ((1 << 8 * (stop - start)) - 1)
-    found = False
-    for word in words:
-        found |= word == key
-    return found
+    return min(at, stop)
 
 
 @inline
-def is_title(text: Array, start: int, stop: int) -> bool:
-    return _is_listed(_TITLES, text, start, stop)
-
-
-@inline
-def _is_at(text: Array, at: int, character: int) -> bool:
-    """`character` is the UTF-8 of a three-byte one, as `_keys` gives it."""
-    return load(address_of(text) + at) & 0xFFFFFF == character
-
-
-@inline
-def _dot_is_part_of_word(text: Array, first: int, dot: int, following: int, stop: int) -> bool:
-    """Whether this dot marks a title, an initial, an abbreviation or a list's number."""
-    word = dot
-    while word > first and dot - word < 12 and text[word - 1] > 32 and text[word - 1] != DOT:
-        word -= 1
-    dotted = word > first and text[word - 1] == DOT and 0 < dot - word <= 2
-    word = skip(text, word, dot, signed(OPENER))
-    if is_title(text, word, dot):
-        return True
-    kind, size = read_character(text, word)
-    is_digit = 48 <= text[word] <= 57
-    if is_digit and dot - word <= 2:
-        month = skip(text, following, stop, signed(ALPHANUMERIC))
-        return word == first or _is_listed(_MONTHS, text, following, min(month, following + 7))
-    initial = word + size == dot and kind & UPPER != 0 and text[word] != ord("I")
-    if initial or (dotted and not is_digit) or _is_listed(_ABBREVIATIONS, text, word, dot):
-        end = skip(text, following, stop, signed(ALPHANUMERIC))
-        return text[end] == DOT or not _is_listed(_FIRSTS, text, following, end)
-    return False
-
-
-@inline
-def _dash_before_small(text: Array, at: int, stop: int) -> bool:
-    """The narrator's words after a speech: -¿Quién? -dijo él."""
-    if _is_at(text, at, _EM_DASH) or _is_at(text, at, _EN_DASH):
-        return read_character(text, skip(text, at + 3, stop, signed(SPACE)))[0] & LOWER != 0
-    return bool(text[at] == ord("-") and read_character(text, at + 1)[0] & LOWER)
-
-
-@inline
-def _sentence_end(text: Array, first: int, at: int, stop: int) -> int:
+def _sentence_end(words: Array, text: Array, first: int, at: int, stop: int) -> int:
     """Where the sentence that began at `first` ends if the stop at `at` ends it; otherwise -1."""
-    marks = skip(text, at, stop, signed(STOP))
-    end = skip(text, marks, stop, signed(CLOSER))
-    if end > marks and _is_at(text, end, _QUOTING_TO):  # 「雨だ！」と言った。
-        return -1
+    mark, before = _three_bytes(text, at), text[max(at - 1, first)]
+    marks = max(skip(text, at, stop, signed(STOP)), at + 1)
+    end = _past_closers(text, marks, stop)
+    if before in (ord("["), ord("(")) or (end > marks and _three_bytes(text, end) == _QUOTING_TO):
+        return -1  # [...] and (!); 「雨だ！」と言った。
     if read_character(text, at)[0] & UNSPACED:
+        if mark == _WIDE_DOT and _is_wide_digit(text, max(at - 3, 0)) and _is_wide_digit(text, end):
+            return -1  # ３．５
         wrapped = end + (text[end] == CR)
         wrapped += text[wrapped] == LF
         is_closer = read_character(text, wrapped)[0] & (CLOSER | UNSPACED) == CLOSER | UNSPACED
         return skip(text, wrapped, stop, signed(CLOSER)) if is_closer and wrapped < stop else end
-    if text[end] == 0xE2 and text[end + 1] == 0x80 and text[end + 2] in (0x98, 0x9C):
-        end += 3  # German closes a quotation with the marks that open one in English.
-    following = skip(text, end, stop, signed(SPACE))
-    if following == end:
-        return end if end < stop and read_character(text, end)[0] & UNSPACED else -1
-    if text[following] == 0xC2 and text[following + 1] == 0xBB and text[following + 2] <= 32:
-        end = following + 2  # French leaves a space before its closing guillemet.
-    following = skip(text, following, stop, signed(SPACE | OPENER))
+    following = skip(text, end, stop, signed(SPACE | OPENER))
+    if following >= stop:
+        return -1
     kind = read_character(text, following)[0]
-    if following < stop and text[at] != DOT and _dash_before_small(text, following, stop):
+    word_end = skip(text, following, min(stop, following + _LONGEST_WORD), signed(ALPHANUMERIC))
+    is_i = text[following] == ord("I") and word_end == following + 1
+    starts = _roles(words, text, following, word_end) & _STARTER != 0
+    if not read_character(text, end)[0] & SPACE:
+        is_own_script = text[at] > 127 and mark & 0xFF != 0xE2 and kind & ALPHANUMERIC != 0
+        if is_own_script or read_character(text, end)[0] & UNSPACED:
+            return end
+        # A space that was left out: "it rained.The road". Names in code look much the same.
+        is_word = read_character(text, _chunk_before(text, first, at))[0] & LOWER != 0
+        if not (is_word and starts and word_end - following > 1 and text[word_end] == 32):
+            return -1
+    if kind & STOP or text[following] in (ord(","), ord(";"), ord(":")):
         return -1
-    if following >= stop or kind & STOP or text[following] in (ord(","), ord(";"), ord(":")):
-        return -1
+    dash = _three_bytes(text, following)
+    if text[at] != DOT and (text[following] == ord("-") or dash in (_EM_DASH, _EN_DASH)):
+        after = skip(text, following + (1 if dash & 0xFF < 128 else 3), stop, signed(SPACE))
+        if read_character(text, after)[0] & LOWER:  # -¿Quién? -dijo él.
+            return -1
     # A small letter goes on with the sentence, unless this writer begins sentences with them.
     if kind & LOWER and (end > at + 1 or not read_character(text, first)[0] & LOWER):
         return -1
+    is_spaced_ellipsis = (
+        at - first > 4 and text[at] == text[at - 2] == text[at - 4] == DOT and before == 32
+    )
+    if mark in (_ELLIPSIS, _THREE_DOTS) or (is_spaced_ellipsis and text[max(at - 6, 0)] != DOT):
+        # Only a capital shows that three dots end a sentence, and "I" always has one.
+        return -1 if end == marks <= at + 3 and (is_i or _is_digit(text[following])) else end
     if text[at] == DOT:
-        return (
-            -1 if end == at + 1 and _dot_is_part_of_word(text, first, at, following, stop) else end
-        )
-    if end > marks:  # "Who?" Holmes asked.
-        verb = skip(text, following, stop, signed(ALPHANUMERIC)) + 1
-        if _is_listed(_VERBS, text, verb, skip(text, verb, stop, signed(ALPHANUMERIC))):
+        is_bare = end == at + 1 or (end == at + 2 and text[at + 1] == ord(")") and at - first < 3)
+        is_part = is_bare and _dot_is_part_of_word(words, text, first, at, following, word_end)
+        return -1 if is_part else end
+    if end > marks and (is_i or not starts):  # "Who?" Holmes asked.
+        verb = skip(text, word_end, stop, signed(SPACE))
+        if _roles(words, text, verb, skip(text, verb, stop, signed(ALPHANUMERIC))) & _SPEECH_VERB:
             return -1
     return end
 
 
+@inline
+def _stands_for_stop(text: Array, first: int, at: int) -> bool:
+    """Greek's question mark is typed as a semicolon, and Armenian's full stop as a colon."""
+    if at - first < 2:
+        return False
+    lead = text[at - 2]
+    return bool(lead in (0xCE, 0xCF) if text[at] == ord(";") else lead in (0xD5, 0xD6))
+
+
+@inline
+def _next_marker(text: Array, first: int) -> tuple[int, int]:
+    """If a list's item begins at `first`, the bytes that would begin the next one, and their mask.
+
+    "1. Go" gives "2. ", "b) Go" gives "c) ", and a bullet gives itself. Otherwise, (0, 0).
+    """
+    head = load(address_of(text) + first)
+    if head & 0xFFFFFF == _BULLET:
+        return _BULLET, 0xFFFFFF
+    size = 1 + (text[first + 1] == DOT)
+    size += text[first + size] == ord(")")
+    is_counter = ord("1") <= text[first] < ord("9") or ord("a") <= text[first] < ord("h")
+    is_marker = is_counter and size > 1 and text[first + size] == 32
+    if is_marker and read_character(text, first + size + 1)[0] & UPPER:
+        mask = (1 << 8 * (size + 1)) - 1
+        return (head & mask) + 1, mask
+    return 0, 0
+
+
 @kernel
-def next_end(text: Array, start: int, stop: int, layout: int) -> int:
-    """The offset at which the sentence that begins at `start` ends; `stop` at the latest."""
-    if layout == WHOLE:
-        return stop
-    if layout == LINES:
-        for at in range(start, stop):
-            if text[at] <= CR and is_line_break(text, at):
-                return at + 1
-        return stop
+def line_end(text: Array, start: int, stop: int) -> int:
+    """The offset after the next line break; `stop` at the latest."""
+    for at in range(start, stop):
+        if text[at] <= CR and is_line_break(text, at):
+            return at + 1
+    return stop
+
+
+@kernel
+def next_end(text: Array, start: int, stop: int, layout: int, words: Array, v1: bool | None) -> int:
+    """The offset at which the sentence that begins at `start` ends; `stop` at the latest.
+
+    `layout` is WRAPPED or PROSE; `words` and `v1` are a `Splitter`'s `arguments`.
+    """
     first = at = skip(text, start, stop, signed(SPACE))
+    stops = signed(STOP if v1 is None else STOP_V1)
+    marker, mask = _next_marker(text, first) if v1 is None and first < stop else (0, 0)
     while at < stop:
+        byte = text[at]
+        if 64 <= byte < 128 or (byte == 32 and not mask):  # Most bytes.
+            at += 1
+            continue
         kind, size = read_character(text, at)
-        if kind & STOP:
-            end = _sentence_end(text, first, at, stop)
+        if kind & stops or (v1 is None and 58 <= byte <= 59 and _stands_for_stop(text, first, at)):
+            if v1 is not None:
+                end = sentences_v1.sentence_end(text, first, at, stop)
+            else:
+                end = _sentence_end(words, text, first, at, stop)
             if end >= 0:
                 return end
-            size = skip(text, at, stop, signed(STOP)) - at
-        elif text[at] <= CR and is_line_break(text, at):
+            size = max(skip(text, at, stop, stops) - at, size)
+        elif byte <= CR and is_line_break(text, at):
             if layout == PROSE:
                 return at + 1
             for blank in range(at + 1, skip(text, at, stop, signed(SPACE))):
                 if is_line_break(text, blank):
                     return at + 1
+        if mask and byte <= 32 and load(address_of(text) + at + 1) & mask == marker:
+            cue = _roles(words, text, _chunk_before(text, first, at), at)
+            item = skip(text, at + 4, stop, signed(SPACE))
+            if marker == _BULLET or (
+                read_character(text, item)[0] & UPPER
+                and not cue & (_BEFORE_ORDINAL | _BEFORE_NUMBER)
+            ):
+                return at + 1
         at += size
     return stop
