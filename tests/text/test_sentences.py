@@ -80,12 +80,28 @@ def test_own_abbreviations():
     assert found == ["Ask Brk. Olsen at Tlg. Street.", "Try the Tlg.", "It is near."]
     assert len(nextgram.split_sentences(text)) == 5
     with pytest.raises(TypeError, match="list of words"):
-        nextgram.split_sentences(text, abbreviations="Brk")
+        nextgram.split_sentences(text, abbreviations=5)
     with pytest.raises(ValueError, match="cannot apply"):
         nextgram.split_sentences(text, split="lines", abbreviations=["Brk"])
 
 
-@given(st.lists(st.sampled_from([*".!?;:[]()«»“’…•。．３-—²I1aBя雨😀 \n\xa0", "Mr", "im ", "1. A"])))
+def test_own_abbreviations_are_kept_with_a_model_and_an_index(tmp_path, run):
+    text, listed = tmp_path / "text.txt", tmp_path / "list.txt"
+    text.write_text("Ask Brk. Olsen now.")
+    listed.write_text("Brk.\nTlg.\n")
+    for command, name in [("train", "a.ngram"), ("train", "a.arpa"), ("index", "a.index")]:
+        assert run(command, text, "-o", tmp_path / name, "--abbreviations", listed).code == 0
+    models = [nextgram.load(tmp_path / name) for name in ("a.ngram", "a.arpa")]
+    models.append(nextgram.update(models[0], text))
+    index = nextgram.Index.load(tmp_path / "a.index")
+    for rules in (index.collection.rules, *(model.rules for model in models)):
+        assert len(rules.sentences("See Tlg. Street.")) == 1
+    assert [model.info.sentences for model in models] == [1, 1, 2]
+
+
+@given(
+    st.lists(st.sampled_from([*".!?;:[]()«»“’…•。．３-—²I1aBя雨😀 \n\xa0", "Mr", "im ", "1. A"]))
+)
 def test_sentences_join_up_to_the_text(pieces):
     assert "".join(TextRules().sentences("".join(pieces))) == "".join(pieces)
 

@@ -12,6 +12,7 @@ from nextgram.errors import InputError
 if TYPE_CHECKING:
     from nextgram.model.model import Model
     from nextgram.sources import Sources
+    from nextgram.text.rules import TextRules
 
 
 def _text(*names: str, **details: Any) -> Any:
@@ -108,7 +109,16 @@ class TextOptions(ReadOptions):
     split: Annotated[
         str | None, _text(help="auto, sentences, lines or none.", show_default="auto")
     ] = None
+    abbreviations: Annotated[
+        str | None, _text(metavar="FILE", help="More words whose dot ends no sentence.")
+    ] = None
     lowercase: Annotated[bool, _text("--lowercase", help="Ignore letter case.")] = False
+
+    def rules(self) -> "TextRules":
+        from nextgram.text.rules import TextRules
+
+        tokenizer, split = self.tokenizer or "words", self.split or "auto"
+        return TextRules(tokenizer, self.lowercase, split, abbreviations=self.abbreviations)
 
 
 @dataclass(frozen=True)

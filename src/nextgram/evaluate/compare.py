@@ -70,7 +70,8 @@ def compare(
         if options.get("sequences") is not None:
             raise InputError("with sequences=, give held_out_text=: a line of tokens for each")
         whole = Sources(sources, options.get("text"), **reading)
-        rest, test = _hold_out(whole, options.get("split", "auto"))
+        split, abbreviations = options.get("split", "auto"), options.pop("abbreviations", None)
+        rest, test = _hold_out(whole, TextRules("whitespace", False, split, b"", abbreviations))
         options = {name: options[name] for name in options.keys() - READING}
         options |= {"text": rest, "split": "none"}
         sources = ()
@@ -107,9 +108,8 @@ def _checked(orders: Sequence[int], methods: Sequence[Method]) -> tuple[list[int
     return orders, methods
 
 
-def _hold_out(source: Sources, split: str) -> tuple[list[str], list[Documents]]:
+def _hold_out(source: Sources, rules: TextRules) -> tuple[list[str], list[Documents]]:
     """The sentences to train on, and those to score."""
-    rules = TextRules("whitespace", False, split)
     sentences = [sentence for sentence in _sentences(source, rules) if sentence.strip("\0\t\n\r ")]
     if len(sentences) < _HELD_OUT_EVERY:
         raise InputError(

@@ -23,6 +23,7 @@ class ReadOptions(TypedDict, total=False):
     documents: Iterable[Documents]
     tokenizer: str
     split: str
+    abbreviations: Iterable[str] | PathLike | None
     lowercase: bool
     encoding: str | None
     column: str | None
@@ -50,7 +51,7 @@ def read_collection(paths: Sequence[PathLike], options: ReadOptions) -> Collecti
     elif paths or "text" in options or "documents" not in options:
         reading = get("encoding"), get("column"), get("keep_licence", False)
         documents = chain(Sources(paths, get("text"), *reading), documents)
-    rules = TextRules(tokenizer, get("lowercase", False), split)
+    rules = TextRules(tokenizer, get("lowercase", False), split, abbreviations=get("abbreviations"))
     with reporting(get("progress", False)) as report:
         collection = Collection.read(documents, rules, get("threads"), report)
     if not len(collection.ids):

@@ -67,8 +67,10 @@ def _load_foreign(
             contents = read_arpa(stream, name_of(str(path)), encoding, threads)
     own = contents.rules
     settings = own.settings | rules
-    same = settings["tokenizer"] == own.tokenizer.name
-    return replace(contents, rules=TextRules.from_file(settings, own.arrays if same else {}))
+    arrays = own.arrays
+    if settings["tokenizer"] != own.tokenizer.name:
+        arrays.pop("tokenizer", None)
+    return replace(contents, rules=TextRules.from_file(settings, arrays))
 
 
 def is_model(path: str) -> bool:

@@ -41,7 +41,12 @@ class Recipe:
                     f"{option('split')} cannot apply"
                 )
             tokenizer, split = "sequences", "lines"
-        rules = TextRules(tokenizer, flag("lowercase", options["lowercase"]), split)
+        rules = TextRules(
+            tokenizer,
+            flag("lowercase", options["lowercase"]),
+            split,
+            abbreviations=options["abbreviations"],
+        )
         order = options["order"]
         order = DEFAULT_ORDER if order is None else whole_number("order", order, 1, MAX_ORDER)
         return cls(

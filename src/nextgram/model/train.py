@@ -91,6 +91,7 @@ def train(
     order: int | None = None,
     tokenizer: Literal["words", "whitespace", "chars", "phonemes"] | str = "words",
     split: Literal["auto", "sentences", "lines", "none"] = "auto",
+    abbreviations: Collection[str] | PathLike | None = None,
     lowercase: bool = False,
     smoothing: Method = "kneser-ney",
     k: float = 1.0,
@@ -117,6 +118,7 @@ def train(
     counts: whether the files hold `n-gram<TAB>count` lines; by default, their contents tell.
     order: the longest n-gram, from 1 to 32; 3 by default, and for counts, their longest.
     tokenizer: also "hf:NAME" or "sp:FILE".
+    abbreviations: your own, whose dots should not end a sentence; or a file of them.
     k: the k of "add-k".
     boundaries: False counts no start and end markers.
     prune: a count per order, such as [0, 0, 1]; n-grams seen no more often are dropped.

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from nextgram.errors import InputTypeError, whole_number
 from nextgram.text.rules import TextRules
+from nextgram.text.sentences import Abbreviations
 
 Item = TypeVar("Item")
 
@@ -27,13 +28,16 @@ def detokenize(tokens: Iterable[str], *, tokenizer: str = "words") -> str:
     return TextRules(tokenizer).tokenizer.join(list(tokens))
 
 
-def split_sentences(text: str, *, split: str = "auto") -> list[str]:
+def split_sentences(
+    text: str, *, split: str = "auto", abbreviations: Abbreviations = None
+) -> list[str]:
     """The sentences of a text, as training finds them.
 
     >>> split_sentences("Dr. Lee rang. Nobody came!")
     ['Dr. Lee rang.', 'Nobody came!']
     """
-    return list(filter(None, map(str.strip, TextRules("whitespace", split=split).sentences(text))))
+    rules = TextRules("whitespace", split=split, abbreviations=abbreviations)
+    return list(filter(None, map(str.strip, rules.sentences(text))))
 
 
 def ngrams(tokens: Iterable[Item], n: int = 2) -> list[tuple[Item, ...]]:

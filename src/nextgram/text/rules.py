@@ -11,8 +11,10 @@ from nextgram.errors import InputError, InputTypeError, one_of, option
 from nextgram.sources.documents import BLOCK_SIZE, Documents
 from nextgram.text.batches import Batch, make_batches, padded, utf8
 from nextgram.text.layout import split_documents
-from nextgram.text.sentences import LAYOUTS, Splitter
+from nextgram.text.sentences import LAYOUTS, Abbreviations, Splitter
 from nextgram.text.tokenizers import Token, make_tokenizer
+
+_WITHOUT_STOPS = ("lines", "none")
 
 
 class TextRules:
@@ -22,20 +24,16 @@ class TextRules:
         lowercase: bool = False,
         split: str = "auto",
         definition: bytes = b"",
-        abbreviations: Iterable[str] | Splitter | None = None,
+        abbreviations: Abbreviations | Splitter = None,
     ) -> None:
         one_of("split", split, tuple(LAYOUTS))
         self.split, self.splitter = split, Splitter.of(abbreviations)
-        if self.splitter.abbreviations and not self.finds_stops:
+        if self.splitter.abbreviations and split in _WITHOUT_STOPS:
             raise InputError(
                 f"{option('abbreviations')} cannot apply, since no stop ends a sentence with "
                 f"{option('split', split)}"
             )
         self.tokenizer = make_tokenizer(tokenizer, bool(lowercase), split, definition)
-
-    @property
-    def finds_stops(self) -> bool:
-        return self.split in ("auto", "sentences")
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -54,9 +52,11 @@ class TextRules:
     def from_file(cls, settings: Mapping[str, Any], arrays: Mapping[str, Array]) -> "TextRules":
         definition = arrays["tokenizer"].tobytes() if "tokenizer" in arrays else b""
         splitter = Splitter(version=1)
-        if "abbreviations" in arrays:
-            splitter = Splitter.of(arrays["abbreviations"].tobytes().decode().split())
         tokenizer, lowercase, split = (settings[key] for key in ("tokenizer", "lowercase", "split"))
+        if split in _WITHOUT_STOPS:
+            splitter = Splitter()
+        elif "abbreviations" in arrays:
+            splitter = Splitter.of(arrays["abbreviations"].tobytes().decode().split())
         return cls(tokenizer, lowercase, split, definition, splitter)
 
     def batches(self, documents: Iterable[Documents], size: int = BLOCK_SIZE) -> Iterator[Batch]:

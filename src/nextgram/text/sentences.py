@@ -4,16 +4,20 @@ Each decision looks only at the words around a stop. So time is linear, a quotat
 sentences is split like any other text, and a long file can be split a block at a time.
 """
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError, option
+from nextgram.files import PathLike
 from nextgram.jit import address_of, inline, kernel, load, signed
 from nextgram.languages.sentence_words import LANGUAGES
+from nextgram.sources import read_words
 from nextgram.text import sentences_v1
 from nextgram.text.characters import (
     ALPHANUMERIC,
@@ -52,6 +56,9 @@ _EM_DASH, _EN_DASH, _QUOTING_TO, _BULLET, _ELLIPSIS, _WIDE_DOT, _THREE_DOTS = (
 )
 
 
+Abbreviations: TypeAlias = Iterable[str] | PathLike | None
+
+
 @dataclass(frozen=True)
 class Splitter:
     """The part of a model's rules that says which stops end a sentence."""
@@ -62,15 +69,18 @@ class Splitter:
     """1 for the files that were saved with the first release's rules."""
 
     @classmethod
-    def of(cls, abbreviations: "Iterable[str] | Splitter | None") -> "Splitter":
-        """
+    def of(cls, abbreviations: "Abbreviations | Splitter") -> "Splitter":
+        """From the option: a list, or a file of them.
+
         >>> Splitter.of(["Hbf.", "op. cit."]).abbreviations
         ('Hbf', 'cit', 'op')
         """
         if isinstance(abbreviations, Splitter):
             return abbreviations
         name = option("abbreviations")
-        if isinstance(abbreviations, str) or not isinstance(abbreviations, Iterable | None):
+        if isinstance(abbreviations, str | os.PathLike):
+            abbreviations = read_words(abbreviations)
+        if not isinstance(abbreviations, Iterable | None):
             raise InputTypeError(f"{name} must be a list of words, not {abbreviations!r:.40}")
         words = set()
         for entry in () if abbreviations is None else abbreviations:

@@ -41,7 +41,7 @@ def merge(models: Iterable[Model | PathLike], *, threads: int | None = None) -> 
 
 _SETTLED = (
     *("order", "tokenizer", "split", "lowercase", "smoothing", "k", "boundaries"),
-    *("prune", "min_count", "max_vocabulary", "vocabulary"),
+    *("abbreviations", "prune", "min_count", "max_vocabulary", "vocabulary"),
 )
 
 
@@ -68,6 +68,7 @@ def _options(model: Model) -> dict[str, Any]:
     listed = origin.vocabulary_limit == "list"
     return {
         **model.rules.settings,
+        "abbreviations": model.rules.splitter,
         "order": model.order,
         "smoothing": origin.smoothing,
         "k": origin.k,

@@ -106,12 +106,9 @@ def _shortened(text: str, width: int) -> str:
 def _read(paths: list[str], options: TextOptions, lines: bool, rules: Any = None) -> Any:
     from nextgram.index.collection import Collection
     from nextgram.sources.documents import each_line
-    from nextgram.text.rules import TextRules
 
     sources = options.sources(paths)
-    rules = rules or TextRules(
-        options.tokenizer or "words", options.lowercase, options.split or "auto"
-    )
+    rules = rules or options.rules()
     return Collection.read(each_line(sources) if lines else sources, rules)
 
 
@@ -157,7 +154,7 @@ def _classify(
 ) -> None:
     from nextgram.analysis.classifier import Classification
 
-    if options.tokenizer or options.split or options.lowercase:
+    if options.tokenizer or options.split or options.abbreviations or options.lowercase:
         raise InputError(f"{path} makes tokens as it was trained to; drop the options for that")
     loaded = nextgram.Classifier.load(path)
     collection = _read(paths, options, lines, loaded.rules)

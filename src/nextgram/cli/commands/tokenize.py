@@ -23,9 +23,8 @@ def tokenize(
     echo "I'm here, too!" | nextgram tokenize -
     """
     from nextgram.text.listing import token_lists
-    from nextgram.text.rules import TextRules
 
-    rules = TextRules(options.tokenizer or "words", options.lowercase, options.split or "auto")
+    rules = options.rules()
     is_empty = True
     for sentences in token_lists(options.sources(paths), rules, str if json else _visible):
         is_empty &= not sentences

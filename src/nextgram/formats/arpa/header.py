@@ -12,6 +12,7 @@ from nextgram.backoff.contents import Origin
 from nextgram.files import ARPA_OPENING
 from nextgram.storage import expect
 from nextgram.text.rules import TextRules
+from nextgram.text.sentences import Splitter
 from nextgram.text.vocabulary import Vocabulary
 
 OPENING = ARPA_OPENING
@@ -52,6 +53,8 @@ class Header:
             "escaped": self.escaped,
             "unigram": self.unigram,
         }
+        if self.rules.splitter.version > 1:
+            settings["abbreviations"] = self.rules.splitter.abbreviations
         if definition := self.rules.tokenizer.definition():
             settings["definition"] = base64.b64encode(zlib.compress(definition)).decode()
         return OPENING[:-1] + json.dumps(settings).encode() + b"\n"
@@ -68,8 +71,10 @@ class Header:
         origin = Origin(**{name: settings[name] for name in _ORIGIN_FIELDS})
         origin.check()
         expect(isinstance(settings["tokenizer"], str), "its tokenizer has no name")
+        listed = settings.get("abbreviations")
+        splitter = Splitter(version=1) if listed is None else Splitter.of([*listed])
         rules = TextRules(
-            settings["tokenizer"], settings["lowercase"], settings["split"], definition
+            settings["tokenizer"], settings["lowercase"], settings["split"], definition, splitter
         )
         return cls(rules, origin, bool(settings["escaped"]), bool(settings["unigram"]))
 

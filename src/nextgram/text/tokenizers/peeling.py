@@ -4,8 +4,8 @@ import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.jit import inline, kernel, signed
-from nextgram.text.characters import ALPHANUMERIC, UNSPACED, read_character
-from nextgram.text.sentences import DOT, is_title
+from nextgram.text.characters import ALPHANUMERIC, DOT, UNSPACED, read_character
+from nextgram.text.sentences_v1 import is_title
 
 
 @kernel

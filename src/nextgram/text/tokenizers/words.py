@@ -7,12 +7,12 @@ import numpy as np
 import regex
 
 from nextgram.arrays import Array
+from nextgram.languages.sentence_words import DOTTED_TITLES
 from nextgram.text import quotes
 from nextgram.text.batches import Batch, padded
 from nextgram.text.characters import BRACKETS, CLASSES, QUOTES, STOPS, UNSPACED, UNSPACED_RANGES
 from nextgram.text.chunks import cut_sentences
 from nextgram.text.encoded import Encoded, Runs, expand
-from nextgram.text.sentences import TITLES
 from nextgram.text.tokenizers.base import Token, Tokenizer, intern_chunks, interned
 from nextgram.text.tokenizers.dashes import face_dashes
 from nextgram.text.tokenizers.peeling import plain_word_ends
@@ -39,7 +39,7 @@ _TOKEN = regex.compile(
     | {_EMOTICON}
     | (?<![\p{{L}}\p{{N}}])['’‘‚](?:[Tt](?:is|was|were|will|would)|em|til)(?![\p{{L}}\p{{N}}'’-])
     | (?:https?://|www\.)[!-~]*[A-Za-z0-9/=]        # An address,
-    | (?:{"|".join(TITLES.split())})\.              # a title,
+    | (?:{"|".join(DOTTED_TITLES.split())})\.              # a title,
     | (?:[\p{{Lu}}\p{{Ll}}]\p{{Ll}}?\.){{2,8}}(?![\p{{L}}\p{{N}}])    # Ph.D., e.g.
     | (?:(?<![\p{{L}}\p{{N}}])[\#@])?{_RUN}         # A word, which goes on across
       (?: ['’‘\-‐‑_&@·]{_RUN}                       #   an apostrophe or a hyphen,
