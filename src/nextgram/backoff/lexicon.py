@@ -4,6 +4,7 @@ An *entry* is a word with all its forms taken together: "the", "The" and "THE". 
 first, and then the entries in the order of their commonest forms.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,17 +13,21 @@ from nextgram import model_cache
 from nextgram.arrays import Array
 from nextgram.backoff.contents import Contents
 from nextgram.backoff.frequencies import with_counts
+from nextgram.backoff.lookup import score_words
 from nextgram.backoff.topk import Selection
 from nextgram.backoff.word_classes import DAMPING, WordClasses, find_classes
 from nextgram.languages.english import MARK_WORDS
-from nextgram.text.casefold import CAPITAL, Forms, bare, fold, is_spelled
+from nextgram.text.casefold import CAPITAL, Forms, bare, fold, is_spelled, key_of
 from nextgram.text.prefixes import Prefixes
 from nextgram.text.traits import PIECE, WORD
-from nextgram.text.vocabulary import BOS, EOS, MARKERS
+from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK
 from nextgram.trie.trie import Trie
 
 _FEWEST_BIGRAMS, _FEWEST_WORDS = 20_000, 640
 _NAME_SHARE = 0.95  # Of a word's uses, those with a capital.
+_BEAM = 3
+_AS_TYPED = 1.5  # Another form must be this many powers of ten likelier than the one typed.
+_IMPOSSIBLE = -12.0
 
 
 class ModelLexicon:
@@ -92,6 +97,31 @@ class ModelLexicon:
         if self._contents.rules.tokenizer.truecases:
             prefixes, prefix = self.forms.prefixes, fold(prefix)
         return Selection(prefixes.order, prefixes.places, *prefixes.range(prefix))
+
+    def likeliest_forms(self, tokens: Sequence[str], history: Sequence[int] = ()) -> list[int]:
+        """The ids of `tokens` after `history`, each in the letter case that the model expects."""
+        forms, levels = self.forms, self._contents.trie.levels
+        beam = [(0.0, [*history])]
+        for token, typed in zip(tokens, self.vocabulary.ids(tokens), strict=True):
+            options = forms.ids(key_of(token)) or [UNK]
+            if len(options) == len(beam) == 1:
+                beam[0][1].append(options[0])
+                continue
+            words = np.array(options, np.int32)
+            grown = [
+                (total + max(log10, _IMPOSSIBLE) + _AS_TYPED * (id == typed), ids, id)
+                for total, ids in beam
+                for id, log10 in zip(
+                    options,
+                    score_words(levels, np.array(ids[-len(levels) :], np.int32), words).tolist(),
+                    strict=True,
+                )
+            ]
+            grown.sort(key=lambda row: -row[0])
+            beam = [
+                (total, [*ids, id]) for total, ids, id in grown[:_BEAM] if total > grown[0][0] - 2
+            ]
+        return beam[0][1][len(history) :]
 
     # By entry
 

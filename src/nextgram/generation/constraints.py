@@ -7,7 +7,6 @@ import numpy as np
 import regex
 
 from nextgram.arrays import Array
-from nextgram.backoff.lookup import score_words
 from nextgram.errors import GenerationError, InputError
 from nextgram.generation.chain import Chain
 from nextgram.generation.options import Request
@@ -106,35 +105,6 @@ def _pattern(texts: Sequence[str], whole_words: bool) -> "regex.Pattern[str]":
     return regex.compile(rf"(?V1){edge}(?:{'|'.join(phrases)}){edge}")
 
 
-_BEAM = 3
-_AS_TYPED = 1.5  # Another form must be this many powers of ten likelier than the one typed.
-_IMPOSSIBLE = -12.0
-
-
-def likeliest_forms(chain: Chain, tokens: Sequence[str], history: Sequence[int] = ()) -> list[int]:
-    """The ids of `tokens` after `history`, each in the letter case that the model expects."""
-    forms, levels = chain.lexicon.forms, chain.trie.levels
-    beam = [(0.0, [*history])]
-    for token, typed in zip(tokens, chain.vocabulary.ids(tokens), strict=True):
-        options = forms.ids(key_of(token)) or [UNK]
-        if len(options) == len(beam) == 1:
-            beam[0][1].append(options[0])
-            continue
-        words = np.array(options, np.int32)
-        grown = [
-            (total + max(log10, _IMPOSSIBLE) + _AS_TYPED * (id == typed), ids, id)
-            for total, ids in beam
-            for id, log10 in zip(
-                options,
-                score_words(levels, np.array(ids[-len(levels) :], np.int32), words).tolist(),
-                strict=True,
-            )
-        ]
-        grown.sort(key=lambda row: -row[0])
-        beam = [(total, [*ids, id]) for total, ids, id in grown[:_BEAM] if total > grown[0][0] - 2]
-    return beam[0][1][len(history) :]
-
-
 def phrases_to_include(chain: Chain, request: Request, prompt: str) -> dict[str, tuple[int, ...]]:
     """The ids of each phrase of `include` that neither the prompt nor a longer one has already."""
     phrases, there = {}, [_keys(chain, prompt)]
@@ -145,7 +115,7 @@ def phrases_to_include(chain: Chain, request: Request, prompt: str) -> dict[str,
         if any(keys in longer for longer in there):
             continue
         tokens += chain.gap  # It keeps a spelled-out word from growing into a longer one.
-        ids = likeliest_forms(chain, tokens)
+        ids = chain.lexicon.likeliest_forms(tokens)
         if UNK in ids:
             raise GenerationError(
                 f"cannot include {text!r}: the model has never seen {tokens[ids.index(UNK)]!r}"

@@ -10,7 +10,6 @@ from nextgram.arrays import Array
 from nextgram.backoff.lookup import advance, find_contexts, score_word
 from nextgram.backoff.topk import Prediction
 from nextgram.errors import InputError, whole_number
-from nextgram.generation.constraints import likeliest_forms
 from nextgram.jit import kernel, signed
 from nextgram.model.model import Model
 from nextgram.runtime.cancellation import checkpoint
@@ -88,8 +87,8 @@ def _blanks(model: Model, text: str) -> Iterator[_Blank]:
         if not affixes:
             continue
         start_ids = chain.fresh.history.tolist()
-        ids = [start_ids + likeliest_forms(chain, runs[0], start_ids)]
-        ids += [likeliest_forms(chain, run, [UNK]) for run in runs[1:]]
+        ids = [start_ids + chain.lexicon.likeliest_forms(runs[0], start_ids)]
+        ids += [chain.lexicon.likeliest_forms(run, [UNK]) for run in runs[1:]]
         # Prose that breaks off without a stop may be meant to go on.
         stops = (chain.lexicon.traits[ids[-1][-3:]] & ENDS_SENTENCE).any()
         if model.boundaries and (stops or sentence is not sentences[-1] or chain.in_lines):

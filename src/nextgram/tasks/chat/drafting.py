@@ -6,7 +6,6 @@ from random import Random
 from typing import NamedTuple
 
 from nextgram.generation.chain import Chain
-from nextgram.generation.constraints import likeliest_forms
 from nextgram.generation.options import Request
 from nextgram.generation.outward import grow
 from nextgram.generation.walker import Room, Walker
@@ -83,7 +82,7 @@ class Drafter:
             yield from self._around([topic.ids for topic in topics], [], order, room, tries)
         if len(topics) == 1 and topics[0].keys[0] in self.notebook.numbers:
             for tokens in self._recollections(topics[0].keys[0]):
-                ids = likeliest_forms(self.chain, tokens)
+                ids = self.chain.lexicon.likeliest_forms(tokens)
                 new = [token for token, id in zip(tokens, ids, strict=True) if id == UNK]
                 yield from self._around([tuple(ids)], new, order, room, tries // 4)
 

@@ -11,7 +11,6 @@ from math import log10
 import numpy as np
 
 from nextgram.backoff.lookup import score_tokens, score_words
-from nextgram.generation.constraints import likeliest_forms
 from nextgram.model.model import Model
 from nextgram.text.casefold import key_of
 from nextgram.text.traits import WORD
@@ -97,7 +96,7 @@ def find_topics(model: Model, tokens: list[str], learned: Container[str]) -> lis
     """The words and phrases of a message that there is something to say about, the best first."""
     chain = model._chain
     tokens = [_known_form(model, token, learned) for token in tokens[-_LONGEST_MESSAGE:]]
-    ids = likeliest_forms(chain, tokens, [UNK])
+    ids = chain.lexicon.likeliest_forms(tokens, [UNK])
     log10s, lengths = score_tokens(model.lookup, np.array(ids, np.int32))
     topics: list[Topic] = []
     last = -2

@@ -12,7 +12,6 @@ import numpy as np
 from nextgram.arrays import Array
 from nextgram.backoff.lookup import find_contexts, score_word
 from nextgram.backoff.topk import Selection
-from nextgram.generation.constraints import likeliest_forms
 from nextgram.jit import kernel, signed
 from nextgram.model.model import Model
 from nextgram.tasks.notebook import Notebook
@@ -61,7 +60,7 @@ class Weigher:
     def place_after(self, tokens: list[str]) -> Place:
         chain, recent = self._model._chain, tokens[-max(self._model.order - 1, 3) :]
         start = chain.fresh.history.tolist() if len(recent) == len(tokens) else []
-        history = np.array(start + likeliest_forms(chain, recent, start), np.int32)
+        history = np.array(start + chain.lexicon.likeliest_forms(recent, start), np.int32)
         plain = self._forms.heads[history[len(start) :]] if tokens else history
         return Place(tokens, history, plain, *self._notebook.expect(recent, history))
 
