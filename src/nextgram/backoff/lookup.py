@@ -1,123 +1,80 @@
-"""Scoring: a token gets its longest stored n-gram, plus the back-offs of all longer contexts."""
+"""Scoring: a token gets its longest stored n-gram, plus the back-offs of all longer contexts.
+
+This is the one interface over a trie (`descent`) and KenLM's hash tables (`probing`). A kernel is
+handed a model's `lookup` and its `vocabulary.table`, and is compiled for the kind that it gets.
+A state is a row of `len(lookup)` int64 that stands for a history: `state[k]` is `MISSING` if the
+last `k` tokens are no context.
+"""
+
+from typing import Any
 
 import numpy as np
 
-from nextgram.arrays import Array, Record
-from nextgram.jit import inline, kernel, signed
-from nextgram.text.chunks import cut_range, look_up
+from nextgram.arrays import Array
+from nextgram.backoff import descent, probing
+from nextgram.backoff.descent import child as child
+from nextgram.calls import Pinned, either, unpinned
+from nextgram.jit import kernel, signed
+from nextgram.text.chunks import cut_range, find_chunk, look_up
+from nextgram.text.hashed import hashed_id, look_up_hashed
 from nextgram.text.vocabulary import BOS, EOS, UNK
-from nextgram.trie.columns import fetch_soon, offset, real
-from nextgram.trie.search import MISSING, search, search_together
-
-_BLOCK = 256
+from nextgram.trie.search import MISSING
 
 
-@inline
-def child(level: Record, context: int, word: int) -> int:
-    """The node of `word` after a context, or `MISSING`."""
-    if context == MISSING:
-        return MISSING
-    return search(
-        level.words, offset(level.starts, context), offset(level.starts, context + 1), word
-    )
+def _is_probing(lookup: Any) -> bool:
+    return "buckets" in lookup.dtype.fields
 
 
-@inline
-def advance(levels: Array, contexts: Array, word: int) -> None:
-    """Add a word to a history, in which `contexts[k]` is the node of the last `k` tokens."""
-    for k in range(len(levels) - 1, 1, -1):
-        contexts[k] = child(levels[k - 1], contexts[k - 1], word)
-    if len(levels) > 1:
-        contexts[1] = word
+def _is_hashed(table: Any) -> bool:
+    return len(table) == 1
 
 
 @kernel
-def find_contexts(levels: Array, history: Array) -> Array:
-    """The node of each suffix of `history`, by length: the root first, `MISSING` if never seen."""
-    contexts = np.empty(len(levels), np.int64)
-    for k in range(len(levels)):
-        contexts[k] = MISSING if k else 0
-    for at in range(max(len(history) - len(levels) + 1, 0), len(history)):
-        advance(levels, contexts, signed(history[at]))
-    return contexts
+def _look_up_listed(table: tuple[Array, ...], text: Array, spans: Array) -> Array:
+    return look_up(table[0], table[1], table[2], text, spans)
 
 
-@inline
-def score_word(levels: Array, contexts: Array, word: int) -> tuple[float, int]:
-    """The log probability of one word, and the length of the n-gram that gave it."""
-    backoff = 0.0
-    for k in range(len(levels) - 1, 0, -1):
-        if contexts[k] != MISSING:
-            node = child(levels[k], contexts[k], word)
-            if node != MISSING:
-                return backoff + real(levels[k].log10s, node), k + 1
-            backoff += real(levels[k].backoffs, contexts[k])
-    return backoff + real(levels[0].log10s, word), 1
+score_word = either(_is_probing, probing.score_word, descent.score_word)
+"""`(lookup, state, word)`: a word's log probability, and the length of the n-gram that gave it."""
+
+advance = either(_is_probing, probing.advance, descent.advance)
+"""`(lookup, state, word)`: add a word to a state."""
+
+step = either(_is_probing, probing.step, descent.step)
+"""`(lookup, state, word, after)`: both at once. `after`, which may be `state`, keeps only what can
+bear on later words, so equal states may be joined."""
+
+backoff_at = either(_is_probing, probing.backoff_at, descent.backoff_at)
+"""`(lookup, state, k)`: the back-off weight of the last `k` tokens, which must be a context."""
+
+score_tokens = either(_is_probing, probing.score_tokens, descent.score_tokens)
+"""`(lookup, ids)`: `score_word` for each token of running text, where each `<s>` begins afresh."""
+
+word_id = either(_is_hashed, hashed_id, find_chunk)
+"""`(table, address, size)`: the id of some UTF-8, or `UNK`. It reads up to eight bytes beyond."""
+
+_word_ids = either(_is_hashed, look_up_hashed, _look_up_listed)
 
 
 @kernel
-def score_words(levels: Array, history: Array, words: Array) -> Array:
+def find_contexts(lookup: Array, history: Array) -> Array:
+    """The state after some ids. In a trie, it is the node of each suffix, the root first."""
+    state = np.empty(len(lookup), np.int64)
+    for k in range(len(lookup)):
+        state[k] = MISSING if k else 0
+    for at in range(max(len(history) - len(lookup) + 1, 0), len(history)):
+        advance(lookup, state, signed(history[at]))
+    return state
+
+
+@kernel
+def score_words(lookup: Array, history: Array, words: Array) -> Array:
     """The log probability of each of `words` after the same history."""
-    contexts = find_contexts(levels, history)
+    state = find_contexts(lookup, history)
     log10s = np.empty(len(words), np.float64)
     for i in range(len(words)):
-        log10s[i] = score_word(levels, contexts, signed(words[i]))[0]
+        log10s[i] = score_word(lookup, state, signed(words[i]))[0]
     return log10s
-
-
-@kernel
-def score_tokens(levels: Array, ids: Array) -> tuple[Array, Array]:
-    """`score_word` for every token of running text, in which each `<s>` begins afresh.
-
-    It works level by level over a block of positions, so that their cache misses overlap.
-    """
-    order, width = len(levels), min(len(ids), _BLOCK)
-    log10s, lengths = np.empty(len(ids), np.float64), np.empty(len(ids), np.uint8)
-    nodes = np.empty((order, width), np.int64)  # Of the n-gram of length k + 1 that ends at i.
-    searches = np.empty((width + 1, 4), np.int64)
-    done = 0
-    while done < len(ids):
-        first = max(done - order + 1, 0)
-        block = ids[first : first + width]
-        _find_ngrams(levels, block, nodes, searches)
-        for i in range(done - first, len(block)):
-            longest = 0
-            for k in range(1, order):
-                longest += nodes[k, i] != MISSING
-            fetch_soon(levels[longest].log10s, nodes[longest, i])
-            lengths[first + i] = longest + 1
-        for i in range(done - first, len(block)):
-            longest = lengths[first + i] - 1
-            log10 = np.float64(real(levels[longest].log10s, nodes[longest, i]))
-            for k in range(longest + 1, order if i else 0):
-                if nodes[k - 1, i - 1] == MISSING:
-                    break
-                log10 += real(levels[k].backoffs, nodes[k - 1, i - 1])
-            log10s[first + i] = log10
-        done = first + len(block)
-    return log10s, lengths
-
-
-@inline
-def _find_ngrams(levels: Array, block: Array, nodes: Array, searches: Array) -> None:
-    for i in range(len(block)):
-        nodes[0, i] = block[i]
-    for k in range(1, len(levels)):
-        level, count = levels[k], 0
-        nodes[k, 0] = MISSING
-        for i in range(1, len(block)):
-            # An n-gram can be there only if its context and its suffix both are.
-            context = nodes[k - 1, i - 1]
-            nodes[k, i] = MISSING
-            fetch_soon(level.starts, max(context, 0))
-            fetch_soon(level.backoffs, max(context, 0))
-            searches[count, 0], searches[count, 2], searches[count, 3] = context, block[i], i
-            count += (context | nodes[k - 1, i] >= 0) & (block[i] != BOS)
-        for row in range(count):
-            context = searches[row, 0]
-            searches[row, 0] = offset(level.starts, context)
-            searches[row, 1] = offset(level.starts, context + 1)
-        search_together(level.words, searches, count, nodes[k])
 
 
 @kernel
@@ -141,18 +98,18 @@ def add_up(ids: Array, log10s: Array, first: int, boundaries: bool) -> Array:
 
 
 @kernel
-def chunk_ids(line: bytes, slots: Array, known: Array, known_spans: Array) -> Array:
+def chunk_ids(line: bytes, table: tuple[Array, ...]) -> Array:
     """The id of each stretch between ASCII white space in a padded line."""
     text = np.frombuffer(line, np.uint8)
     edges = np.empty(len(text), np.int64)
     count = cut_range(text, signed(0), len(text) - 8, edges, signed(0))
-    return look_up(slots, known, known_spans, text, edges[:count].reshape(count // 2, 2))
+    return _word_ids(table, text, edges[:count].reshape(count // 2, 2))
 
 
 @kernel
-def line_ids(line: bytes, slots: Array, known: Array, known_spans: Array) -> Array:
+def line_ids(line: bytes, table: tuple[Array, ...]) -> Array:
     """`<s>`, the ids of a padded line's chunks, and `</s>`; literal markers are left out."""
-    chunks = chunk_ids(line, slots, known, known_spans)
+    chunks = chunk_ids(line, table)
     ids = np.empty(len(chunks) + 2, np.int32)
     ids[0], size = BOS, 1
     for id in chunks:
@@ -163,12 +120,11 @@ def line_ids(line: bytes, slots: Array, known: Array, known_spans: Array) -> Arr
 
 
 @kernel
-def score_line(
-    line: bytes, levels: Array, slots: Array, known: Array, known_spans: Array, boundaries: bool
-) -> tuple[float, int, int, float]:
+def score_line(model: Pinned, line: bytes) -> tuple[float, int, int, float]:
     """A `Score`'s fields for one line of ready tokens, in a single call."""
-    ids = line_ids(line, slots, known, known_spans)
+    lookup, table, boundaries = unpinned(model)
+    ids = line_ids(line, table)
     if len(ids) == 2:
         return 0.0, 0, 0, 0.0
-    row = add_up(ids, score_tokens(levels, ids)[0], signed(0), boundaries)[0]
+    row = add_up(ids, score_tokens(lookup, ids)[0], signed(0), boundaries != 0)[0]
     return row[0], signed(row[1]), signed(row[2]), row[3]

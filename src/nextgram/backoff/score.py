@@ -173,7 +173,7 @@ def join_documents(results: Iterable[tuple[bool, Array]]) -> Iterator[Scores]:
 
 def score_stretch(trie: PackedTrie, boundaries: bool, stretch: Stretch) -> tuple[bool, Array]:
     """Whether the first document began in an earlier stretch, and a row for each document."""
-    return stretch_rows(boundaries, stretch, score_tokens(trie.levels, stretch.ids)[0])
+    return stretch_rows(boundaries, stretch, score_tokens(trie.lookup, stretch.ids)[0])
 
 
 def stretch_rows(boundaries: bool, stretch: Stretch, log10s: Array) -> tuple[bool, Array]:

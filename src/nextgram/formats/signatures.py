@@ -9,7 +9,6 @@ from nextgram.sources.formats import is_arpa
 
 _FROM_ARPA = "load the ARPA file that it was built from"
 _FOREIGN = {
-    b"mmap lm http://kheafield.com/code": f"a KenLM binary, which only KenLM reads; {_FROM_ARPA}",
     b"SRILM_BINARY_NGRAM": f"an SRILM binary; {_FROM_ARPA}",
     b"iARPA": "in IRSTLM's intermediate iARPA format; run `compile-lm --text=yes` on it first",
     b"qARPA": "in IRSTLM's quantised qARPA format; load the ARPA file that it was built from",

@@ -4,23 +4,36 @@ As there, a sentence is ready tokens between ASCII white space, whatever the mod
 """
 
 import os
-from collections.abc import Iterator
+import struct
+import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, total_ordering
+from importlib.machinery import ModuleSpec
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.backoff.lookup import advance, chunk_ids, find_contexts, score_tokens, score_word
+from nextgram.backoff.lookup import (
+    backoff_at,
+    chunk_ids,
+    find_contexts,
+    score_tokens,
+    step,
+    word_id,
+)
 from nextgram.backoff.score import perplexity
+from nextgram.calls import OBJECT, Object, Pinned, integers_in, object_kernel, unpinned, utf8_of
 from nextgram.errors import FileError, InputError, InputTypeError, ModelFileError
-from nextgram.jit import bound, inline, kernel, signed
+from nextgram.jit import address_of, bound, inline, kernel, signed
 from nextgram.model import model as native
 from nextgram.model.load import load
 from nextgram.text.batches import utf8
 from nextgram.text.characters import PADDING
 from nextgram.text.vocabulary import BOS, EOS, UNK
-from nextgram.trie.columns import offset, real
+from nextgram.trie.chunked import MAX_ORDER
 from nextgram.trie.search import MISSING
 
 __all__ = [
@@ -32,7 +45,18 @@ __all__ = [
     "Model",
     "State",
 ]
-_NODE_BYTES = 8
+_NO_HISTORY = np.array([0, *[MISSING] * MAX_ORDER], np.int64).tobytes()
+_SCORED = np.dtype([("log10", np.float32), ("length", np.uint8), ("unknown", np.bool_)], align=True)
+_NO_ROWS = bytearray()
+_each_scored = struct.Struct("fB?xx").iter_unpack
+
+
+def install() -> None:
+    """From now on `import kenlm` gives this module, in other people's code too."""
+    module = ModuleType("kenlm", __doc__)
+    module.__spec__ = ModuleSpec("kenlm", None)  # Libraries ask `find_spec` whether it is there.
+    vars(module).update({name: globals()[name] for name in __all__})
+    sys.modules["kenlm"] = module
 
 
 class LoadMethod:
@@ -45,7 +69,7 @@ class ARPALoadComplain:
 
 @dataclass
 class Config:
-    """Accepted and ignored: a model file is always mapped, and loading prints nothing."""
+    """Accepted and ignored: a large file is always mapped, and loading prints nothing."""
 
     load_method: int = LoadMethod.POPULATE_OR_READ
     show_progress: bool = True
@@ -58,16 +82,33 @@ class FullScoreReturn(NamedTuple):
     oov: bool
 
 
-@dataclass(order=True, unsafe_hash=True, slots=True)
+@total_ordering
 class State:
     """As much of a history as can bear on later words, so that equal states may be joined."""
 
-    _nodes: bytes = b""
-    """The node of the last word, of the last two, and so on."""
+    __slots__ = ("_row",)
+
+    def __init__(self) -> None:
+        self._row = bytearray(_NO_HISTORY)
+        """A state of `backoff.lookup`; and last, the mark of the model that it is good for."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, State) and self._row[:-8] == other._row[:-8]
+
+    def __lt__(self, other: "State") -> bool:
+        return self._row[:-8] < other._row[:-8]
+
+    def __hash__(self) -> int:
+        return hash(bytes(self._row[:-8]))
+
+    def __copy__(self) -> "State":
+        copy = State()
+        copy._row[:] = self._row
+        return copy
 
 
 class Model:
-    """An ARPA file or a nextgram model file; or a `nextgram.Model` that is at hand."""
+    """Any file that `nextgram.load` opens; or a `nextgram.Model` that is at hand."""
 
     def __init__(
         self, path: str | bytes | os.PathLike[str] | native.Model, config: Config | None = None
@@ -80,53 +121,53 @@ class Model:
                 self.model = load(os.fsdecode(self.path))
             except (ModelFileError, InputError) as error:
                 raise FileError(str(error)) from error  # kenlm's callers catch OSError.
-        vocabulary = self.model.vocabulary
-        self.order, self._id = self.model.order, vocabulary.id
-        self._table = self.model.lookup, float(self.model._contents.origin.start_log10)
-        self._words = vocabulary.slots, vocabulary.text, vocabulary.spans
-        self._step = bound(_step, b"", 0, bytearray(), *self._table)
-        self._total = bound(_total, PADDING, True, True, *self._words, *self._table)
+        contents, lookup = self.model._contents, self.model.lookup
+        self.order = self.model.order
+        # A state from a model of another shape would lead outside this one's arrays.
+        mark = hash((lookup.itemsize, *contents.trie.sizes))
+        start = np.array([*find_contexts(lookup, np.int32([BOS])), *[MISSING] * MAX_ORDER])
+        self._start = np.append(start[:MAX_ORDER], mark).tobytes()
+        start_log10 = float(contents.origin.start_log10)
+        self._pinned = Pinned(lookup, contents.vocabulary.table, start_log10, mark)
+        self._step = bound(_step, self._pinned, OBJECT, OBJECT, OBJECT)
+        self._score = bound(_score, self._pinned, PADDING, True, True, bytearray())
 
     def score(self, sentence: str | bytes, bos: bool = True, eos: bool = True) -> float:
         """The log10 probability of a sentence."""
-        return self._total(_padded(sentence), bool(bos), bool(eos), *self._words, *self._table)
+        return self._score(self._pinned, _padded(sentence), bos, eos, _NO_ROWS)[0]
 
     def perplexity(self, sentence: str | bytes) -> float:
-        scored = self._scores(sentence, True, True)[0]
-        return perplexity(self.score(sentence), len(scored))
+        return perplexity(*self._score(self._pinned, _padded(sentence), True, True, _NO_ROWS))
 
     def full_scores(
         self, sentence: str | bytes, bos: bool = True, eos: bool = True
     ) -> Iterator[tuple[float, int, bool]]:
         """For each word: its log10 probability, the length of its n-gram, and if it is unknown."""
-        ids, log10s, lengths = self._scores(sentence, bos, eos)
-        yield from zip(log10s.tolist(), lengths.tolist(), (ids == UNK).tolist(), strict=True)
+        line = _padded(sentence)
+        rows = bytearray(len(line) // 2 * _SCORED.itemsize)
+        del rows[self._score(self._pinned, line, bos, eos, rows)[1] * _SCORED.itemsize :]
+        return _each_scored(rows)
 
     def BeginSentenceWrite(self, state: State) -> None:  # noqa: N802
-        state._nodes = BOS.to_bytes(_NODE_BYTES, "little")
+        state._row[:] = self._start
 
     def NullContextWrite(self, state: State) -> None:  # noqa: N802
-        state._nodes = b""
+        state._row[:] = _NO_HISTORY
 
     def BaseScore(self, in_state: State, word: str, out_state: State) -> float:  # noqa: N802
         """The log10 probability of a word after `in_state`; `out_state` is what follows it."""
-        return self._advance(in_state, self._id(word), out_state)[0]
+        return self._step(self._pinned, in_state._row, word, out_state._row)
 
     def BaseFullScore(self, in_state: State, word: str, out_state: State) -> FullScoreReturn:  # noqa: N802
-        id = self._id(word)
-        return FullScoreReturn(*self._advance(in_state, id, out_state), id == UNK)
+        return FullScoreReturn(*self._full_step(self._pinned, in_state._row, word, out_state._row))
 
-    def _advance(self, before: State, id: int, after: State) -> tuple[float, int]:
-        out = bytearray(_NODE_BYTES * self.order)
-        log10, length, kept = self._step(before._nodes, id, out, *self._table)
-        after._nodes = bytes(out)[_NODE_BYTES : _NODE_BYTES * (kept + 1)]
-        return log10, length
-
-    def _scores(self, sentence: str | bytes, bos: bool, eos: bool) -> tuple[Array, Array, Array]:
-        return _each(_padded(sentence), bool(bos), bool(eos), *self._words, *self._table)
+    @cached_property
+    def _full_step(self) -> Callable[..., tuple[float, int, bool]]:
+        return bound(_full_step, self._pinned, OBJECT, OBJECT, OBJECT)
 
     def __contains__(self, word: str | bytes) -> bool:
-        return self._id(word.decode(errors="replace") if isinstance(word, bytes) else word) != UNK
+        text = word.decode(errors="backslashreplace") if isinstance(word, bytes) else word
+        return self.model.vocabulary.id(text) != UNK
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.path or self.model,)
@@ -146,55 +187,48 @@ def _padded(sentence: str | bytes) -> bytes:
 
 
 @inline
-def _take(levels: Array, contexts: Array, word: int, start_log10: float) -> tuple[float, int]:
-    """A word's score and the length of its n-gram. The word is then added to `contexts`."""
-    log10, length = score_word(levels, contexts, word)
-    if word == BOS and length == 1:  # KenLM scores a literal <s> by the file's value for it.
-        log10 = start_log10
-        for k in range(1, len(levels)):
-            log10 += real(levels[k].backoffs, contexts[k]) if contexts[k] != MISSING else 0.0
-    for k in range(length, len(levels)):  # These are known to lack the word.
-        contexts[k] = MISSING
-    advance(levels, contexts, word)
-    return np.float32(log10), length  # type: ignore[return-value]
+def _take(
+    lookup: Array, state: Array, word: int, after: Array, start_log10: float
+) -> tuple[float, int]:
+    """`step`, in KenLM's precision. KenLM scores a literal `<s>` by the file's value for it."""
+    for k in range(1, len(lookup) if word == BOS else 0):
+        start_log10 += backoff_at(lookup, state, k) if state[k] != MISSING else 0.0
+    log10, length = step(lookup, state, word, after)
+    return np.float32(start_log10 if word == BOS and length == 1 else log10), length  # type: ignore[return-value]
+
+
+@object_kernel
+def _full_step(
+    model: Pinned, before: Object, word: Object, after: Object
+) -> tuple[float, int, bool]:
+    """A `FullScoreReturn`, given the rows of two states and a string."""
+    lookup, table, start_log10, mark = unpinned(model)
+    text = utf8_of(word)
+    if not address_of(text):
+        raise InputTypeError("a word must be a string of whole characters")
+    padded = np.empty(len(text) + 8, np.uint8)
+    for at in range(len(text)):
+        padded[at] = text[at]
+    id = word_id(table, address_of(padded), len(text))
+    state, out = integers_in(before, MAX_ORDER + 1), integers_in(after, MAX_ORDER + 1)
+    is_own = state[MAX_ORDER] == mark
+    for k in range(len(lookup)):
+        out[k] = state[k] if is_own else MISSING
+    out[MAX_ORDER] = mark
+    log10, length = _take(lookup, out, id, out, start_log10)
+    return log10, length, id == UNK
+
+
+@object_kernel
+def _step(model: Pinned, before: Object, word: Object, after: Object) -> float:
+    return _full_step(model, before, word, after)[0]
 
 
 @kernel
-def _step(
-    state: bytes, word: int, out: bytearray, levels: Array, start_log10: float
-) -> tuple[float, int, int]:
-    """`_take`, and how many of the nodes in `out`, after the root, the next state must hold."""
-    nodes, contexts = np.frombuffer(state, np.int64), np.frombuffer(out, np.int64)
-    for k in range(1, len(levels)):
-        # The state may come from another model.
-        known = k <= len(nodes) and nodes[k - 1] < levels[k].backoffs.length
-        contexts[k] = nodes[k - 1] if known else MISSING
-    log10, length = _take(levels, contexts, word, start_log10)
-    kept = len(levels) - 1
-    while kept:
-        level, node = levels[kept], contexts[kept]
-        if node != MISSING and (
-            offset(level.starts, node) < offset(level.starts, node + 1)
-            or real(level.backoffs, node) != 0
-        ):
-            break
-        kept -= 1
-    return log10, length, kept
-
-
-@kernel
-def _each(
-    line: bytes,
-    bos: bool,
-    eos: bool,
-    slots: Array,
-    known: Array,
-    known_spans: Array,
-    levels: Array,
-    start_log10: float,
-) -> tuple[Array, Array, Array]:
-    """The id, the score and the n-gram length of each word."""
-    words = chunk_ids(line, slots, known, known_spans)
+def _score(model: Pinned, line: bytes, bos: bool, eos: bool, out: bytearray) -> tuple[float, int]:
+    """A padded line's score, and how many words are in it. `out` gets their `_SCORED` if it can."""
+    lookup, table, start_log10, _ = unpinned(model)
+    words = chunk_ids(line, table)
     ids = np.empty(len(words) + 2, np.int32)
     ids[0], ids[-1] = BOS, EOS
     has_start = False
@@ -202,29 +236,16 @@ def _each(
         ids[i + 1] = words[i]
         has_start |= words[i] == BOS
     ids, first = ids[1 - bos : len(ids) - 1 + eos], signed(bos)
-    log10s, lengths = score_tokens(levels, ids)
-    scores = np.empty(len(ids), np.float32)
-    for i in range(first, len(ids)):
-        scores[i] = log10s[i]
+    log10s, lengths = score_tokens(lookup, ids)
     if has_start:  # `score_tokens` has begun afresh there, which KenLM does not.
-        contexts = find_contexts(levels, ids[:first])
+        state = find_contexts(lookup, ids[:first])
         for i in range(first, len(ids)):
-            scores[i], lengths[i] = _take(levels, contexts, signed(ids[i]), start_log10)
-    return ids[first:], scores[first:], lengths[first:]
-
-
-@kernel
-def _total(
-    line: bytes,
-    bos: bool,
-    eos: bool,
-    slots: Array,
-    known: Array,
-    known_spans: Array,
-    levels: Array,
-    start_log10: float,
-) -> float:
+            log10s[i], lengths[i] = _take(lookup, state, signed(ids[i]), state, start_log10)
     total = np.float32(0)  # In single precision, to give KenLM's very figure.
-    for score in _each(line, bos, eos, slots, known, known_spans, levels, start_log10)[1]:
-        total += score
-    return total  # type: ignore[return-value]
+    for i in range(first, len(ids)):
+        total += np.float32(log10s[i])
+    rows = np.frombuffer(out, _SCORED)
+    for i in range(first, len(ids) if len(rows) else 0):
+        row = rows[i - first]
+        row.log10, row.length, row.unknown = log10s[i], lengths[i], ids[i] == UNK
+    return total, len(ids) - first  # type: ignore[return-value]

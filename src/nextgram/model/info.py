@@ -36,9 +36,8 @@ class ModelInfo:
     @classmethod
     def of(cls, contents: Contents) -> "ModelInfo":
         origin, trie = contents.origin, contents.trie
-        extras = sum(cells.nbytes for cells in contents.fingerprints) + len(
-            contents.vocabulary.text
-        )
+        extras = sum(cells.nbytes for cells in contents.fingerprints)
+        extras += len(contents.vocabulary.text) if contents.vocabulary.listed else 0
         return cls(
             order=trie.order,
             smoothing=origin.smoothing,
@@ -54,7 +53,7 @@ class ModelInfo:
             fallback_orders=origin.fallback_orders,
             pruned=origin.pruned,
             has_counts=trie.has_counts,
-            quantised=any(name.endswith("log10s.table") for name in trie.arrays),
+            quantised=trie.quantised,
             weights=origin.weights,
             credit=origin.credit,
             bytes=trie.nbytes + extras,

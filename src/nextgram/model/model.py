@@ -18,6 +18,7 @@ from nextgram.backoff.lexicon import ModelLexicon
 from nextgram.backoff.ngrams import Ngram, each_ngram, followers
 from nextgram.backoff.score import BATCH_SIZE, Score, Scores, TokenScore, document_scores, stretches
 from nextgram.backoff.topk import Prediction, Ranker, Selection
+from nextgram.calls import Pinned
 from nextgram.errors import InputError, InputTypeError, MissingFileError, option, whole_number
 from nextgram.files import PathLike
 from nextgram.formats.save import save_contents
@@ -147,7 +148,7 @@ class Model:
         """The ids that the next token depends on: the open sentence of a text, from `<s>`."""
         if isinstance(text, str):
             if self._takes_lines and "\n" not in text and "\r" not in text:
-                ids = lookup.line_ids(utf8(text) + PADDING, *self._words)
+                ids = lookup.line_ids(utf8(text) + PADDING, self.vocabulary.table)
                 return ids[not self.boundaries : -1]
             text = self.rules.open_sentence(text)
         return np.array([BOS] * self.boundaries + self.ids(_listed(text)[-self.order :]), np.int32)
@@ -177,7 +178,7 @@ class Model:
         """The log probability of a text: the sum over its sentences. A list of tokens is one."""
         if self._takes_lines and type(text) is str and "\n" not in text and "\r" not in text:
             try:
-                return _make(Score, self._score_line(text.encode() + PADDING, *self._line_model))
+                return _make(Score, self._score_line(self._pinned, text.encode() + PADDING))
             except UnicodeEncodeError:
                 pass  # The general way names the cause.
         if not isinstance(text, str) or len(text) > _SHORT_TEXT:
@@ -338,19 +339,15 @@ class Model:
     @cached_property
     def lookup(self) -> Array:
         """For tasks: what their kernels hand, unopened, to the functions of `backoff.lookup`."""
-        return self._contents.trie.levels
+        return self._contents.trie.lookup
 
     @cached_property
-    def _words(self) -> tuple[Array, Array, Array]:
-        return self.vocabulary.slots, self.vocabulary.text, self.vocabulary.spans
-
-    @cached_property
-    def _line_model(self) -> tuple[Any, ...]:
-        return self.lookup, *self._words, self.boundaries
+    def _pinned(self) -> Pinned:
+        return Pinned(self.lookup, self.vocabulary.table, int(self.boundaries))
 
     @cached_property
     def _score_line(self) -> Callable[..., tuple[float, int, int, float]]:
-        return bound(lookup.score_line, PADDING, *self._line_model)
+        return bound(lookup.score_line, self._pinned, PADDING)
 
 
 def _listed(tokens: object) -> Sequence[str]:

@@ -101,6 +101,15 @@ def _find_slot(
 
 
 @inline
+def find_chunk(table: tuple[Array, ...], address: int, size: int) -> int:
+    """`look_up` for one chunk. `table` is its first three arguments."""
+    slot = _find_slot(
+        table[0], address_of(table[1]), table[2], key_of(address, size), address, size
+    )
+    return table[0][slot, 1]  # type: ignore[no-any-return]
+
+
+@inline
 def _prepare(slots: Array, text: int, spans: Array, start: int, keys: Array) -> int:
     """Compute the next few keys and start fetching their slots. Returns how many there are."""
     count = min(len(keys), len(spans) - start)

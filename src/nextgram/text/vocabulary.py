@@ -26,11 +26,13 @@ class Vocabulary:
     A model's vocabulary has the three markers first, then its tokens from the most frequent down.
     """
 
+    listed = True
+    """False if a file holds only hashes of its tokens."""
+
     def __init__(self, text: Array, spans: Array) -> None:
         """Token `i` is the UTF-8 in `text[spans[i, 0] : spans[i, 1]]`; `text` ends in `PADDING`."""
         self.text, self.spans = text.view(), spans
         self.text.flags.writeable = False  # One array type, so each kernel is compiled once.
-        self._known = _KnownIds(self)
 
     @classmethod
     def of(cls, tokens: Iterable[str]) -> "Vocabulary":
@@ -67,6 +69,10 @@ class Vocabulary:
         return Vocabulary.from_bytes(self.to_bytes(ids))
 
     @cached_property
+    def _known(self) -> "_KnownIds":
+        return _KnownIds(self)
+
+    @cached_property
     def tokens(self) -> list[str]:
         return self.to_bytes().decode().split("\0")[:-1]
 
@@ -81,9 +87,17 @@ class Vocabulary:
             interner.slots[:, 1] = own[interner.slots[:, 1]]
         return interner.slots
 
+    @property
+    def table(self) -> tuple[Array, ...]:
+        """What kernels find ids in."""
+        return self.slots, self.text, self.spans
+
+    def look_up(self, text: Array, spans: Array) -> Array:
+        return look_up(self.slots, self.text, self.spans, text, spans)
+
     def find(self, other: "Vocabulary") -> Array:
         """For each token of `other`, its id here, or `UNK`."""
-        return look_up(self.slots, self.text, self.spans, other.text, other.spans)
+        return self.look_up(other.text, other.spans)
 
     def id(self, token: str) -> int:
         """The token's id, or `UNK`."""
@@ -125,9 +139,7 @@ class _KnownIds(dict[str, int]):
         if not isinstance(token, str):
             raise InputTypeError(f"a token must be a string, not {token!r:.40}")
         own, data = self._vocabulary, utf8(token)
-        id = int(
-            look_up(own.slots, own.text, own.spans, padded(data), np.array([[0, len(data)]]))[0]
-        )
+        id = int(own.look_up(padded(data), np.array([[0, len(data)]]))[0])
         if id != UNK:
             self[token] = id
         return id

@@ -89,6 +89,15 @@ class PackedTrie:
                 levels[depth][name] = column.record()
         return levels
 
+    @property
+    def quantised(self) -> bool:
+        return any(name.endswith("log10s.table") for name in self.arrays)
+
+    @property
+    def lookup(self) -> Array:
+        """What `backoff.lookup` takes."""
+        return self.levels
+
     def unpacked(self, names: Sequence[str] = COLUMNS, order: int | None = None) -> Trie:
         """A copy of some columns of the first levels, in plain arrays."""
 

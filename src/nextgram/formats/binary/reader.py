@@ -10,12 +10,12 @@ from nextgram.arrays import Array
 from nextgram.backoff.contents import Contents
 from nextgram.errors import file_errors, warn
 from nextgram.files import PathLike
-from nextgram.formats.binary import sphinx
+from nextgram.formats.binary import header, kenlm, sphinx
 from nextgram.sources.streams import check_encoding, name_of
 
 
 def is_binary(head: bytes) -> bool:
-    return head.startswith(sphinx.MAGIC)
+    return head.startswith((header.MAGIC, sphinx.MAGIC))
 
 
 def read_binary(path: PathLike, stream: BinaryIO, encoding: str | None) -> Contents:
@@ -24,7 +24,8 @@ def read_binary(path: PathLike, stream: BinaryIO, encoding: str | None) -> Conte
     name, repairs = name_of(str(path)), list[str]()
     data = _bytes(path, stream)
     with storage.checking(name):
-        contents = sphinx.read_sphinx(data, encoding, repairs)
+        read = kenlm.read_kenlm if data[0] == header.MAGIC[0] else sphinx.read_sphinx
+        contents = read(data, encoding, repairs)
     for repair in repairs:
         warn(f"{name}: {repair}")
     return contents

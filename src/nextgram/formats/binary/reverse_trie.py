@@ -1,7 +1,6 @@
 """The trie that KenLM and Sphinx store: keyed by the last word first, in bit-packed records."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -13,10 +12,12 @@ from nextgram.formats.arpa.header import plain_rules
 from nextgram.formats.arpa.repairs import closed, fill_in, mend_unigrams
 from nextgram.formats.arpa.sections import Section
 from nextgram.formats.binary.cursor import Cursor
+from nextgram.formats.binary.words import markers_first
 from nextgram.jit import address_of, kernel, load
 from nextgram.storage import expect
-from nextgram.text.vocabulary import MARKERS, UNK, Vocabulary
+from nextgram.text.vocabulary import Vocabulary
 from nextgram.trie.packed import PackedTrie
+from nextgram.trie.search import MISSING
 from nextgram.trie.trie import Trie, unite
 
 
@@ -52,18 +53,19 @@ def _unpack(data: Array, first: int, stride: int, bits: int, out: Array) -> None
 
 def turned_round(words: Vocabulary, levels: Iterable[Level], repairs: list[str]) -> Contents:
     """The model of a file's words and levels, which are checked here."""
-    words, backward = _with_markers(words, _checked(list(levels)), repairs)
-    markers = np.array([words.tokens.index(marker) for marker in MARKERS])
-    ids = np.concatenate([markers, np.delete(np.arange(len(words)), markers)])
+    words, ids = markers_first(words)
+    backward, absent = _checked(list(levels)), ids == MISSING
+    ids[absent] = np.arange(backward.sizes[0], len(ids))
+    _add_unigrams(backward, len(ids))
     backoffs = backward.backoffs[1] if backward.order > 1 else np.zeros(len(words), np.float32)
     unigrams = Section(backward, backward.log10s[0][ids], backoffs[ids], len(ids))
-    ranked, origin = mend_unigrams(words.select(ids), unigrams, Origin(), repairs)
+    ranked, origin = mend_unigrams(words, unigrams, Origin(), repairs)
     backward.log10s[0][ids] = unigrams.log10s
     backward = closed(_sorted(backward), [])
     trie = backward.moved(*backward.reversed(np.argsort(ids[ranked]).astype(np.int32)))
     del backward
     fill_in(trie, repairs)
-    return Contents(plain_rules(), words.select(ids[ranked]), PackedTrie.of(trie), origin)
+    return Contents(plain_rules(), words.select(ranked), PackedTrie.of(trie), origin)
 
 
 def _checked(levels: list[Level]) -> Trie:
@@ -87,20 +89,14 @@ def _checked(levels: list[Level]) -> Trie:
     return trie
 
 
-def _with_markers(words: Vocabulary, trie: Trie, repairs: list[str]) -> tuple[Vocabulary, Trie]:
-    """Markers that the file lacks come last, with no probability."""
-    tokens = list(words)
-    if MARKERS[UNK] not in words and "<UNK>" in words:
-        tokens[words.id("<UNK>")] = MARKERS[UNK]
-        repairs.append("<UNK> is read as <unk>, the unknown word")
-    tokens += [marker for marker in MARKERS if marker not in tokens]
-    more, unigrams = (0, len(tokens) - len(words)), Trie.of_unigrams(len(tokens))
+def _add_unigrams(trie: Trie, size: int) -> None:
+    """The new ones have no probability."""
+    more, unigrams = (0, size - trie.sizes[0]), Trie.of_unigrams(size)
     trie.starts[0], trie.words[0] = unigrams.starts[0], unigrams.words[0]
     trie.log10s[0] = np.pad(trie.log10s[0], more, constant_values=np.nan)
     if trie.order > 1:
         trie.starts[1] = np.pad(trie.starts[1], more, "edge")
         trie.backoffs[1] = np.pad(trie.backoffs[1], more)
-    return Vocabulary.of(tokens), trie
 
 
 def _sorted(trie: Trie) -> Trie:
@@ -112,4 +108,4 @@ def _sorted(trie: Trie) -> Trie:
         if not rises.all():
             united, (places,) = unite([trie], [trie.words[0]], trie.sizes[0])
             return trie.moved(united, places)
-    return replace(trie)
+    return trie

@@ -6,9 +6,11 @@ import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.backoff.contents import Contents
-from nextgram.formats.binary.cursor import Cursor, read_words
+from nextgram.formats.binary.cursor import Cursor
 from nextgram.formats.binary.reverse_trie import Level, read_records, turned_round
+from nextgram.formats.binary.words import decoded, listed_words
 from nextgram.storage import expect
+from nextgram.text.vocabulary import Vocabulary
 from nextgram.trie.chunked import MAX_ORDER
 
 MAGIC = b"Trie Language Model"
@@ -35,7 +37,12 @@ def read_sphinx(data: Array, encoding: str | None, repairs: list[str]) -> Conten
         log10s = next(codes)[fields["log"]]
         backoffs = np.empty(0, np.float32) if is_top else next(codes)[fields["backoff"]]
         levels.append(Level(fields["word"][:-1], log10s, backoffs, fields["children"]))
-    words = read_words(cursor.take("u1", cursor.one("<u4")), counts[0], encoding, repairs)
+    words = decoded(
+        listed_words(cursor.take("u1", cursor.one("<u4")), counts[0]), encoding, repairs
+    )
+    if "<UNK>" in words and "<unk>" not in words:
+        words = Vocabulary.of("<unk>" if word == "<UNK>" else word for word in words)
+        repairs.append("<UNK> is read as <unk>, the unknown word")
     return turned_round(words, levels, repairs)
 
 
