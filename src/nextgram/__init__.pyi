@@ -33,6 +33,9 @@ from .model.train import train as train
 from .model.train import train_to_file as train_to_file
 from .tasks.adaptive import score_adaptively as score_adaptively
 from .tasks.chat import Chat as Chat
+from .tasks.ctc import CTCDecoder as CTCDecoder
+from .tasks.ctc import TimedWord as TimedWord
+from .tasks.ctc import Transcript as Transcript
 from .tasks.fill import fill as fill
 from .tasks.oracle import Oracle as Oracle
 from .tasks.predictor import Predictor as Predictor
