@@ -1,3 +1,4 @@
+import json
 import pickle
 
 import pytest
@@ -63,3 +64,11 @@ def test_what_is_no_tokenizer_is_refused(name, message, tmp_path, monkeypatch):
     (tmp_path / "a.json").write_text("{}")
     with pytest.raises(nextgram.NextgramError, match=message):
         nextgram.train(text="rain", tokenizer=name)
+
+
+def test_dropout_is_turned_off(path):
+    text, settings = nextgram.sample_text()[:2000], json.loads(path.read_text("utf-8"))
+    settings["model"]["dropout"] = 0.5
+    path.with_name("noisy.json").write_text(json.dumps(settings))
+    noisy = TextRules(f"hf:{path.with_name('noisy.json')}")
+    assert noisy.tokens(text) == TextRules(f"hf:{path}").tokens(text)

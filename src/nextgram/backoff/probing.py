@@ -6,13 +6,16 @@ and, below the top order, a float32 back-off weight. Unigrams are an array, with
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
+import xxhash
 
 from nextgram.arrays import Array, Record
-from nextgram.errors import InputError, ModelFileError
+from nextgram.errors import InputError, ModelFileError, file_errors
 from nextgram.jit import as_float, inline, kernel, load, prefetch, signed, unsigned
+from nextgram.storage import bytes_of
 from nextgram.text.vocabulary import BOS, EOS, UNK
 from nextgram.trie.packed import PackedTrie
 from nextgram.trie.search import MISSING
@@ -41,6 +44,8 @@ class ProbingTables(PackedTrie):
     """Stands where a model has its trie. Its n-grams can be looked up, but not listed."""
 
     has_counts = quantised = False
+    path: str | None = None
+    """The file that `data` is all of, if there is one."""
 
     def __init__(self, data: Array, tables: Sequence[Table], bos: int, eos: int) -> None:
         """`bos` and `eos` are the file's ids of the markers, or 0. Other words keep their order."""
@@ -59,7 +64,7 @@ class ProbingTables(PackedTrie):
     def arrays(self) -> NoReturn:  # type: ignore[override]
         raise InputError(
             "a KenLM probing file can score text but cannot list its n-grams, as this needs; "
-            "convert it first: `nextgram convert lm.binary lm.ngram`"
+            "convert it first, with `nextgram convert lm.binary lm.ngram` or `model.save`"
         )
 
     shapes = columns = levels = arrays  # type: ignore[assignment]
@@ -72,7 +77,30 @@ class ProbingTables(PackedTrie):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ProbingTables, (self.data, self.tables, *self.markers)
+        """Other processes map the same file if it is still there, and otherwise get a copy."""
+        layout, sample = (self.tables, *self.markers), _sample_of(self.data)
+        with suppress(OSError, ValueError):
+            if self.path and _sample_of(np.memmap(self.path, mode="r")) == sample:
+                return _remapped, (self.path, sample, *layout)
+        return ProbingTables, (self.data, *layout)
+
+
+def _sample_of(data: Array) -> bytes:
+    """Enough of a file to tell it from another, since it has no checksum."""
+    return xxhash.xxh3_128_digest(
+        data[:: len(data) // 256 | 1].tobytes() + data[:4096].tobytes(), len(data)
+    )
+
+
+def _remapped(
+    path: str, sample: bytes, tables: Sequence[Table], bos: int, eos: int
+) -> ProbingTables:
+    with file_errors("read this pickled model's file,", path), open(path, "rb") as file:
+        found = ProbingTables(bytes_of(file), tables, bos, eos)
+    if _sample_of(found.data) != sample:
+        raise InputError(f"{path} is not the file that this model was loaded from; load it again")
+    found.path = path
+    return found
 
 
 @inline
@@ -87,7 +115,7 @@ def home(key: int, buckets: int) -> int:
 
 
 @inline
-def _fetched(table: Record, key: int) -> int:
+def fetched(table: Record, key: int) -> int:
     """The address at which the search for a key starts. Half of them go on into the next line."""
     address: int = table.address + table.stride * home(key, table.buckets)
     prefetch(address)
@@ -130,7 +158,7 @@ def step(tables: Array, state: Array, word: int, after: Array | None) -> tuple[f
         if state[k] == MISSING:
             break
         longer = key_with(longer, state[k] >> 32)
-        _fetched(tables[k], longer)
+        fetched(tables[k], longer)
     backoff, length, kept = 0.0, 1, 0
     for k in range(1, len(tables)):
         context, entry = state[k], 0
@@ -142,7 +170,7 @@ def step(tables: Array, state: Array, word: int, after: Array | None) -> tuple[f
         last = context >> 32
         if length == k and not values & SIGN:
             key = key_with(key, last)
-            entry = probe(tables[k], key, _fetched(tables[k], key))
+            entry = probe(tables[k], key, fetched(tables[k], key))
         if entry:
             values, length = _values(tables[k], entry), k + 1
         else:
@@ -212,7 +240,7 @@ def _score_block(
         for row in range(wanted):
             i = unsigned(places[row])
             keys[i] = key_with(keys[i], words[i - unsigned(k)])
-            addresses[row] = _fetched(table, keys[i])
+            addresses[row] = fetched(table, keys[i])
         count = unsigned(0)
         for row in range(wanted):
             i = unsigned(places[row])

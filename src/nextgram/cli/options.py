@@ -104,7 +104,7 @@ class TextOptions(ReadOptions):
 
     tokenizer: Annotated[
         str | None,
-        _text(help="words, whitespace, chars, phonemes or hf:NAME.", show_default="words"),
+        _text(help="words, whitespace, chars, phonemes, hf:NAME or sp:FILE.", show_default="words"),
     ] = None
     split: Annotated[
         str | None, _text(help="auto, sentences, lines or none.", show_default="auto")

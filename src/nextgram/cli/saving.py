@@ -30,10 +30,12 @@ def report(path: str, json: bool, facts: dict[str, object], *summary: str) -> No
     output.note(f"Wrote {'standard output' if path == '-' else path}: {', '.join(parts)}.")
 
 
-def save_and_report(model: "Model", path: str, json: bool, threads: int | None) -> None:
+def save_and_report(
+    model: "Model", path: str, json: bool, threads: int | None, comment: bool = True
+) -> None:
     from nextgram.formats.save import save_contents
 
-    save_contents(model._contents, path, threads)
+    save_contents(model._contents, path, threads, comment=comment)
     info = model.info
     ngrams = output.counted(sum(info.ngrams), "n-gram")
     report(path, json, output.as_data(info), f"order {info.order}", ngrams)

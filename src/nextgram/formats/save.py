@@ -1,33 +1,54 @@
 """Saving a model in the format that the file's name asks for."""
 
 from nextgram.backoff.contents import KIND, Contents
+from nextgram.backoff.probing import ProbingTables
 from nextgram.compression import split_name
-from nextgram.errors import InputError
-from nextgram.files import PathLike
+from nextgram.files import PathLike, check_output, write_output
 from nextgram.formats.counts import write_counts
+from nextgram.runtime.workspace import workspace
 
-
-def names_arpa(path: PathLike) -> bool:
-    """Whether the name ends in .arpa or .lm, perhaps with a compression's suffix after it."""
-    return split_name(path)[0].endswith((".arpa", ".lm"))
+KENLM_KIND = "KenLM binary"
 
 
 def kind_for(path: PathLike) -> str:
     """The kind of output, for `check_output`, that a model saved under this name is."""
-    if split_name(path)[0].endswith((".klm", ".binary")):
-        raise InputError(f"{path} would not be a KenLM binary; end the name in .ngram or .arpa")
-    if split_name(path)[0].endswith(".counts"):
+    name = split_name(path)[0]
+    if name.endswith((".binary", ".bin", ".klm")):
+        return KENLM_KIND
+    if name.endswith(".counts"):
         return "counts"
-    return "ARPA" if names_arpa(path) else KIND
+    return "ARPA" if name.endswith((".arpa", ".lm")) else KIND
 
 
-def save_contents(contents: Contents, path: PathLike, threads: int | None = None) -> None:
-    """Write ARPA if `names_arpa`, which takes the whole table into memory; else a model file."""
-    if kind_for(path) == "ARPA":
+def save_contents(
+    contents: Contents,
+    path: PathLike,
+    threads: int | None = None,
+    *,
+    comment: bool = True,
+    memory: int | str | None = None,
+) -> None:
+    """Any kind but a model file takes the whole trie into memory, unless it is mapped."""
+    kind, tables = kind_for(path), contents.trie
+    if isinstance(tables, ProbingTables):
+        check_output(path, kind)
+        if kind == KENLM_KIND:
+            with write_output(path, kind) as file:
+                file.write(tables.data.data)
+            return
+        from nextgram.formats.binary.inversion import inverted
+
+        contents = inverted(contents, threads)
+    if kind == "ARPA":
         from nextgram.formats.arpa.writer import write_arpa
 
-        write_arpa(contents, path, split_name(path)[1], threads)
-    elif kind_for(path) == "counts":
+        write_arpa(contents, path, split_name(path)[1], threads, comment)
+    elif kind == KENLM_KIND:
+        from nextgram.formats.binary.writer import write_probing
+
+        with write_output(path, kind) as file, workspace(threads, memory) as work:
+            write_probing(contents, file, str(path), work)
+    elif kind == "counts":
         write_counts(contents, path)
     else:
         contents.save(path)

@@ -32,7 +32,7 @@ class Phrases:
         self.collection, self.suffixes = collection, suffixes
         self._tokenizer = collection.rules.tokenizer
         # Subword tokenizers spell a word one way at a sentence's start, and another after a space.
-        self._marks_spaces = self._tokenizer.name.startswith("hf:")
+        self._marks_spaces = self._tokenizer.name.startswith(("hf:", "sp:"))
 
     def readings(self, phrase: Phrase) -> list[list[str]]:
         """The ways in which a phrase can stand among the tokens; first, as a text of its own."""

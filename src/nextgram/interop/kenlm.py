@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, total_ordering
 from importlib.machinery import ModuleSpec
+from importlib.metadata import Distribution
+from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -57,6 +59,26 @@ def install() -> None:
     module.__spec__ = ModuleSpec("kenlm", None)  # Libraries ask `find_spec` whether it is there.
     vars(module).update({name: globals()[name] for name in __all__})
     sys.modules["kenlm"] = module
+    if _Distribution not in sys.meta_path:
+        sys.meta_path.append(_Distribution)
+
+
+class _Distribution(Distribution):
+    """Says that a package named kenlm is installed, which datatrove checks. It finds no modules."""
+
+    def read_text(self, filename: str) -> str | None:
+        return "Name: kenlm\nVersion: 0.3.0\n" if filename == "METADATA" else None
+
+    def locate_file(self, path: Any) -> Any:
+        return Path(__file__).parent / path
+
+    @staticmethod
+    def find_spec(*_: Any) -> None:
+        return None
+
+    @classmethod
+    def find_distributions(cls, context: Any = None) -> list[Distribution]:
+        return [cls()] if getattr(context, "name", None) in (None, "kenlm") else []
 
 
 class LoadMethod:

@@ -1,4 +1,4 @@
-"""Opening a saved model: one of our files, or ARPA."""
+"""Opening a saved model: one of our files, ARPA, or a binary of KenLM's or Sphinx's."""
 
 import os
 import sys
@@ -6,11 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from nextgram import storage
 from nextgram.backoff.contents import Contents
 from nextgram.errors import FileError, InputError, InputTypeError
 from nextgram.files import PathLike
-from nextgram.formats.save import names_arpa
+from nextgram.formats.save import kind_for
 from nextgram.model.builtin import is_builtin, load_builtin
 from nextgram.model.model import Model
 from nextgram.sources.streams import STDIN, name_of, open_bytes
@@ -26,12 +28,12 @@ def load(
     encoding: str | None = None,
     threads: int | None = None,
 ) -> Model:
-    """Open a model file, which is checked and mapped, or read an ARPA file, compressed or not.
+    """Open a model file, ARPA, or a binary of KenLM's or Sphinx's. Each is known by its content.
 
     path: or "builtin:english", with the `english` extra.
-    tokenizer, lowercase, split: how text is read for an ARPA model. By default it is "whitespace"
-    tokens as they are, a sentence a line, unless nextgram wrote the file and says otherwise.
-    encoding: of an ARPA file that is not UTF-8.
+    tokenizer, lowercase, split: how text is read for ARPA or a binary. By default it is
+    "whitespace" tokens as they are, a sentence a line, unless nextgram wrote the file and says otherwise.
+    encoding: of the words in such a file, if it is not UTF-8.
     """
     if not isinstance(path, str | os.PathLike):
         raise InputTypeError(f"a model's path must name a file, not {path!r:.40}")
@@ -44,7 +46,7 @@ def load(
         if value != model.rules.settings[name]:
             raise InputError(
                 f"{path} keeps the {name} that it was made with, {model.rules.settings[name]}; "
-                "only an ARPA file takes another"
+                "only ARPA and binary files take another"
             )
     return model
 
@@ -59,7 +61,7 @@ def _load_foreign(
     from nextgram.formats.arpa.reader import read_arpa
     from nextgram.formats.binary.reader import is_binary, read_binary
 
-    TextRules(**rules)  # A wrong option should not wait for a long read.
+    asked = TextRules(**rules)  # A wrong option should not wait for a long read.
     with open_bytes(path) as stream:
         if is_binary(stream.peek()):
             contents = read_binary(path, stream, encoding)
@@ -69,7 +71,7 @@ def _load_foreign(
     settings = own.settings | rules
     arrays = own.arrays
     if settings["tokenizer"] != own.tokenizer.name:
-        arrays.pop("tokenizer", None)
+        arrays["tokenizer"] = np.frombuffer(asked.tokenizer.definition(), np.uint8)
     return replace(contents, rules=TextRules.from_file(settings, arrays))
 
 
@@ -77,7 +79,11 @@ def is_model(path: str) -> bool:
     """Whether a command should load this rather than train on it."""
     if is_builtin(path):
         return True
-    if path.lower().endswith(".ngram") or names_arpa(path) or storage.kind_of(path) is not None:
+    if (
+        path.lower().endswith((".ngram", ".klm"))
+        or kind_for(path) == "ARPA"
+        or storage.kind_of(path) is not None
+    ):
         return True
     from nextgram.formats.signatures import is_language_model
 

@@ -19,7 +19,7 @@ from nextgram.backoff.ngrams import Ngram, each_ngram, followers
 from nextgram.backoff.score import BATCH_SIZE, Score, Scores, TokenScore, document_scores, stretches
 from nextgram.backoff.topk import Prediction, Ranker, Selection
 from nextgram.calls import Pinned
-from nextgram.errors import InputError, InputTypeError, MissingFileError, option, whole_number
+from nextgram.errors import InputError, InputTypeError, MissingFileError, flag, option, whole_number
 from nextgram.files import PathLike
 from nextgram.formats.save import save_contents
 from nextgram.generation.chain import Chain
@@ -288,12 +288,14 @@ class Model:
         """For tasks: a copy of the n-grams up to a length, with real or estimated counts."""
         return with_counts(self._contents.trie.unpacked(order=order))
 
-    def save(self, path: PathLike) -> None:
-        """Write a model file, or ARPA if the name ends in .arpa, .arpa.gz or the like.
+    def save(self, path: PathLike, *, comment: bool = True) -> None:
+        """Write a model file, or what the name asks for: ARPA for .arpa, .arpa.gz and the like;
+        KenLM's probing format for .binary, .bin and .klm; or counts for .counts.
 
+        comment: False leaves out of ARPA the first line that says how the model reads text.
         The old file, if any, stays whole unless this succeeds.
         """
-        save_contents(self._contents, path)
+        save_contents(self._contents, path, comment=flag("comment", comment))
 
     @classmethod
     def open(cls, path: PathLike, verify: bool = True) -> "Model":

@@ -141,7 +141,7 @@ def train_to_file(output: PathLike, *sources: PathLike, **options: Any) -> Train
         work.report("Saving", 0, None)
         if kind_for(output) != KIND:
             contents = _within_budget(contents, work)._contents
-        save_contents(contents, output, options.get("threads"))
+        save_contents(contents, output, options.get("threads"), memory=options.get("memory"))
         return Trained(ModelInfo.of(contents), skipped)
 
 

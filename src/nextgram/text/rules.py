@@ -12,7 +12,7 @@ from nextgram.sources.documents import BLOCK_SIZE, Documents
 from nextgram.text.batches import Batch, make_batches, padded, utf8
 from nextgram.text.layout import split_documents
 from nextgram.text.sentences import LAYOUTS, Abbreviations, Splitter
-from nextgram.text.tokenizers import Token, make_tokenizer
+from nextgram.text.tokenizers import Token, expect_definition, make_tokenizer
 
 _WITHOUT_STOPS = ("lines", "none")
 
@@ -53,6 +53,7 @@ class TextRules:
         definition = arrays["tokenizer"].tobytes() if "tokenizer" in arrays else b""
         splitter = Splitter(version=1)
         tokenizer, lowercase, split = (settings[key] for key in ("tokenizer", "lowercase", "split"))
+        expect_definition(tokenizer, definition)
         if split in _WITHOUT_STOPS:
             splitter = Splitter()
         elif "abbreviations" in arrays:

@@ -1,4 +1,6 @@
+import time
 from dataclasses import replace
+from datetime import timedelta
 from typing import Annotated, Any
 
 import typer
@@ -15,7 +17,9 @@ def convert(
     model: ModelPath,
     target: Annotated[
         str,
-        typer.Argument(metavar="OUTPUT", help="A .ngram file, or ARPA: .arpa, .arpa.gz and so on."),
+        typer.Argument(
+            metavar="OUTPUT", help="A .ngram file, ARPA (.arpa, .arpa.gz), or KenLM's .binary."
+        ),
     ],
     *,
     compact: Annotated[
@@ -39,37 +43,62 @@ def convert(
         str | None,
         typer.Option(metavar="SIZE", help="Make a compact file, pruned to fit in this: 20M."),
     ] = None,
+    comment: Annotated[
+        bool,
+        typer.Option(help="Begin ARPA with a line on how the model reads text. NeMo takes none."),
+    ] = True,
     json: Json = False,
     options: ModelOptions,
 ) -> None:
-    """Turn a model into ARPA or back, prune it, or make a small file to ship.
+    """Turn a model into another format, prune it, or make a small file to ship.
 
     \b
     nextgram convert corpus.ngram corpus.arpa.gz
-    nextgram convert lm.arpa lm.ngram
+    nextgram convert lm.binary lm.arpa
     nextgram convert corpus.ngram phone.ngram --compact --max-size 20M
     nextgram convert corpus.ngram smaller.ngram --prune 0,0,1
     nextgram convert lm.arpa small.arpa --order 3 --vocabulary words.txt --threshold 1e-7
     nextgram convert corpus.ngram corpus.counts
     """
-    from nextgram.formats.save import kind_for, names_arpa
+    from nextgram.formats.binary.inversion import inverted
+    from nextgram.formats.save import KENLM_KIND, kind_for
     from nextgram.model.load import is_model
+    from nextgram.model.model import Model
+    from nextgram.runtime.progress import reporting
     from nextgram.transform.quantize import DEFAULT_BITS
 
-    check_output(target, kind_for(target), [model])
+    kind = kind_for(target)
+    check_output(target, kind, [model])
     compact = compact or bits is not None or max_size is not None
-    if compact and names_arpa(target):
-        raise InputError("ARPA is text, so it cannot be compact; end the output's name in .ngram")
+    if compact and kind != "model":
+        raise InputError(f"{kind} output cannot be compact; end the output's name in .ngram")
     cuts: dict[str, Any] = {"ngrams": max_ngrams, "threshold": threshold}
     if is_model(model):  # For text, these are options of training.
         given = options.given()
         cuts |= {"counts": given.get("prune"), **{k: given.get(k) for k in ("order", "vocabulary")}}
         options = replace(options, prune=None, order=None, vocabulary=None)
-    result = options.model(model)
-    if any(value is not None for value in cuts.values()):
+    result, prunes = options.model(model), any(value is not None for value in cuts.values())
+    if prunes or kind != KENLM_KIND:
+        with reporting(options.shows_progress or _Estimates()) as report:
+            result = Model(inverted(result._contents, options.threads, report))
+    if prunes:
         before, result = sum(result.info.ngrams), nextgram.prune(result, **cuts)
         if before == sum(result.info.ngrams):
             output.note(f"The model has only {output.counted(before, 'n-gram')}; none is pruned.")
     if compact:
         result = nextgram.compact(result, DEFAULT_BITS if bits is None else bits, max_size=max_size)
-    save_and_report(result, target, json, options.threads)
+    save_and_report(result, target, json, options.threads, comment)
+
+
+class _Estimates:
+    """Where there is no bar to show the time left, says once how long a slow stage will take."""
+
+    def __init__(self) -> None:
+        self._began: float | None = None
+
+    def __call__(self, stage: str, done: int, total: int | None) -> None:
+        if not done:
+            self._began = time.monotonic()
+        elif self._began is not None and total and (taken := time.monotonic() - self._began) > 1:
+            self._began, left = None, timedelta(seconds=round(taken * (total - done) / done))
+            output.note(f"{stage} among {total:,} candidates; about {left} to go.")

@@ -38,7 +38,7 @@ def merge(
     nextgram merge general.arpa medical.ngram --weights 0.7,0.3 -o mixed.ngram
     nextgram merge general.arpa medical.ngram --held-out notes.txt -o mixed.arpa
     """
-    from nextgram.formats.save import kind_for, names_arpa
+    from nextgram.formats.save import kind_for
     from nextgram.model.load import is_model
 
     if weights is not None and held_out is not None:
@@ -47,7 +47,7 @@ def merge(
     texts = [path for path in paths if path not in saved]
     adds = weights is None and held_out is None
     # A sum holds all that its models did, so it may take the place of one of them.
-    replaceable = saved if adds and not names_arpa(output) else []
+    replaceable = saved if adds and kind_for(output) == "model" else []
     check_output(output, kind_for(output), {*paths, held_out or ""} - {*replaceable})
     if adds:
         result = _added(saved, texts, options)

@@ -13,6 +13,7 @@ from nextgram.files import ARPA_OPENING
 from nextgram.storage import expect
 from nextgram.text.rules import TextRules
 from nextgram.text.sentences import Splitter
+from nextgram.text.tokenizers import expect_definition
 from nextgram.text.vocabulary import Vocabulary
 
 OPENING = ARPA_OPENING
@@ -71,6 +72,7 @@ class Header:
         origin = Origin(**{name: settings[name] for name in _ORIGIN_FIELDS})
         origin.check()
         expect(isinstance(settings["tokenizer"], str), "its tokenizer has no name")
+        expect_definition(settings["tokenizer"], definition)
         listed = settings.get("abbreviations")
         splitter = Splitter(version=1) if listed is None else Splitter.of([*listed])
         rules = TextRules(

@@ -24,10 +24,14 @@ _TAB, _SPACE, _NEWLINE = b"\t \n"
 
 
 def write_arpa(
-    contents: Contents, path: PathLike, compression: str = "", threads: int | None = None
+    contents: Contents,
+    path: PathLike,
+    compression: str = "",
+    threads: int | None = None,
+    comment: bool = True,
 ) -> None:
-    """`compression` is a suffix such as ".gz", or empty."""
-    pieces = _pieces(contents, contents.trie.loaded())
+    """`compression` is a suffix such as ".gz", or empty. See `Header` for the `comment`."""
+    pieces = _pieces(contents, contents.trie.loaded(), comment)
     with write_output(path, "ARPA") as file:
         for data in in_order(partial(_make, compression), pieces, thread_count(threads)):
             storage.write_block(file, data)
@@ -37,12 +41,15 @@ def _make(compression: str, piece: Callable[[], Any]) -> memoryview:
     return compress(piece(), compression)
 
 
-def _pieces(contents: Contents, trie: PackedTrie) -> Iterator[Callable[[], Array | bytes]]:
+def _pieces(
+    contents: Contents, trie: PackedTrie, comment: bool
+) -> Iterator[Callable[[], Array | bytes]]:
     escaped, unigram = has_spaces(contents.vocabulary), trie.order == 1
     words = escape(contents.vocabulary) if escaped else contents.vocabulary
     sizes = trie.sizes + [0] * unigram
     counts = "".join(f"ngram {n}={size}\n" for n, size in enumerate(sizes, 1))
-    yield Header(contents.rules, contents.origin, escaped, unigram).line
+    if comment:
+        yield Header(contents.rules, contents.origin, escaped, unigram).line
     yield f"\\data\\\n{counts}".encode
     model = trie.levels, words.text, words.spans, float(contents.origin.start_log10)
     for depth, size in enumerate(sizes):
@@ -62,7 +69,7 @@ def _parent(starts: Record, node: int) -> int:
 
 
 @inline
-def _spell(levels: Array, nodes: Array, ngrams: Array) -> None:
+def spell(levels: Array, nodes: Array, ngrams: Array) -> None:
     """Fill a column of `ngrams` with the ids of each node. `nodes` are rising, and are used up."""
     for k in range(len(ngrams) - 1, -1, -1):
         level = levels[k]
@@ -84,7 +91,7 @@ def _lines(
     nodes, ngrams = np.empty(count, np.int64), np.empty((depth + 1, count), np.int32)
     for i in range(count):
         nodes[i] = first + i
-    _spell(levels, nodes, ngrams)
+    spell(levels, nodes, ngrams)
     size = count * (2 * MAX_NUMBER_BYTES + depth + 4) + 8
     for k in range(depth + 1):
         for i in range(count):

@@ -8,6 +8,7 @@ import numpy as np
 from nextgram import storage
 from nextgram.arrays import Array
 from nextgram.backoff.contents import Contents
+from nextgram.backoff.probing import ProbingTables
 from nextgram.errors import file_errors, warn
 from nextgram.files import PathLike
 from nextgram.formats.binary import header, kenlm, sphinx
@@ -26,6 +27,8 @@ def read_binary(path: PathLike, stream: BinaryIO, encoding: str | None) -> Conte
     with storage.checking(name):
         read = kenlm.read_kenlm if data[0] == header.MAGIC[0] else sphinx.read_sphinx
         contents = read(data, encoding, repairs)
+    if isinstance(contents.trie, ProbingTables) and os.path.isfile(path):
+        contents.trie.path = os.path.abspath(path)
     for repair in repairs:
         warn(f"{name}: {repair}")
     return contents

@@ -1,12 +1,18 @@
 """The tokenizers, by the names that users give."""
 
 from nextgram.errors import one_of
+from nextgram.storage import expect
 from nextgram.text.tokenizers.base import Token, Tokenizer
 from nextgram.text.tokenizers.whitespace import Sequences, Whitespace
 
-__all__ = ["Token", "Tokenizer", "make_tokenizer"]
+__all__ = ["Token", "Tokenizer", "expect_definition", "make_tokenizer"]
 
-NAMES = ("words", "whitespace", "chars", "phonemes", "hf:NAME")
+NAMES = ("words", "whitespace", "chars", "phonemes", "hf:NAME", "sp:FILE")
+
+
+def expect_definition(name: str, definition: bytes) -> None:
+    """A saved file must hold its tokenizer: it may not make us open a path or fetch a name."""
+    expect(definition or ":" not in name, "it names a tokenizer that it does not hold")
 
 
 def make_tokenizer(name: str, lowercase: bool, split: str, definition: bytes = b"") -> Tokenizer:
@@ -17,6 +23,10 @@ def make_tokenizer(name: str, lowercase: bool, split: str, definition: bytes = b
         from nextgram.text.tokenizers.pretrained import Pretrained
 
         return Pretrained(name, lowercase, split == "none", definition)
+    if isinstance(name, str) and name.startswith("sp:"):
+        from nextgram.text.tokenizers.sentencepiece import SentencePiece
+
+        return SentencePiece(name, lowercase, split == "none", definition)
     one_of("tokenizer", name, NAMES)
     if name == "words" and definition:
         from nextgram.text.tokenizers.truecased import Truecased
