@@ -11,7 +11,7 @@ from nextgram.text.listing import token_lists
 from nextgram.text.rules import TextRules
 
 sentencepiece = pytest.importorskip("sentencepiece")
-TEXT = "The ﬁrst café,  in the\train: 雨雨! <s>"
+TEXT = "The ﬁrst café,  in the\train: 雨雨. <s>"
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def test_tokens_are_the_librarys_own_however_they_are_asked_for(name, proto):
     [bulk] = token_lists(from_strings(TEXT), rules)
     assert [expected] == rules.tokens(TEXT) == bulk == [[token.text for token in located]]
     assert [(" " + TEXT)[start:end] for text, start, end in located if "雨" in text] == ["雨雨"]
-    assert nextgram.detokenize(expected, tokenizer=name) == "The first café, in the rain: 雨雨! <s>"
+    assert nextgram.detokenize(expected, tokenizer=name) == "The first café, in the rain: 雨雨. <s>"
 
 
 def test_a_model_file_holds_the_tokenizer(name, tmp_path):

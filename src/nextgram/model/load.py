@@ -32,7 +32,7 @@ def load(
 
     path: or "builtin:english", with the `english` extra.
     tokenizer, lowercase, split: how text is read for ARPA or a binary. By default it is
-    "whitespace" tokens as they are, a sentence a line, unless nextgram wrote the file and says otherwise.
+    "whitespace" tokens as they are, a sentence a line, unless nextgram wrote the file.
     encoding: of the words in such a file, if it is not UTF-8.
     """
     if not isinstance(path, str | os.PathLike):

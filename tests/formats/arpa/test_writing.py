@@ -105,9 +105,9 @@ def test_one_long_line(tmp_path, order):
     assert round_trip(model, tmp_path / "m.arpa").score("a b b") == model.score("a b b")
 
 
-@pytest.mark.parametrize("name", ["m.ngram.gz", "m.klm"])
-def test_names_of_other_formats_are_refused(tmp_path, tales, name):
-    with pytest.raises(nextgram.InputError, match="end the name"):
+@pytest.mark.parametrize("name", ["m.ngram.gz", "m.klm.gz"])
+def test_only_text_formats_are_compressed(tmp_path, tales, name):
+    with pytest.raises(nextgram.InputError, match="cannot be compressed"):
         tales.save(tmp_path / name)
 
 

@@ -1,4 +1,4 @@
-"""A model → KenLM's probing file. Threads fill a table each, and the tables are written in order."""
+"""A model → KenLM's probing file. Threads fill the tables, which are written in order."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

@@ -1,4 +1,4 @@
-"""What the tokenizers of other libraries share. A model file holds all of one, so it loads alone."""
+"""What the tokenizers of other libraries share. A model file holds the whole tokenizer."""
 
 import re
 from abc import abstractmethod
@@ -20,7 +20,7 @@ _CHUNK = re.compile(f"[^{ASCII_SPACES}]+")
 
 
 class Subwords(Tokenizer):
-    """Tokens are spelled as in its vocabulary ("Ġthe", "##ing", "▁the"); it adds none of its own."""
+    """Tokens are spelled as in its vocabulary ("Ġthe", "##ing", "▁the"); none are added."""
 
     def __init__(self, name: str, lowercase: bool, keep_gaps: bool, definition: bytes) -> None:
         """A run of white space is one space, unless `keep_gaps` keeps it as it is."""
