@@ -67,11 +67,21 @@ class Chat:
         )
         if best.faults.copied:
             warn("found nothing new to say, so the reply is copied from the training text")
-        self._said.append(hash(best.keys))
-        self._wordings.append(set(pairwise(best.keys)))
+        self._note(message, best.keys)
+        return _unquoted(best.text)
+
+    def recall(self, message: str, reply: str) -> None:
+        """Take in an exchange from a log, as if it had just been had."""
+        split = self.model.rules.tokenizer.split
+        self._said.append(hash(word_keys(split(message))))
+        self._topics(split(message))
+        self._note(message, word_keys(split(reply)))
+
+    def _note(self, message: str, reply: tuple[str, ...]) -> None:
+        self._said.append(hash(reply))
+        self._wordings.append(set(pairwise(reply)))
         if self.learns:
             self._notebook.learn(message)
-        return _unquoted(best.text)
 
     def forget(self, word: str | None = None) -> None:
         """Forget the topic, and what was learned of one word or, with none given, everything."""
