@@ -14,6 +14,7 @@ Spec: TypeAlias = dict[str, Any]
 BLUE, RED, GREY = "#3573b9", "#d1603d", "#8a929c"
 WIDTH, HEIGHT = 720, 320
 FORMATS = (".png", ".svg", ".html")
+_MOST_BARS = 50
 _PACKAGES = "altair vl-convert-python"
 _STYLE = {
     "view": {"stroke": None},
@@ -72,6 +73,23 @@ def check_plot(path: PathLike) -> str:
 def field(name: str, kind: str = "quantitative", **details: Any) -> Spec:
     """One channel of an encoding."""
     return {"field": name, "type": kind, **details}
+
+
+def bar_chart(title: str, rows: list[Spec], label: str, value: str, axis_title: str) -> Spec:
+    """A bar for each of the first rows."""
+    cut = f"The first {_MOST_BARS} of {len(rows):,}" if len(rows) > _MOST_BARS else ""
+    labels = {"labelLimit": 320, "ticks": False, "labelPadding": 6}
+    return {
+        "title": {"text": title, "subtitle": cut},
+        "data": {"values": rows[:_MOST_BARS]},
+        "width": WIDTH - 200,
+        "height": {"step": 20},
+        "mark": {"type": "bar", "color": BLUE, "tooltip": {"content": "data"}},
+        "encoding": {
+            "x": field(value, title=axis_title, axis={"tickCount": 6, "tickMinStep": 1}),
+            "y": field(label, "nominal", sort=None, title=None, axis=labels),
+        },
+    }
 
 
 def every_few(labels: list[Any], most: int) -> list[Any]:

@@ -93,7 +93,7 @@ def test_the_best(text, options, best):
         ({"stop_words": "klingon"}, "the languages are"),
         ({"n": (3, 2)}, "n must be"),
         ({"n": 1, "rank": "pmi"}, "two tokens"),
-        ({"max_share": 50}, "at most 1"),
+        ({"max_share": 50}, "up to 1"),
         ({"stopwords": "en"}, "no option"),
     ],
 )

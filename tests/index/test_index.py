@@ -208,7 +208,7 @@ def test_format_version_1_still_opens():
     ("call", "cause"),
     [
         (lambda: Index.build(text=" "), "no text"),
-        (lambda: Index.build(text="a", order=2), "no option 'order'"),
+        (lambda: Index.build(text="a", order=2), "no option order"),
         (lambda: Index.build(sequences=[["New York"]]), "space"),
         (lambda: Index.build(text="a").count(5), "string or a list"),
         (lambda: Index.build(text="a").concordance(" "), "no tokens"),

@@ -99,11 +99,8 @@ def test_the_user_settles_what_is_unclear():
 def test_years_in_file_names(tmp_path):
     for name in ("1901-Ada.txt", "log_1899-05-01.txt", "notes.txt"):
         (tmp_path / name).write_text("Some rain.")
-    with pytest.warns(nextgram.NextgramWarning, match="1 of 3 documents.*notes.txt"):
-        assert [point.section for point in Index.build(tmp_path).trends("rain", "year")] == [
-            1899,
-            1901,
-        ]
+    points = Index.build(tmp_path).trends("rain", "year")
+    assert [point.section for point in points] == [1899, 1901, "(undated)"]
     assert Index.build(tmp_path).trends("rain").by == "document"
 
 
@@ -142,6 +139,7 @@ def test_trends_by_chapter(split):
     text = "Préface: mill.\n\n" + "".join(f"Chapter {n}\n\n{BODY * n}" for n in (1, 2, 1))
     points = Index.build(text=text, split=split).trends("mill")
     assert [point[1:4] for point in points] == [
+        ("Opening", 1, 2),
         ("Chapter 1", 4, 70),
         ("Chapter 2", 8, 138),
         ("Chapter 1 (2)", 4, 70),

@@ -88,6 +88,19 @@ class Features:
             found[depth] = renumber(found[depth], own)
         return found
 
+    def breadth_first(self) -> tuple[Array, Array, Array]:
+        """For a kernel that walks the trie, with the nodes of all levels numbered in one run.
+
+        For each node: its first child, which ends the node before's; its token; and its column.
+        """
+        trie, offsets = self.trie, np.cumsum(self.trie.sizes)
+        firsts = [starts[:-1] + at for starts, at in zip(trie.starts[1:], offsets, strict=False)]
+        return (
+            np.concatenate([*firsts, np.full(trie.sizes[-1] + 1, offsets[-1])]),
+            np.concatenate(trie.words),
+            np.concatenate([own[:-1] for own in self.columns]),
+        )
+
     def matrix(self, ids: Array, starts: Array, dtype: Any = np.float64) -> Any:
         """A SciPy CSR matrix of counts, whose row `i` is the text from `starts[i]` to the next."""
         sparse = require("scipy.sparse", "a matrix of n-grams", "scipy")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -20,14 +21,15 @@ if TYPE_CHECKING:
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
-CorpusPath = Annotated[
-    str, typer.Argument(metavar="CORPUS", help="A saved index, or a file, folder, glob or URL.")
-]
 CorpusPaths = Annotated[
     list[str],
     typer.Argument(metavar="CORPUS...", help="A saved index, or files, folders, globs or URLs."),
 ]
 IgnoreCase = Annotated[bool, typer.Option("--ignore-case", "-i", help="Match any letter case.")]
+StopWords = Annotated[
+    str | None,
+    typer.Option(metavar="LANGUAGE", help="Drop these: en or en,fr; or a file of words."),
+]
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,21 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
+def stop_word_option(given: str | None, encoding: str | None) -> str | list[str] | None:
+    from nextgram.sources import read_words
+
+    return read_words(given, encoding) if given is not None and os.path.isfile(given) else given
+
+
+def note_cut(rows: Any, name: str) -> None:
+    if rows.total > len(rows):
+        output.note(f"These are the first {len(rows):,} of {rows.total:,} {name}; -k 0 shows all.")
+
+
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
 def open_index(paths: Sequence[str], options: TextOptions) -> "Index":
     """Load a saved index, or build one now."""
     from nextgram.index.index import Index
@@ -130,16 +147,15 @@ def open_index(paths: Sequence[str], options: TextOptions) -> "Index":
 
 def open_collection(paths: Sequence[str], options: TextOptions) -> "Collection":
     """`open_index`, for a command that needs no suffix array."""
-    from nextgram.index.arguments import read_collection
+    from nextgram.index.options import read_collection
 
     saved = _saved_index(paths, options)
     given: Any = {**options.given(), "progress": sys.stderr.isatty()}
-    return saved.collection if saved else read_collection(paths, given)
+    return saved.collection if saved else read_collection(paths, **given)
 
 
 def _saved_index(paths: Sequence[str], options: TextOptions) -> "Index | None":
-    from nextgram.index.arguments import is_index
-    from nextgram.index.index import Index
+    from nextgram.index.index import Index, is_index
 
     saved = next(filter(is_index, paths), None)
     if saved is None:

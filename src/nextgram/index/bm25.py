@@ -6,13 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nextgram.arrays import Array
+from nextgram.arrays import Array, Span
 from nextgram.errors import InputError
 from nextgram.index.collection import POSITION
 from nextgram.index.counts import top_indexes
-from nextgram.index.phrases import Phrases
-from nextgram.index.places import Places
+from nextgram.index.phrases import WILDCARD, Phrase, Phrases
+from nextgram.index.places import Places, whole_words
+from nextgram.index.variants import CLITIC, ELISION
 from nextgram.jit import kernel
+from nextgram.results import Rows
+from nextgram.runtime.cancellation import checkpoint
+from nextgram.text.casefold import fold
 
 K1, B = 1.2, 0.75
 LONGEST_TERM = 3
@@ -23,13 +27,24 @@ _SNIPPET_TOKENS = 30
 _SNIPPET_MARGIN = 60
 
 
-class Hit(NamedTuple):
+class _Hit(NamedTuple):
     document: str
     line: int
     score: float
     snippet: str
     matches: list[tuple[int, int]]
-    """The characters of `snippet` that matched."""
+
+
+class Hit(_Hit):
+    """As a tuple: `document`, `line`, `score`, `snippet`, and the snippet's `matches`."""
+
+    span: Span = (0, 0)
+    """For `Index.passage`."""
+
+
+class Hits(Rows[Hit]):
+    total = 0
+    """How many passages or documents have any word of the query."""
 
 
 class _Term(NamedTuple):
@@ -38,32 +53,38 @@ class _Term(NamedTuple):
     weight: float
 
 
-class Searcher:
+class BM25:
     def __init__(self, phrases: Phrases, places: Places) -> None:
         self._phrases, self._places, self._collection = phrases, places, phrases.collection
 
-    def search(self, query: str, k: int, by: str, n: int) -> list[Hit]:
+    def search(self, query: Phrase, k: int, by: str, n: int) -> Hits:
         bounds, lengths = self._passages if by == "passage" else self._documents
         units = np.count_nonzero(lengths)
         scores, terms = np.zeros(len(lengths)), []
         for positions, length in self._terms(query, n):
+            checkpoint()
             holders, counts = _count_by_unit(positions, bounds)
-            rarity = np.log(1 + (units - len(holders) + 0.5) / (len(holders) + 0.5))
-            weight = float(rarity) * (PHRASE_WEIGHT if length > 1 else 1)
+            idf = np.log(1 + (units - len(holders) + 0.5) / (len(holders) + 0.5))
+            weight = float(idf) * (PHRASE_WEIGHT if length > 1 else 1)
             damping = K1 * (1 - B + B * lengths[holders] * units / lengths.sum())
             scores[holders] += weight * counts * (K1 + 1) / (counts + damping)
             terms.append(_Term(positions, length, weight))
         matched = np.flatnonzero(scores)
         best = matched[top_indexes(scores[matched], k)].tolist()
-        return [self._hit(terms, bounds[unit : unit + 2], float(scores[unit])) for unit in best]
+        hits = (self._hit(terms, bounds[unit : unit + 2], float(scores[unit])) for unit in best)
+        return Hits.of(hits, total=len(matched))
 
-    def _terms(self, query: str, n: int) -> Iterator[tuple[Array, int]]:
+    def _terms(self, query: Phrase, n: int) -> Iterator[tuple[Array, int]]:
         """The positions and the length of each distinct word or run of words that occurs."""
         phrases, is_word = self._phrases, self._collection.is_word
-        tokens = [token.lower() for token in phrases.readings(query)[-1]]
+        tokens = list(map(fold, phrases.patterns(query, wildcards=True)[-1]))
         if not 0 < len(tokens) <= MAX_QUERY_TOKENS:
             raise InputError(f"a query must have from 1 to {MAX_QUERY_TOKENS} tokens")
-        choices = {token: phrases.choices(token, ignore_case=True) for token in tokens}
+        # A lone `*` would match every passage alike.
+        choices = {
+            token: phrases.choices(token, True, token != WILDCARD, ELISION | CLITIC)
+            for token in set(tokens)
+        }
         for length in range(1, min(n, len(tokens)) + 1):
             for run in dict.fromkeys(zip(*(tokens[i:] for i in range(length)), strict=False)):
                 if all(is_word[choices[token]].any() for token in run):
@@ -84,16 +105,18 @@ class Searcher:
         first = int(starts[np.argmax(weights)])
         shown = starts[(starts >= first) & (starts < first + _SNIPPET_TOKENS)]
         spans = [self._places.span(position) for position in dict.fromkeys(shown.tolist())]
-        snippet = self._places.around(spans[0][0], spans[-1][1], _SNIPPET_MARGIN)
-        text, matches = _whole_words(snippet[0], at_start=True), []
+        snippet = self._places.around(spans[0][0], spans[-1][1], _SNIPPET_MARGIN + 1)
+        text, matches = whole_words(snippet[0][::-1], _SNIPPET_MARGIN)[::-1], []
         for (start, stop), previous in zip(spans, [None, *spans], strict=False):
             if previous:
                 text += " ".join(f"x{self._collection.decode(previous[1], start)}x".split())[1:-1]
             word = self._collection.decode(start, stop)
             matches.append((len(text), len(text) + len(word)))
             text += word
-        text += _whole_words(snippet[2], at_start=False)
-        return Hit(*self._places.where(spans[0][0]), score, text, matches)
+        text += whole_words(snippet[2], _SNIPPET_MARGIN)
+        hit = Hit(*self._places.where(spans[0][0]), score, text, matches)
+        hit.span = spans[0][0], spans[-1][1]
+        return hit
 
     @cached_property
     def _documents(self) -> tuple[Array, Array]:
@@ -103,15 +126,6 @@ class Searcher:
     def _passages(self) -> tuple[Array, Array]:
         bounds = _cut_passages(self._collection.sentences[POSITION].copy(), self._collection.starts)
         return bounds, self._collection.words_between(bounds)
-
-
-def _whole_words(margin: str, at_start: bool) -> str:
-    """A margin that was cut to size, without the word that the cut went through."""
-    if len(margin) < _SNIPPET_MARGIN:
-        return margin
-    if at_start:
-        return "…" + (margin.partition(" ")[2] or margin)
-    return (margin.rpartition(" ")[0] or margin) + "…"
 
 
 @kernel

@@ -25,12 +25,15 @@ class Catalog:
     sources: list[Source]
     columns: dict[str, list[str | None]]
     """A value for each document; None where its source has no such column."""
+    headings: dict[int, list[tuple[int, int]]]
+    """For a document whose markup had headings, the line and the level of each."""
 
     @classmethod
     def of(cls, blocks: Iterable[Documents]) -> "Catalog":
         """From the blocks in which documents begin."""
         sources: list[Source] = []
         columns: dict[str, list[str | None]] = {}
+        headings = {}
         total = 0
         for block in blocks:
             size = len(block.texts)
@@ -43,10 +46,12 @@ class Catalog:
             for name, values in block.metadata.items():
                 column = columns.setdefault(name, [])
                 column += [None] * (total - len(column)) + list(values)
+            if block.headings:
+                headings[total] = list(block.headings)
             total += size
         for column in columns.values():
             column += [None] * (total - len(column))
-        return cls(sources, columns)
+        return cls(sources, columns, headings)
 
     def __len__(self) -> int:
         return int(self._bounds[-1])
@@ -75,13 +80,19 @@ class Catalog:
         return self.columns[name if name in alike else alike[0]]
 
     def to_array(self) -> Array:
-        data = json.dumps({"sources": self.sources, "columns": self.columns})
+        data = json.dumps(
+            {"sources": self.sources, "columns": self.columns, "headings": self.headings}
+        )
         return np.frombuffer(data.encode(), np.uint8)
 
     @classmethod
     def from_file(cls, array: Array) -> "Catalog":
         data: Mapping[str, Any] = json.loads(array.tobytes())
-        catalog = cls([Source(*source) for source in data["sources"]], data["columns"])
+        headings = {
+            int(document): [(int(line), int(level)) for line, level in own]
+            for document, own in dict(data.get("headings", {})).items()
+        }
+        catalog = cls([Source(*source) for source in data["sources"]], data["columns"], headings)
         for source in catalog.sources:
             sound = list(map(type, source)) == [str, int, int] and 0 < source.documents < 2**31
             expect(sound, "a source is misshapen")

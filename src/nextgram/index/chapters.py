@@ -1,21 +1,20 @@
-"""Finding the chapters of a plain-text book.
+"""Finding the chapters of a book.
 
-Each style of heading is tried in turn, from the most telling down. The first whose headings share
-the book out among them is taken, so numbered parts inside a few chapters are passed over.
+Each style of heading is tried in turn: markup's levels, then from the most telling down.
+The first whose headings share the book out among them is taken, so numbered parts inside a few
+chapters are passed over.
 """
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import regex
 
-_WORDS = (
-    "chapter|chap|capítulo|capitulo|chapitre|kapitel|capitolo|capítol|hoofdstuk|kapittel|luku|"
-    "rozdział|kapitola|fejezet|глава|розділ|κεφάλαιο"
-)
-_OTHER_WORDS = "canto|stave|letter|book|part|act|actus|scene|section|libro|livre|buch|teil"
+from nextgram.languages.profiles import listed as words_of
+
+_WORDS, _OTHER_WORDS = "|".join(words_of("chapters")), "|".join(words_of("divisions"))
 _NUMBER = r"(?:\d{1,3}|(?=[IVXLC])C{0,3}(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3}))\b"
 _COUNTED = rf"(?P<number>(?P<key>{_NUMBER}))"
 _ANY_NUMBER = r"(?:the\ )?\w+(?:-\w+)?"
@@ -50,20 +49,36 @@ class Heading(NamedTuple):
     key: str = ""
 
 
-def find_chapters(text: str) -> list[Heading]:
-    """The headings of two chapters or more, or none."""
-    lines = list(_short_lines(text))
-    for style, needed in _STYLES:
-        matches = ((line, style.fullmatch(line.title)) for line, apart in lines if apart >= needed)
-        found = [line._replace(key=match["key"].casefold()) for line, match in matches if match]
+def find_chapters(text: str, marked: Sequence[tuple[int, int]] = ()) -> list[Heading]:
+    """The headings of two chapters or more, or none. `marked` is as `Documents.headings`."""
+    for found, is_numbered in _candidates(text, marked):
         chapters = _without_contents(found, len(text))
-        if len(chapters) < 2 or ("number" in style.groupindex and not _count_up(chapters)):
+        if len(chapters) < 2 or (is_numbered and not _count_up(chapters)):
             continue
         bounds = [0, *(chapter.start for chapter in chapters), len(text)]
         longest = max(stop - start for start, stop in pairwise(bounds))
         if longest <= (0.4 + 1 / len(chapters)) * len(text):
             return [one._replace(title=" ".join(one.title.lstrip("#").split())) for one in chapters]
     return []
+
+
+def _candidates(
+    text: str, marked: Sequence[tuple[int, int]]
+) -> Iterator[tuple[list[Heading], bool]]:
+    """The lines in each style, and whether they are known only by their numbers."""
+    starts = list(accumulate(map(len, _LINE.findall(text)), initial=0)) if marked else []
+    for level in sorted({level for _, level in marked}):
+        spans = [starts[n - 1 : n + 1] for n, own in marked if own == level and 0 < n < len(starts)]
+        titles = [text[start:end].strip() for start, end in spans]
+        yield (
+            [Heading(a, b, one, one.casefold()) for (a, b), one in zip(spans, titles, strict=True)],
+            False,
+        )
+    lines = list(_short_lines(text))
+    for style, needed in _STYLES:
+        matches = ((line, style.fullmatch(line.title)) for line, apart in lines if apart >= needed)
+        found = [line._replace(key=match["key"].casefold()) for line, match in matches if match]
+        yield found, "number" in style.groupindex
 
 
 def _count_up(headings: list[Heading]) -> bool:

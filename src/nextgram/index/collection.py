@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,21 +20,33 @@ from nextgram.arrays import Array
 from nextgram.errors import InputError
 from nextgram.index.catalog import Catalog
 from nextgram.index.sais import MAX_LENGTH
-from nextgram.index.suffix_array import read_only
+from nextgram.index.suffix_array import ABSENT, read_only
 from nextgram.runtime.progress import Report, silent
 from nextgram.runtime.threads import thread_count
 from nextgram.sources.documents import Documents
 from nextgram.storage import expect
 from nextgram.text.batches import Batch, safe_cut
+from nextgram.text.casefold import fold
 from nextgram.text.characters import PADDING
-from nextgram.text.encoded import encode_batches, renumber
+from nextgram.text.encoded import add_counts, encode_batches, renumber
 from nextgram.text.layout import SAMPLE_BYTES
 from nextgram.text.rules import TextRules
 from nextgram.text.traits import PIECE, WORD
-from nextgram.text.vocabulary import BOS, MARKERS, Interner, Vocabulary
+from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK, Interner, Vocabulary
 
 _PART_BYTES = SAMPLE_BYTES // 2 + 4096  # `safe_cut` looks back over all but 4,096 of them.
 POSITION, START, STOP = range(3)
+
+
+class Folded(NamedTuple):
+    """A vocabulary without letter case."""
+
+    keys: Vocabulary
+    """By `casefold.fold`."""
+    ids: Array
+    """For each token, the id of its key."""
+    lowered: Vocabulary
+    """For each key, a spelling to show: "straße", whose key is "strasse"."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,32 +112,49 @@ class Collection:
 
     @cached_property
     def is_word(self) -> Array:
+        return self.words_among(self.vocabulary)
+
+    def words_among(self, vocabulary: Vocabulary) -> Array:
         """For each id, whether it is neither punctuation nor a marker."""
-        words: Array = self.rules.tokenizer.traits(self.vocabulary) & (WORD | PIECE) != 0
+        words: Array = self.rules.tokenizer.traits(vocabulary) & (WORD | PIECE) != 0
         words[1 : len(MARKERS)] = False
         return words
 
     @cached_property
-    def lowered(self) -> tuple[Vocabulary, Array]:
-        """The vocabulary in lower case, and each id's id there."""
+    def frequencies(self) -> Array:
+        counts = np.zeros(len(self.vocabulary) + 1, np.int32)
+        add_counts(self.ids, 0, counts)
+        return counts[:-1]
+
+    @cached_property
+    def folded(self) -> Folded:
         interner = Interner(len(self.vocabulary))
-        ids = interner.add(
-            Vocabulary.from_bytes(self.vocabulary.to_bytes().decode().lower().encode())
-        )
-        return interner.vocabulary(), ids
+        keys = fold(self.vocabulary.to_bytes().decode())
+        ids = interner.add(Vocabulary.from_bytes(keys.encode()))
+        firsts = np.flatnonzero(np.diff(np.maximum.accumulate(ids), prepend=-1))
+        lowered = self.vocabulary.to_bytes(firsts).decode().replace("İ", "i").lower()
+        return Folded(interner.vocabulary(), ids, Vocabulary.from_bytes(lowered.encode()))
+
+    def spelled(self, ignore_case: bool) -> Vocabulary:
+        return self.folded.lowered if ignore_case else self.vocabulary
+
+    def ids_of(self, other: Vocabulary) -> Array:
+        """For each token of `other`, its id here, or `ABSENT`."""
+        ids = self.vocabulary.find(other)
+        ids[1:][ids[1:] == UNK] = ABSENT
+        return ids
+
+    @cached_property
+    def word_positions(self) -> Array:
+        return np.flatnonzero(self.is_word.take(self.ids)).astype(np.int32)
 
     def words_between(self, bounds: Array) -> Array:
         """The number of words from each of these rising positions to the next."""
-        return np.diff(self._word_positions.searchsorted(bounds.astype(np.int32)))
+        return np.diff(self.word_positions.searchsorted(bounds.astype(np.int32)))
 
     @cached_property
-    def _word_positions(self) -> Array:
-        return np.flatnonzero(self.is_word[self.ids]).astype(np.int32)
-
-    def word_position(self, numbers: Array) -> Array:
-        """Where the words with these numbers stand."""
-        positions: Array = self._word_positions[numbers]
-        return positions
+    def sentence_ends(self) -> Array:
+        return np.flatnonzero(self.ids == EOS).astype(np.int32)
 
     def decode(self, start: int, stop: int) -> str:
         """A range of `text`, without any character that the range cuts through."""

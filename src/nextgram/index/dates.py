@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime
 from typing import NoReturn
 
 from nextgram.errors import InputError, option
+from nextgram.languages.profiles import month_numbers
 
 PERIODS = ("decade", "year", "month", "day")
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _YEAR = r"(?P<year>1\d{3}|20\d\d)"
 _YEAR_FIRST = re.compile(
     rf"(?<!\d){_YEAR}(?:([-/._年])(?P<month>\d\d?)(?:[-/._月](?P<day>\d\d?))?|"
@@ -17,10 +17,7 @@ _YEAR_FIRST = re.compile(
 _YEAR_LAST = re.compile(rf"(?<!\d)(\d\d?)[-/._](\d\d?)[-/._]{_YEAR}(?!\d)")
 _SHORT_YEAR = re.compile(r"(?<!\d)\d\d?([-/.])(?:\d\d?|[A-Za-z]{3})\1\d\d(?!\d)")
 _LONE_YEAR = re.compile(rf"(?<!\d){_YEAR}(?!\d)")
-_MONTH_NAME = re.compile(
-    r"(?i)(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-    r"(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?(?![a-z])"
-)
+_NAME = re.compile(r"[^\W\d_]+")
 _UNIX_TIME = re.compile(r"(1[0-8]\d{8})(?:\d{3})?(?:\.\d+)?")  # Seconds or milliseconds, from 2001.
 _DAY = re.compile(r"(?<![\d:])\d\d?(?![\d:])")
 _CLOCK = re.compile(r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[+-]\d\d:?\d\d)?")
@@ -67,11 +64,14 @@ def _parts(value: str, day_first: bool) -> Parts:
         if _SHORT_YEAR.search(text):
             _refuse(f"{value!r} does not say which part is the year, nor its century;")
         return ()
-    year, month = int(years.pop()), _MONTH_NAME.search(text)
-    if not month:
+    year, months = (
+        int(years.pop()),
+        list(filter(None, map(month_numbers().get, _NAME.findall(text.lower())))),
+    )
+    if not months:
         return (year,)
-    days = _DAY.findall(text)
-    return year, _MONTHS.index(month[1].lower()) + 1, *map(int, days if len(days) == 1 else ())
+    days = _DAY.findall(text)  # A weekday, which comes first, may look like a month: "mar".
+    return year, months[-1], *map(int, days if len(days) == 1 else ())
 
 
 def _is_day_first(values: Collection[str]) -> bool:

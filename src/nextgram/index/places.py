@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from functools import cached_property, lru_cache, partial
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,16 @@ from nextgram.text.sentences import is_line_break
 from nextgram.text.vocabulary import BOS, EOS
 
 _BYTES_PER_CHARACTER = 8  # Room for the widest character, or for deep indentation.
+
+
+class Passage(NamedTuple):
+    """Text as it is written, line breaks and all. `line` is that of the match."""
+
+    document: str
+    line: int
+    before: str
+    match: str
+    after: str
 
 
 class Places:
@@ -59,9 +70,26 @@ class Places:
             right[:width],
         )
 
+    def passage(self, start: int, stop: int, width: int) -> Passage:
+        """As `around`, but as written, and with "…" for a word that the width cuts through."""
+        document, collection = self.document(start), self._collection
+        first, last = collection.offsets[document : document + 2].tolist()
+        reach = 4 * (width + 2)
+        before = collection.decode(max(first, start - reach), start).lstrip()
+        after = collection.decode(stop, min(last, stop + reach)).rstrip()
+        before, after = whole_words(before[::-1], width)[::-1], whole_words(after, width)
+        return Passage(*self.where(start), before, collection.decode(start, min(stop, last)), after)
+
     @cached_property
     def _line_breaks(self) -> Array:
         return _find_line_breaks(self._collection.text)
+
+
+def whole_words(text: str, width: int) -> str:
+    """If it is longer than `width`: cut, at white space if there is any, with "…" at the end."""
+    if len(text) <= width:
+        return text
+    return (text[: width + 1] + "x").rsplit(None, 1)[0][:width] + "…"
 
 
 def one_line(text: str) -> str:
@@ -93,6 +121,7 @@ def _token_edges(collection: Collection, sentence: int) -> list[int]:
 
 @kernel
 def _find_line_breaks(text: Array) -> Array:
+    """The offset of each line break in padded UTF-8; CR LF counts once."""
     count = 0
     for byte in text:
         count += (byte == 10) | (byte == 13)

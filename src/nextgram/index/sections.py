@@ -1,9 +1,13 @@
 """`Sections`: a corpus divided by date, document, chapter, window or a column's values."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from math import inf
+from operator import itemgetter
 from pathlib import PurePath
 from typing import TypeAlias
 
@@ -11,21 +15,25 @@ import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.charts import Spec, every_few, field
-from nextgram.errors import InputError, option, warn, whole_number
+from nextgram.errors import InputError, option, whole_number
 from nextgram.index.catalog import Catalog
 from nextgram.index.chapters import find_chapters
 from nextgram.index.collection import Collection
 from nextgram.index.dates import PERIODS, periods
 from nextgram.index.places import Places
+from nextgram.runtime.cancellation import checkpoint
 
 _MOST_LABELS = 32
 
 
 Label: TypeAlias = int | str
-NOWHERE = -1
+OPENING = "Opening"
+"""The section before a book's first chapter."""
 _WINDOWS = 40
 _FEWEST_WORDS = 50  # In a window of the default size.
 _LONGEST_BOOK = 30 << 20  # Bytes; chapters are sought in a longer text only when asked for.
+_LONGEST_LABELLED = 8 << 20  # The same, for a concordance, which should be quick.
+_MOST_LANDMARKS = 500
 _DATE_COLUMN = re.compile(
     r"(?i)(?<![a-z])(year|date|datetime|time|timestamp|created|published)(?![a-z])"
 )
@@ -38,19 +46,81 @@ class Sections:
     bounds: Array
     """Positions that cut the tokens into ranges, from 0 to the end."""
     owners: Array
-    """The section of each range, or `NOWHERE`."""
+    """The section of each range."""
+    has_rest: bool = False
+    """The last section is of the documents that have no date or value, so it is in no order."""
 
     def of_positions(self, positions: Array) -> Array:
         owners: Array = self.owners[self.bounds[:-1].searchsorted(positions, "right") - 1]
         return owners
 
+    def labels_at(self, positions: Array) -> list[Label | None]:
+        return [self.labels[owner] for owner in self.of_positions(positions).tolist()]
+
+    def pooled(self, values: Array, kept: Array, reach: int) -> Array:
+        """For each section that is `kept`, its value plus those of `reach` on either side."""
+        values, size = values[kept], len(kept) - (self.has_rest and len(self.labels) - 1 in kept)
+        running, at = np.concatenate([[0], np.cumsum(values)]), np.arange(size)
+        reach = min(reach, size)
+        sums = running[np.minimum(at + reach + 1, size)] - running[np.maximum(at - reach, 0)]
+        return np.concatenate([sums, values[size:]]) if reach else values
+
     def totals(self, per_range: Array) -> Array:
         """A value for each range, added up by section."""
-        return np.bincount(self.owners + 1, per_range, len(self.labels) + 1)[1:].astype(np.int64)
+        return np.bincount(self.owners, per_range, len(self.labels)).astype(np.int64)
 
     def count(self, positions: Array) -> Array:
         """How many of these rising positions each section has."""
         return self.totals(np.diff(positions.searchsorted(self.bounds.astype(positions.dtype))))
+
+
+class Outline:
+    """What a reader would call the places of a corpus: chapters, dates and documents."""
+
+    def __init__(self, collection: Collection) -> None:
+        self.collection, self.places = collection, Places(collection)
+        self._chapters: dict[int, list[tuple[str, int]]] = {}
+
+    def chapters(self, document: int, longest: float = inf) -> list[tuple[str, int]]:
+        """Each one's title and first position; none in a text of more than `longest` bytes."""
+        offset, stop = self.collection.offsets[document : document + 2].tolist()
+        if stop - offset > longest:
+            return []
+        if document not in self._chapters:
+            checkpoint()
+            text, done, found = self.collection.decode(offset, stop), 0, []
+            position = int(self.collection.starts[document])
+            for start, _, title, _ in find_chapters(
+                text, self.collection.catalog.headings.get(document, ())
+            ):
+                offset, done = offset + len(text[done:start].encode()), start
+                position = max(self.places.position_at(offset), position)
+                found.append((title, position))
+            self._chapters[document] = found
+        return self._chapters[document]
+
+    def labels_at(self, positions: Array) -> list[Label | None]:
+        """For each position its row's date, or else its chapter, if it has either."""
+        catalog, labels = self.collection.catalog, list[Label | None]()
+        dates = [catalog.columns[name] for name in _date_columns(catalog)]
+        documents = self.collection.starts.searchsorted(positions, "right") - 1
+        for position, document in zip(positions.tolist(), documents.tolist(), strict=True):
+            label = next(filter(None, (column[document] for column in dates)), None)
+            is_file = catalog.source(document)[0].documents == 1
+            if not label and is_file and (chapters := self.chapters(document, _LONGEST_LABELLED)):
+                before = bisect_right(chapters, position, key=itemgetter(1))
+                label = chapters[before - 1][0] if before else OPENING
+            labels.append(label)
+        return labels
+
+    @cached_property
+    def landmarks(self) -> list[tuple[str, int]]:
+        """The chapters of one book, or else the documents if they are few."""
+        catalog = self.collection.catalog
+        if len(catalog) == 1:
+            return self.chapters(0, _LONGEST_LABELLED)
+        names = _short_names(catalog) if len(catalog) <= _MOST_LANDMARKS else []
+        return list(zip(names, self.collection.starts.tolist(), strict=False))
 
 
 @dataclass(frozen=True)
@@ -62,8 +132,8 @@ class Division:
     date: str | None = None
     date_format: str | None = None
 
-    def apply(self, collection: Collection) -> Sections:
-        catalog = collection.catalog
+    def apply(self, outline: Outline) -> Sections:
+        collection, catalog = outline.collection, outline.collection.catalog
         by = self.by or ("window" if self.window is not None else self._natural(catalog))
         if self.window is not None and by != "window":
             raise InputError(f"window is the size of a window, so it cannot go with by={by!r}")
@@ -75,7 +145,7 @@ class Division:
         if by == "window":
             return _by_window(collection, self.window)
         if by is None or by == "chapter":
-            return _by_chapter(collection, required=by is not None)
+            return _by_chapter(outline, required=by is not None)
         if not any(name.casefold() == str(by).casefold() for name in catalog.columns):
             ways = ", ".join([*PERIODS, "document", "chapter", "window", *catalog.columns])
             raise InputError(f"by must be one of {ways}; not {by!r}")
@@ -87,7 +157,7 @@ class Division:
         if len(catalog) == 1:
             return None
         # A number in a file's name need not be a year (pg1661.txt), so only a column decides.
-        if any(map(_DATE_COLUMN.search, catalog.columns)):
+        if _date_columns(catalog):
             years = periods(dict.fromkeys(self._dates(catalog)[1]), "year", None)
             if len(set(years.values())) > 1:
                 return "year"
@@ -95,8 +165,7 @@ class Division:
 
     def _dates(self, catalog: Catalog) -> tuple[str, list[str]]:
         """Where the dates are taken from, and the text of each document's."""
-        names = [self.date] if self.date else list(filter(_DATE_COLUMN.search, catalog.columns))
-        names = [name for name in names if name.lower() != "time"] or names
+        names = [self.date] if self.date else _date_columns(catalog)
         if len(names) > 1:
             raise InputError(
                 f"the date could be in {' or '.join(names)}; choose one with {option('date')}"
@@ -120,6 +189,11 @@ class Division:
         return list(map(found.get, values))
 
 
+def _date_columns(catalog: Catalog) -> list[str]:
+    names = list(filter(_DATE_COLUMN.search, catalog.columns))
+    return [name for name in names if name.lower() != "time"] or names
+
+
 def _as_labels(values: list[str | None]) -> list[Label | None]:
     """Whole numbers, if the column holds nothing else, so that they sort as numbers."""
     texts = [(value or "").strip() or None for value in values]
@@ -132,13 +206,10 @@ def _by_value(collection: Collection, by: str, values: Sequence[Label | None]) -
     labels = sorted({value for value in values if value is not None})
     if not labels:
         raise InputError(f"the column {by} is empty")
-    if missing := values.count(None):
-        first = collection.catalog.name(values.index(None))
-        warn(
-            f"left out {missing:,} of {len(values):,} documents that have no {by}, such as {first}"
-        )
-    numbers = {None: NOWHERE} | {label: number for number, label in enumerate(labels)}
-    return Sections(by, labels, collection.starts, np.array([numbers[value] for value in values]))
+    numbers = {None: len(labels)} | {label: number for number, label in enumerate(labels)}
+    owners, has_rest = np.array([numbers[value] for value in values]), None in values
+    rest = "(undated)" if by in PERIODS else f"(no {by})"
+    return Sections(by, labels + [rest] * has_rest, collection.starts, owners, has_rest)
 
 
 def _by_window(collection: Collection, size: int | None) -> Sections:
@@ -150,32 +221,22 @@ def _by_window(collection: Collection, size: int | None) -> Sections:
         else whole_number("window", size, 1)
     )
     firsts = np.arange(0, max(total - size // 2, 1), size)  # A short remainder joins the last.
-    bounds = np.concatenate([[0], collection.word_position(firsts[1:]), [len(collection.ids)]])
+    bounds = np.concatenate([[0], collection.word_positions[firsts[1:]], [len(collection.ids)]])
     return Sections("window", list[Label](firsts.tolist()), bounds, np.arange(len(firsts)))
 
 
-def _by_chapter(collection: Collection, required: bool) -> Sections:
-    """What comes before a book's first chapter is left out; a document without any is one."""
-    if not required and len(collection.text) > _LONGEST_BOOK:
-        return _by_window(collection, None)
-    places, names = Places(collection), _short_names(collection.catalog)
-    labels: list[str] = []
-    bounds, owners = [], []
+def _by_chapter(outline: Outline, required: bool) -> Sections:
+    """What comes before a book's first chapter is a section; so is a document without any."""
+    collection = outline.collection
+    names, labels, bounds = _short_names(collection.catalog), [], []
     for document, name in enumerate(names):
-        offset, stop = collection.offsets[document : document + 2].tolist()
-        text, done = collection.decode(offset, stop), 0
-        chapters = find_chapters(text)
-        bounds.append(int(collection.starts[document]))
-        owners.append(NOWHERE if chapters else len(labels))
-        labels += [] if chapters else [name]
-        for start, _, title, _ in chapters:
-            offset, done = offset + len(text[done:start].encode()), start
-            bounds.append(max(places.position_at(offset), bounds[-1]))
-            owners.append(len(labels))
-            labels.append(title if len(names) == 1 else f"{name}: {title}")
-    if NOWHERE in owners:
+        chapters = outline.chapters(document, inf if required else _LONGEST_BOOK)
+        prefix = f"{name}: " if len(names) > 1 else ""
+        labels += [prefix + OPENING if chapters else name, *(prefix + one for one, _ in chapters)]
+        bounds += [int(collection.starts[document]), *(position for _, position in chapters)]
+    if len(labels) > len(names):
         cuts = np.array([*bounds, len(collection.ids)])
-        return Sections("chapter", _distinct(labels), cuts, np.array(owners))
+        return Sections("chapter", _distinct(labels), cuts, np.arange(len(labels)))
     if required:
         raise InputError("found no chapter headings, such as 'Chapter 1'; go by window instead")
     return _by_window(collection, None)

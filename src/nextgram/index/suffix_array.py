@@ -53,8 +53,7 @@ class SuffixArray:
         return _find_ranges(self.ids, self.suffixes, self.bounds, phrases, spans[slice(*task)])
 
     def range(self, phrase: Array) -> Span:
-        low, high = self._ranges(phrase, np.array([[0, len(phrase)]]), (0, 1))[0].tolist()
-        return low, high
+        return _find_range(self.ids, self.suffixes, self.bounds, phrase)
 
     def positions(self, phrase: Array) -> Array:
         """Where the phrase begins, in no useful order."""
@@ -98,7 +97,10 @@ def _agreement(ids: Array, at: int, phrases: Array, start: int, stop: int) -> tu
 
 @kernel
 def _find_ranges(ids: Array, suffixes: Array, bounds: Array, phrases: Array, spans: Array) -> Array:
-    """Two binary searches for each phrase. Many take a step in turn, so their misses overlap."""
+    """For each phrase, its range of suffixes, by two binary searches.
+
+    Many searches take a step in turn, so that their cache misses overlap.
+    """
     lows = np.zeros(2 * len(spans), np.int64)
     sizes = np.zeros(_TOGETHER, np.int64)
     for first in range(0, len(lows), _TOGETHER):
@@ -128,6 +130,15 @@ def _find_ranges(ids: Array, suffixes: Array, bounds: Array, phrases: Array, spa
                     sizes[i] = sizes[i] - half - 1 & right | half & ~right
                     prefetch(address_of(suffixes) + 4 * (lows[first + i] + (sizes[i] >> 1)))
     return lows.reshape(len(spans), 2)
+
+
+@kernel
+def _find_range(ids: Array, suffixes: Array, bounds: Array, phrase: Array) -> Span:
+    """`_find_ranges` for one phrase. Making its arrays in Python would cost more than it does."""
+    spans = np.empty((1, 2), np.int64)
+    spans[0, 0], spans[0, 1] = 0, len(phrase)
+    found = _find_ranges(ids, suffixes, bounds, phrase, spans)
+    return found[0, 0], found[0, 1]
 
 
 @kernel
@@ -170,6 +181,7 @@ def _longest_match(ids: Array, suffixes: Array, text: Array, start: int) -> int:
 
 @kernel
 def _shared_stretches(ids: Array, suffixes: Array, text: Array, shortest: int) -> Array:
+    """From left to right, the longest match at each place where one of `shortest` begins."""
     stretches = np.empty((len(text), 2), np.int64)
     count = start = signed(0)
     while start + shortest <= len(text):

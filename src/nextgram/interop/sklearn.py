@@ -25,6 +25,14 @@ if not TYPE_CHECKING:
 from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
 
 _WORD = r"(?u)\b\w\w+\b"  # scikit-learn's default.
+_HOOKS = (  # What the kernels stand in for.
+    "build_analyzer",
+    "build_tokenizer",
+    "_word_ngrams",
+    "_char_ngrams",
+    "_char_wb_ngrams",
+    "_count_vocab",
+)
 _GAP = re.compile(r"\s\s+")
 _NUL = "<NUL>"  # A vocabulary cannot hold the character itself.
 
@@ -41,7 +49,8 @@ class NgramVectorizer(TfidfVectorizer):  # type: ignore[misc]
     """Texts → a sparse matrix of TF-IDF weights; with `use_idf=False, norm=None`, of counts.
 
     The parameters and the results are those of `TfidfVectorizer`. With a `tokenizer`,
-    `token_pattern`, callable `analyzer` or `vocabulary` of your own, so is the code that runs.
+    `token_pattern`, callable `analyzer` or `vocabulary` of your own, or in a subclass that
+    makes its own tokens, so is the code that runs.
     """
 
     _features: Features | None = None
@@ -97,12 +106,18 @@ class NgramVectorizer(TfidfVectorizer):  # type: ignore[misc]
 
     def _has_kernels(self) -> bool:
         shortest, longest = self.ngram_range
+        if any(map(self._overrides, _HOOKS)):
+            return False
         if self.vocabulary is not None or not 1 <= shortest <= longest <= MAX_ORDER:
             return False
         if self.analyzer == "word":
             return self.tokenizer is None and self.token_pattern == _WORD
         # From 4 up, scikit-learn takes a word that is too short as an n-gram all the same.
         return bool(self.analyzer == "char" or (self.analyzer == "char_wb" and shortest <= 3))
+
+    def _overrides(self, method: str) -> bool:
+        own = getattr(self, method)
+        return getattr(own, "__func__", own) is not getattr(TfidfVectorizer, method)
 
     def _stream(self, documents: Iterable[Any]) -> _Stream:
         if isinstance(documents, str):
@@ -116,7 +131,8 @@ class NgramVectorizer(TfidfVectorizer):  # type: ignore[misc]
         return _characters([f" {text} \n" if text else "\n" for text in padded], within_words=True)
 
     def _decoded(self, documents: Iterable[Any]) -> Iterator[Any]:
-        wants_text = self.input == "content" and self.preprocessor is None
+        hooked = any(map(self._overrides, ("decode", "build_preprocessor")))
+        wants_text = self.input == "content" and self.preprocessor is None and not hooked
         for number, document in enumerate(documents):
             if wants_text and not isinstance(document, str | bytes):
                 raise InputTypeError(f"document {number} is {document!r:.40}, not text")

@@ -9,19 +9,33 @@ from typing import NamedTuple
 import numpy as np
 
 from nextgram.charts import BLUE, GREY, RED, Drawable, Spec, field
+from nextgram.results import Rows
 
 _COLUMN, _ROW, _RADIUS, _MARGIN = 230, 40, 7, 70  # Pixels.
 _CURVE_POINTS = 16
 _COLOUR = field("colour", "nominal", scale=None)
 
 
-class Transition(NamedTuple):
+class _Transition(NamedTuple):
     source: str
     target: str
     probability: float
 
 
-class ChainGraph(list[Transition], Drawable):
+class Transition(_Transition):
+    """As a tuple: `source`, `target`, `probability`."""
+
+    count: int | None = None  # type: ignore[assignment]
+    """How often the text took this step; None if the model has no counts."""
+    total: int | None = None
+    """How often it took any step from `source`."""
+    followers = 0
+    """How many different steps lead from `source`."""
+
+
+class ChainGraph(Rows[Transition], Drawable):
+    tokens: dict[str, tuple[str, ...]]
+    """Each state's tokens, by its name."""
     layers: dict[str, int]
     """Each state's steps from the centre, which is the first; -1 for those that only lead to it."""
 
@@ -51,7 +65,9 @@ class ChainGraph(list[Transition], Drawable):
         for number, layer in enumerate(sorted(columns)):
             states = columns[layer]
             if layer > 0:
-                states.sort(key=lambda state: fmean(places[one].imag for one in parents[state]))
+                states.sort(
+                    key=lambda state: fmean([places[one].imag for one in parents[state]] or [0])
+                )
             for row, state in enumerate(states):
                 places[state] = complex(
                     _MARGIN + _COLUMN * number, height * (row + 0.5) / len(states)

@@ -1,14 +1,16 @@
 """The states around a word, and the likeliest steps between them."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
 
 import numpy as np
 
 from nextgram.analysis.graph.drawing import ChainGraph, Transition
-from nextgram.analysis.graph.matrix import check_chain, weights
+from nextgram.analysis.graph.matrix import chain_model, weights
 from nextgram.arrays import Array
-from nextgram.backoff.lookup import find_contexts
 from nextgram.errors import InputError, whole_number
+from nextgram.files import PathLike
 from nextgram.index.counts import top_indexes
 from nextgram.model.model import Model
 from nextgram.text.vocabulary import BOS, EOS, MARKERS
@@ -20,7 +22,12 @@ _PREDECESSORS_TRIED = 1000
 
 
 def chain_graph(
-    model: Model, state: str | Sequence[str] = "", *, k: int = 4, depth: int = 2, before: int = 3
+    model: Model | PathLike,
+    state: str | Sequence[str] = "",
+    *,
+    k: int = 4,
+    depth: int = 2,
+    before: int = 3,
 ) -> ChainGraph:
     """The chain around a word; by default, around a sentence's start.
 
@@ -28,19 +35,18 @@ def chain_graph(
     k: the likeliest steps out of each state. depth: how many steps to follow.
     before: how many of the states that lead to it.
     """
-    check_chain(model)
     k, depth = whole_number("k", k, 1), whole_number("depth", depth, 1)
-    chain = _Chain(model)
+    chain = _Chain(chain_model(model))
     centre = chain.state(state)
-    layers, steps = {centre: 0}, {}
+    layers, steps = {centre: 0}, dict[tuple[State, State], None]()
     frontier = [centre]
     for layer in range(1, depth + 1):
         sources, frontier = frontier, []
         for source in sources:
-            words, chances = chain.followers(source)
-            for best in top_indexes(chances, k).tolist():
+            words, counts = chain.followers(source)
+            for best in top_indexes(counts, k).tolist():
                 target = (*source[1:], int(words[best]))
-                steps[source, target] = float(chances[best])
+                steps[source, target] = None
                 if target not in layers:
                     layers[target] = layer
                     frontier.append(target)
@@ -48,21 +54,20 @@ def chain_graph(
             raise InputError(f"that is more than {MAX_STEPS} steps; lower k or depth")
         if not frontier:
             break
-    arrivals = chain.predecessors(centre)
-    for _, (source, chance) in zip(
-        range(whole_number("before", before, 0, 50)), arrivals, strict=False
-    ):
+    for source in islice(chain.predecessors(centre), whole_number("before", before, 0, 50)):
         layers.setdefault(source, -1)
-        steps[source, centre] = chance
-    name = chain.name
-    graph = ChainGraph(Transition(name(a), name(b), chance) for (a, b), chance in steps.items())
-    graph.layers = {name(one): layer for one, layer in layers.items()}
-    return graph
+        steps[source, centre] = None
+    return ChainGraph.of(
+        (chain.transition(*step) for step in steps),
+        layers={chain.name(one): layer for one, layer in layers.items()},
+        tokens={chain.name(one): chain.tokens(one) for one in layers},
+    )
 
 
 class _Chain:
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self._model, self._has_counts = model, model.info.has_counts
+        self._trie, self.followers = cache(model.trie), cache(self._followers)
 
     def state(self, given: str | Sequence[str]) -> State:
         """A string is read as `name` writes a state if it can be, and otherwise as text."""
@@ -76,34 +81,43 @@ class _Chain:
             return (BOS if model.boundaries else len(MARKERS),)
         tokens = tokens[1 - model.order :]
         state = tuple(model.ids(tokens))
-        if self._node(state) == MISSING or (0 in state and MARKERS[0] not in tokens):
+        is_known = len(state) == 1 or state[-1] in self.followers(state[:-1])[0]
+        if not is_known or (0 in state and MARKERS[0] not in tokens):
             raise InputError(f"the model has not seen {' '.join(map(str, tokens))!r}")
         return state
 
+    def tokens(self, state: State) -> tuple[str, ...]:
+        return tuple(self._model.vocabulary[id] for id in state)
+
     def name(self, state: State) -> str:
-        return " ".join(self._model.vocabulary[id] for id in state)
+        return " ".join(self.tokens(state))
 
-    def _node(self, state: State) -> int:
-        return int(find_contexts(self._model.lookup, np.array(state, np.int32))[len(state)])
+    def transition(self, source: State, target: State) -> Transition:
+        words, counts = self.followers(source)
+        own, total = counts[words == target[-1]].sum(), counts.sum()
+        step = Transition(self.name(source), self.name(target), float(own / total))
+        step.followers = len(words)
+        if self._has_counts:
+            step.count, step.total = int(own), int(total)
+        return step
 
-    def followers(self, state: State) -> tuple[Array, Array]:
-        node, level = self._node(state), self._model._contents.trie.columns[len(state)]
-        if node == MISSING or state[-1] == EOS:
-            return np.empty(0, np.int64), np.empty(0)
-        span = level["starts"].integers(node, node + 2).tolist()
-        counts = weights(self._model, len(state), *span)
-        return level["words"].integers(*span)[counts > 0], counts[counts > 0] / counts.sum()
+    def _followers(self, state: State) -> tuple[Array, Array]:
+        """Their ids, and what they are drawn by."""
+        model = self._model
+        if self._has_counts:
+            found = model.followers(self.tokens(state))
+            return np.array(model.vocabulary.ids(found)), np.array(list(found.values()), float)
+        trie = self._trie(len(state) + 1)
+        node = trie.find(np.array([state], np.int32))[0]
+        nodes = slice(0) if node == MISSING or state[-1] == EOS else trie.children(len(state), node)
+        chances = weights(model, trie, len(state), nodes)
+        return trie.words[len(state)][nodes][chances > 0], chances[chances > 0]
 
-    def predecessors(self, state: State) -> Iterator[tuple[State, float]]:
+    def predecessors(self, state: State) -> Iterator[State]:
         """By how often each stands before the state's first token."""
-        bigrams = self._model._contents.trie.columns[1]
-        nodes = np.flatnonzero(bigrams["words"].integers() == state[0])
-        firsts = bigrams["starts"].integers().searchsorted(nodes, "right") - 1
-        usual = weights(self._model, 1)[nodes]
-        if not self._model._contents.trie.has_counts:
-            usual *= weights(self._model, 0)[firsts]
-        for first in firsts[top_indexes(usual, _PREDECESSORS_TRIED)].tolist():
-            source = (first, *state[:-1])
-            words, chances = self.followers(source)
-            for chance in chances[words == state[-1]].tolist():
-                yield source, chance
+        trie = self._trie(2)
+        nodes = np.flatnonzero(trie.words[1] == state[0])
+        best = nodes[top_indexes(trie.counts[1][nodes], _PREDECESSORS_TRIED)]
+        for first in trie.spell(1, best)[:, 0].tolist():
+            if state[-1] in self.followers(source := (first, *state[:-1]))[0]:
+                yield source

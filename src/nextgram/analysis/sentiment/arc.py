@@ -4,16 +4,17 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from nextgram.analysis.sentiment.lexicon import Found, Lexicon
+from nextgram.analysis.sentiment.lexicon import Lexicon, Mentions
+from nextgram.arguments import with_keywords
 from nextgram.arrays import Array
 from nextgram.charts import BLUE, HEIGHT, RED, WIDTH, Drawable, Spec, field
 from nextgram.errors import whole_number
 from nextgram.files import PathLike
-from nextgram.index.arguments import ReadOptions
 from nextgram.index.collection import Collection
 from nextgram.index.index import Index, collection_of
-from nextgram.index.sections import NOWHERE, Division, Label, section_axis
-from nextgram.index.trends import moving_sums
+from nextgram.index.options import ReadOptions, read_collection
+from nextgram.index.sections import Division, Label, Outline, section_axis
+from nextgram.results import Rows
 
 _DRIVERS = 5
 
@@ -31,7 +32,7 @@ class ArcPoint(NamedTuple):
     lowered_by: str
 
 
-class Arc(list[ArcPoint], Drawable):
+class Arc(Rows[ArcPoint], Drawable):
     by = "chapter"
 
     @property
@@ -72,12 +73,13 @@ class Arc(list[ArcPoint], Drawable):
         }
 
 
+@with_keywords(read_collection)
 def sentiment_arc(
     *sources: PathLike | Index,
     by: str | None = None,
     window: int | None = None,
     smooth: int | None = None,
-    lexicon: Lexicon | None = None,
+    lexicon: Lexicon | PathLike | None = None,
     date: str | None = None,
     date_format: str | None = None,
     **options: Unpack[ReadOptions],
@@ -85,42 +87,42 @@ def sentiment_arc(
     """The sentiment of each section of files, of `text=` or of an `Index`.
 
     by, window, date, date_format: as for `Index.trends`. A book goes by chapter if it has any.
+    lexicon: a `Lexicon` or its file; by default, VADER's English one.
     smooth: the neighbours on either side that `smoothed` pools; by default, one in 20 points.
     """
     division = {"by": by, "window": window, "date": date, "date_format": date_format}
-    return arc_of(collection_of(sources, options), lexicon or Lexicon(), smooth, **division)
+    if not isinstance(lexicon, Lexicon):
+        lexicon = Lexicon() if lexicon is None else Lexicon.load(lexicon)
+    return arc_of(collection_of(sources, options), lexicon, smooth, **division)
 
 
 def arc_of(
     collection: Collection, lexicon: Lexicon, smooth: int | None = None, **division: Any
 ) -> Arc:
-    sections = Division(**division).apply(collection)
+    sections = Division(**division).apply(Outline(collection))
     size = len(sections.labels)
-    found = lexicon.find(collection, ignored=_names(collection))
+    found = lexicon.find(collection, ignored=_names(collection) & ~lexicon.capitalised(collection))
     owners = sections.of_positions(found.positions)
-    found, owners = Found(*(one[owners != NOWHERE] for one in found)), owners[owners != NOWHERE]
     words = sections.totals(collection.words_between(sections.bounds))
     sums, filled = np.bincount(owners, found.values, size), np.flatnonzero(words)
     reach = (len(filled) + 10) // 20 if smooth is None else whole_number("smooth", smooth, 0)
     scores = 100 * sums[filled] / words[filled]
-    pooled = 100 * moving_sums(sums[filled], reach) / moving_sums(words[filled], reach)
+    pooled = 100 * sections.pooled(sums, filled, reach) / sections.pooled(words, filled, reach)
     columns = (
         words[filled],
         np.bincount(owners[found.values > 0], minlength=size)[filled],
         np.bincount(owners[found.values < 0], minlength=size)[filled],
         scores,
-        pooled if reach else scores,
+        pooled,
         *(_drivers(lexicon, found, owners, words, sign)[filled] for sign in (1, -1)),
     )
     labels = [sections.labels[section] for section in filled.tolist()]
-    arc = Arc(map(ArcPoint, labels, *(column.tolist() for column in columns)))
-    arc.by = sections.by
-    return arc
+    return Arc.of(map(ArcPoint, labels, *(column.tolist() for column in columns)), by=sections.by)
 
 
 def _names(collection: Collection) -> Array:
     """For each id, whether it is a name, as Miss or Grace: mostly a capital within a sentence."""
-    ids, (lowered, lowered_ids) = collection.ids, collection.lowered
+    ids, (lowered, lowered_ids, _) = collection.ids, collection.folded
     tokens = collection.vocabulary.tokens
     small, titled = (np.array(list(map(test, tokens))) for test in (str.islower, str.istitle))
     within = np.bincount(ids[1:][small[ids[:-1]]], minlength=len(tokens))
@@ -129,7 +131,7 @@ def _names(collection: Collection) -> Array:
     return names
 
 
-def _drivers(lexicon: Lexicon, found: Found, owners: Array, words: Array, sign: int) -> Array:
+def _drivers(lexicon: Lexicon, found: Mentions, owners: Array, words: Array, sign: int) -> Array:
     """For each section, the entries that pull it furthest one way, beyond their usual pull."""
     own = sign * found.values > 0
     terms, pulls = (2 * found.entries + found.negated)[own], sign * found.values[own]

@@ -1,66 +1,253 @@
-"""Where a lexicon's words come from: VADER's package, or the user's file."""
+"""Where a lexicon's entries come from: VADER's package, or files as they are published."""
 
 import csv
 import os
 import re
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
+from importlib.util import find_spec
+from math import inf
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
 
-from nextgram.errors import InputError, require, warn
+from nextgram.errors import InputError, option, real_number, require, warn
 from nextgram.files import PathLike
-from nextgram.sources import open_bytes
-from nextgram.sources.streams import check_encoding, decode
+from nextgram.languages.english.sentiment import EMOJI_NAMES, SURELY_NEGATIVE
+from nextgram.sources.reader import read_text
 
 _NUMBER = re.compile(r"(?i)[-+]?\d*\.?\d+(e[-+]?\d+)?")
-_NAMED = {"positive": "1", "negative": "-1"}
 _AS_TYPED = str.maketrans(",−", ".-")
-_COLUMN_NAMES = {"score", "valence", "value", "weight", "sentiment", "polarity"}
+_SIGNS = {"positive": 1.0, "negative": -1.0, "pos": 1.0, "neg": -1.0, "neutral": 0.0, "both": 0.0}
+_POLARITY = re.compile(r"(?i)(?<![a-z])(?:(pos)|neg)(?:itiv|ativ|words|(?![a-z]))")
+_WORD_COLUMN = re.compile(r"(?i)(english[ _])?(word|term|token|phrase|lemma|entry)s?")
+_VALUE_COLUMN = re.compile(r"(?i)score|valence.*|value|weight|sentiment.*|polarity|v\.mean\.sum")
+_SENTIWS = re.compile(r"(.+)\|[A-Z]+\t(\S+)(?:\t(.*))?")
+_MPQA = re.compile(r"type=.* word1=(\S+).* priorpolarity=\w*?(neg|pos|neutral|both).*")
+# VADER's other emoticons are also what prose and numbers make by chance: "8)", "(:", "143".
+_EMOTICON = re.compile(r"[:;]-?[()DP]|[:=][()/]|</?3|>?[:;=][^\w\s][^\w\s]+|>:[()]")
+_FEW_ENTRIES = 20
+_SHARE_IN_VADER = 0.1  # Of English lexicons a quarter or more, and of others 2% or less.
+
+
+class _Entry(NamedTuple):
+    word: str
+    value: float
+    signed: bool
+    """The value is known to have its neutral point at 0."""
 
 
 @cache
 def vader_valences() -> dict[str, float]:
-    package = require("vaderSentiment", "the default sentiment lexicon")
-    lines = (files(package) / "vader_lexicon.txt").read_text("utf-8").splitlines()
-    rows = (line.split("\t") for line in lines if line)
-    # Its chat codes, such as 143 for "I love you", would match every page number.
-    return {word: float(value) for word, value, *_ in rows if word[0].isalpha() and len(word) > 1}
+    """Its words and emoticons, and each emoji by the words of its name."""
+    package = files(require("vaderSentiment", "the default sentiment lexicon"))
+    listed, emoji = (
+        [line.split("\t") for line in (package / name).read_text("utf-8").splitlines() if line]
+        for name in ("vader_lexicon.txt", "emoji_utf8_lexicon.txt")
+    )
+    valences = {
+        word: float(value)
+        for word, value, *_ in listed
+        if re.fullmatch(r"[^\W\d_][\w' -]+", word) or _EMOTICON.fullmatch(word)
+    }
+    for sign, name in emoji:
+        known = (value for words, value in EMOJI_NAMES.items() if words in name)
+        if value := next(known, sum(valences.get(word, 0) for word in re.findall(r"\w+", name))):
+            valences[sign] = value
+    return valences
 
 
-def read_valences(path: PathLike, encoding: str | None) -> dict[str, float]:
-    """A word and a number on each line, in either order. Further columns are ignored."""
-    check_encoding(encoding)
-    with open_bytes(name := os.fspath(path)) as stream:
-        lines = "".join(decode(stream, name, encoding)).splitlines()
-    valences: dict[str, float] = {}
-    titles, has_header = [], False
-    for number, line in enumerate(map(str.strip, lines), 1):
-        if not line.strip('\t,;|" ') or line.startswith("# "):
-            continue
-        first, second = [*_cells(line), "", ""][:2]
-        if (valence := _number(second)) is not None:
-            valences[first] = valence
-        elif second and first.lower() not in _NAMED and (valence := _number(first)) is not None:
-            valences[second] = valence
-        elif valences or has_header:
+def is_english(words: Collection[str]) -> bool:
+    """Whether these words of a lexicon surely are."""
+    if len(words) < _FEW_ENTRIES or not find_spec("vaderSentiment"):
+        return False
+    return len(vader_valences().keys() & words) >= _SHARE_IN_VADER * len(words)
+
+
+def read_valences(
+    paths: PathLike | Sequence[PathLike], encoding: str | None, neutral: float | None
+) -> dict[str, float]:
+    """A word that is listed more than once gets the mean of its values."""
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    names = [
+        os.fspath(file)
+        for path in listed
+        for file in (sorted(Path(path).glob("[!.]*")) if os.path.isdir(path) else [path])
+    ]
+    entries = [entry for name in names for entry in _entries(name, read_text(name, encoding))]
+    if neutral is None:
+        _check_scale([entry for entry in entries if not entry.signed], " and ".join(names))
+    middle = 0.0 if neutral is None else real_number("neutral", neutral, -inf)
+    values: dict[str, list[float]] = {}
+    for word, value, signed in entries:
+        values.setdefault(word, []).append(value if signed else value - middle)
+    return {word: fmean(own) for word, own in values.items()}
+
+
+def _check_scale(entries: list[_Entry], name: str) -> None:
+    """With no number below 0, only a short list of praise can be taken as it stands."""
+    values = {entry.value for entry in entries}
+    if not values or min(values) < 0:
+        return
+    low, high, negative = min(values), max(values), SURELY_NEGATIVE.split()
+    is_scale = low < high and (low == 0 or high <= 1 or len(entries) >= _FEW_ENTRIES)
+    if is_scale or any(entry.word.lower() in negative for entry in entries):
+        middle = "0.5" if high <= 1 else "3" if high <= 5 else "5"
+        raise InputError(
+            f"{name} has values from {low:g} to {high:g}, so no word would be negative; give the "
+            f"middle of its scale with {option('neutral')}, such as {middle}, or 0 if none is"
+        )
+
+
+def _entries(name: str, text: str) -> list[_Entry]:
+    lines = [
+        (number, line)
+        for number, line in enumerate(map(str.strip, text.splitlines()), 1)
+        if line.strip('\t,;|" ') and not re.match(r"; |;;|# (?!(?i:positive|negative)\W*$)", line)
+    ]
+    texts = [line for _, line in lines]
+    if lines and all(map(_SENTIWS.fullmatch, texts)):
+        return list(_sentiws(name, lines))
+    if lines and all(found := list(map(_MPQA.fullmatch, texts))):
+        return [_Entry(match[1], _SIGNS[match[2]], True) for match in found if match]
+    rows = list(map(_cells, texts))
+    header = rows[0] if rows and all(_number(cell) is None for cell in rows[0]) else []
+    polar = [_sign(cell) for cell in header]
+    if 1 in polar and -1 in polar:
+        entries = list(_by_polar_columns(header, rows[1:]))
+    elif not any(_value(cell) is not None for row in rows if len(row) > 1 for cell in row):
+        entries = list(_word_list(name, texts))
+    else:
+        entries = _by_category(name, rows) or list(_word_and_value(name, lines, rows))
+    if not entries:
+        raise InputError(f"{name} has no entries; each line needs a word, then a number")
+    return entries
+
+
+def _sentiws(name: str, lines: list[tuple[int, str]]) -> Iterator[_Entry]:
+    """`lemma|TAG`, its weight, and its inflected forms."""
+    for number, line in lines:
+        first, weight, *forms = line.split("\t")
+        if (value := _number(weight)) is None:
+            raise InputError(f"{name}, line {number}: {weight!r:.40} is no weight")
+        words = [first.rpartition("|")[0], *",".join(forms).split(",")]
+        yield from (_Entry(word, value, True) for word in words if word.strip())
+
+
+def _by_polar_columns(header: list[str], rows: list[list[str]]) -> Iterator[_Entry]:
+    """Columns called positive and negative: of flags for the first column's word, or of words."""
+    signs = [_sign(cell) for cell in header]
+    for row in rows:
+        cells = [(cell, sign) for cell, sign in zip(row, signs, strict=False) if sign and cell]
+        if signs[0]:
+            yield from (_Entry(cell, sign, True) for cell, sign in cells)
+        else:
+            yield _Entry(
+                row[0], sum(sign * min(max(_number(cell) or 0, 0), 1) for cell, sign in cells), True
+            )
+
+
+def _word_list(name: str, lines: list[str]) -> Iterator[_Entry]:
+    """Words whose sign is in the file's name, or in a heading above them."""
+    named = {bool(match[1]) for match in _POLARITY.finditer(Path(name).name)}
+    sign = None if len(named) != 1 else 1.0 if True in named else -1.0
+    by_name = sign is not None
+    for line in lines:
+        if not by_name and (heading := _sign(re.sub(r"(?i)\W|words", "", line))):
+            sign = heading
+        elif sign is None:
+            raise InputError(
+                f"{name} has words but no values; give each line a number, or put positive or "
+                "negative in the file's name"
+            )
+        elif not line.startswith("# "):
+            yield from (
+                _Entry(word.strip(), sign, True) for word in line.split(",") if word.strip()
+            )
+
+
+def _by_category(name: str, rows: list[list[str]]) -> list[_Entry]:
+    """`word category 0/1`, or `word category`, as NRC's. Other files give no entries."""
+    rows = [
+        row
+        if len(row) > 2
+        else [*row[0].rsplit(None, 1), *row[1:]]
+        if _is_flag(row)
+        else [*row, "1"]
+        for row in rows
+    ]
+    flagged = [row for row in rows if len(row) == 3 and row[2] in ("0", "1")]
+    kinds = {row[1].lower() for row in flagged}
+    if len(flagged) < len(rows) - 1 or any(_number(kind) is not None for kind in kinds):
+        return []
+    if not kinds & _SIGNS.keys():
+        return []
+    others = [row for row in flagged[_is_header(flagged[0]) :] if row[1].lower() not in _SIGNS]
+    if others:
+        kinds = {row[1] for row in others}
+        warn(
+            f"{name}: left out {len(others):,} rows whose category is not positive or negative, "
+            f"but {', '.join(sorted(kinds)[:10])}"
+        )
+    totals: dict[str, float] = {}
+    for word, kind, flag in flagged:
+        if flag == "1" and _SIGNS.get(kind.lower()):
+            totals[word] = totals.get(word, 0) + _SIGNS[kind.lower()]
+    return [_Entry(word, max(min(total, 1), -1), True) for word, total in totals.items()]
+
+
+def _is_flag(row: list[str]) -> bool:
+    """With only spaces between them, a word and its category come as one cell."""
+    return row[-1] in ("0", "1") and " " in row[0]
+
+
+def _word_and_value(
+    name: str, lines: list[tuple[int, str]], rows: list[list[str]]
+) -> Iterator[_Entry]:
+    """The columns that a header names, or else the first two, in either order."""
+    columns: list[int] = []
+    titles, began = [], False
+    for (number, line), row in zip(lines, rows, strict=True):
+        cells = [row[at] for at in columns if at < len(row)] if columns else list(filter(None, row))
+        first, second = [*cells, "", ""][:2]
+        if _value(second) is None and second and first.lower() not in _SIGNS:
+            first, second = second, first
+        if (value := _value(second)) is not None:
+            began = True
+            yield _Entry(first, value, second.lower() in _SIGNS)
+        elif began:
             raise InputError(
                 f"{name}, line {number}: expected a word and a number, not {line!r:.60}"
             )
+        elif began := _is_header(row):
+            patterns = _WORD_COLUMN, _VALUE_COLUMN
+            named = [[at for at, cell in enumerate(row) if one.fullmatch(cell)] for one in patterns]
+            columns, titles = [own[0] for own in named] if all(named) else [], []
         else:
-            has_header = bool(_COLUMN_NAMES & {first.lower(), second.lower()})
             titles.append(line)
-    if not valences:
-        raise InputError(f"{name} has no entries; each line needs a word, then a number")
-    if titles and not has_header:
+    if titles and began:
         warn(f"{name}: took what is down to {titles[-1]!r:.60} for a heading, as it has no number")
-    return valences
+
+
+def _is_header(row: list[str]) -> bool:
+    return any(map(_VALUE_COLUMN.fullmatch, row))
 
 
 def _cells(line: str) -> list[str]:
     delimiter = next((mark for mark in "\t;,|" if mark in line), None)
     cells = next(csv.reader([line], delimiter=delimiter)) if delimiter else line.rsplit(None, 1)
-    return list(filter(None, map(str.strip, cells)))
+    return list(map(str.strip, cells))
+
+
+def _sign(cell: str) -> float | None:
+    return _SIGNS.get(cell.lower())
 
 
 def _number(cell: str) -> float | None:
-    text = _NAMED.get(cell.lower(), cell).translate(_AS_TYPED)
+    text = cell.translate(_AS_TYPED)
     return float(text) if _NUMBER.fullmatch(text) else None
+
+
+def _value(cell: str) -> float | None:
+    return _SIGNS.get(cell.lower(), _number(cell))

@@ -1,11 +1,18 @@
-import os
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Annotated, Any, cast
 
 import typer
 
 from nextgram.cli import output, plots
-from nextgram.cli.exploring import ChartReport, CorpusPaths, IgnoreCase, open_collection
-from nextgram.cli.options import TextOptions, read_text
+from nextgram.cli.exploring import (
+    ChartReport,
+    CorpusPaths,
+    IgnoreCase,
+    StopWords,
+    open_collection,
+    stop_word_option,
+)
+from nextgram.cli.options import TextOptions
 from nextgram.errors import InputError
 
 
@@ -17,14 +24,28 @@ def count(
     paths: CorpusPaths,
     *,
     n: Annotated[
-        str, typer.Option("-n", "--order", metavar="N", help="A length, or a range: 2-4.")
-    ] = "2",
+        str | None,
+        typer.Option(
+            "-n",
+            "--order",
+            metavar="N",
+            help="A length, or a range: 2-4.",
+            show_default="2; 1 for keywords",
+        ),
+    ] = None,
     k: Annotated[int, typer.Option("--top", "--k", "-k", help="How many; 0 gives all.")] = 20,
     rank: Annotated[str, typer.Option(help="frequency, pmi or likelihood.")] = "frequency",
-    ignore_case: IgnoreCase = False,
-    stop_words: Annotated[
-        str | None, _dropping(metavar="LANGUAGE", help="Such as en or en,fr; or a file of words.")
+    reference: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--reference",
+            "--against",
+            metavar="CORPUS",
+            help="List keywords: what the text has more of than this.",
+        ),
     ] = None,
+    ignore_case: IgnoreCase = False,
+    stop_words: StopWords = None,
     punctuation: Annotated[
         bool, _dropping("--punctuation", help="Keep n-grams that hold punctuation.")
     ] = False,
@@ -37,28 +58,34 @@ def count(
     report: ChartReport,
     options: TextOptions,
 ) -> None:
-    """List the most frequent n-grams, or the strongest collocations.
+    """List the top n-grams, collocations, or keywords against another corpus.
 
     \b
     nextgram count sherlock.txt -n 3
     nextgram count books/ -n 2-3 --rank likelihood --stop-words en -i --plot top.png
+    nextgram count sherlock.txt --against pride.txt --plot keywords.png
     nextgram count names.txt -n 3 --tokenizer chars --csv
     """
-    from nextgram.index.counts import NgramCount, TopQuery, visible
+    from nextgram.index.counts import NgramCount, NgramFilter, top_ngrams, visible
 
-    report.protect(paths)
-    is_file = stop_words is not None and os.path.isfile(stop_words)
-    limits = {"min_count": min_count, "max_count": max_count, "min_documents": min_documents}
-    choices = {
-        "rank": rank,
-        "stop_words": read_text(str(stop_words), options.encoding).split()
-        if is_file
-        else stop_words,
-        "punctuation": punctuation,
-        "ignore_case": ignore_case,
-        "max_share": max_share,
-    }
-    top = TopQuery.of(_lengths(n), k or None, limits | choices).run(open_collection(paths, options))
+    report.protect([*paths, *(reference or ())])
+    wanted = NgramFilter(
+        _lengths(n or ("1" if reference else "2")),
+        stop_words=stop_word_option(stop_words, options.encoding),
+        punctuation=punctuation,
+        ignore_case=ignore_case,
+        min_count=min_count,
+        max_count=max_count,
+        min_documents=min_documents,
+        max_share=max_share,
+    )
+    if reference:
+        if rank not in ("frequency", "likelihood"):
+            raise InputError(
+                f"keywords are ranked by log-likelihood, so --rank {rank} cannot apply"
+            )
+        return _keywords(paths, reference, wanted, k, report, options)
+    top = top_ngrams(open_collection(paths, options), wanted, k or None, cast("Any", rank))
 
     def show() -> None:
         scored = rank != "frequency"
@@ -70,7 +97,34 @@ def count(
         output.say_table(rows, ["n-gram", "count", *[rank] * scored, ""])
 
     report.say("ngrams", NgramCount._fields, top, show)
-    report.draw(top)
+    return report.draw(top)
+
+
+def _keywords(
+    paths: list[str],
+    reference: list[str],
+    wanted: Any,
+    k: int,
+    report: ChartReport,
+    options: TextOptions,
+) -> None:
+    from nextgram.index.counts import visible
+    from nextgram.index.index import is_index
+    from nextgram.index.keywords import Keyword, keywords
+
+    # The options are for whichever of the two is still text; `--where` picks from the first alone.
+    saved = [is_index(one[0]) for one in (paths, reference)]
+    own = open_collection(paths, TextOptions() if saved == [True, False] else options)
+    other = open_collection(reference, TextOptions() if saved[1] else replace(options, where=None))
+    found = keywords(own, other, wanted, k or None)
+
+    def show() -> None:
+        bars = plots.bars([row.score for row in found])
+        rows = ((visible(row.ngram), *row[2:], bar) for row, bar in zip(found, bars, strict=True))
+        output.say_table(rows, ["keyword", "count", "in reference", "likelihood", "log ratio", ""])
+
+    report.say("keywords", Keyword._fields, found, show)
+    report.draw(found)
 
 
 def _lengths(given: str) -> tuple[int, int]:
