@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+from types import ModuleType
 from typing import Any
 
 _COMPRESSORS: dict[str, tuple[str, dict[str, int]]] = {
@@ -35,9 +36,12 @@ def first_bytes(path: str | os.PathLike[str], size: int) -> bytes:
         return b""
 
 
+def codec_of(suffix: str) -> ModuleType:
+    return importlib.import_module(_COMPRESSORS[suffix][0])
+
+
 def compress(piece: Any, suffix: str) -> memoryview:
     """In each of these formats, pieces put end to end make one valid file."""
     if not suffix:
         return memoryview(piece)
-    module, options = _COMPRESSORS[suffix]
-    return memoryview(importlib.import_module(module).compress(memoryview(piece), **options))
+    return memoryview(codec_of(suffix).compress(memoryview(piece), **_COMPRESSORS[suffix][1]))

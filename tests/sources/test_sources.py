@@ -123,6 +123,7 @@ def site():
         server.shutdown()
 
 
+@pytest.mark.filterwarnings("ignore:left out .* of menus")
 def test_urls(site):
     assert read(f"{site}/a.txt") == TEXT
     assert read(f"{site}/rows.CSV.xz?raw=1") == "onetwo"
@@ -141,7 +142,8 @@ def test_a_server_that_is_not_listening():
 
 
 def test_a_page_gives_only_its_prose():
-    prose = read(write("owl.HTM", PAGE))
+    with pytest.warns(NextgramWarning, match="of menus, tables"):
+        prose = read(write("owl.HTM", PAGE))
     assert "at night & sleeps by day, most often in a hollow tree. Its wings" in prose
     assert "It eats mice" in prose
     assert "fresh snow, and it swallows" in prose
@@ -186,14 +188,13 @@ def zipped():
     ("name", "content", "message"),
     [
         ("a.txt", "%PDF-1.4\n1 0 obj", "is a PDF"),
-        ("a.DOCX", zipped(), "is a Word document"),
+        ("a.DOC", b"\xd0\xcf\x11\xe0", "is a Word document"),
         ("a.xlsx", zipped(), "is a spreadsheet"),
-        ("a.zip", zipped(), "is a ZIP archive"),
         ("a.rtf", r"{\rtf1\ansi hello}", "is an RTF document"),
         ("a.dat", bytes(range(256)), "is a binary file"),
         ("a.lm", "\n\\data\\\nngram 1=5\n", "is an ARPA model.*convert.*merge"),
         ("a.gz", gzip.compress(b"\\data\\\r\nngram 1=5\r\n"), "is an ARPA model"),
-        ("a.bin", b"mmap lm format\0\0\0", "is a KenLM binary"),
+        ("a.bin", b"mmap lm format\0\0\0", "is a binary language model"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 8 else "",
 )

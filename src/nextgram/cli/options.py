@@ -227,6 +227,7 @@ def whole_numbers(flag: str, listed: str) -> list[int]:
 
 
 def read_text(path: str, encoding: str | None = None) -> str:
-    """A whole small file, such as a word list."""
-    blocks = ReadOptions(encoding, keep_licence=True).sources([path])
-    return "".join("\n".join(block.texts) + "\n" * (not block.continues) for block in blocks)
+    """A whole small file as it stands."""
+    from nextgram.sources import reader
+
+    return reader.read_text(path, encoding)

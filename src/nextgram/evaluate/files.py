@@ -5,11 +5,12 @@ from functools import partial
 
 from nextgram.arrays import Array
 from nextgram.backoff.score import Scores, join_documents, score_stretch, stretches
+from nextgram.errors import flag
 from nextgram.files import PathLike
-from nextgram.model.load import load
+from nextgram.model.load import as_model
 from nextgram.model.model import Model
 from nextgram.runtime.workspace import workspace
-from nextgram.sources import Sources
+from nextgram.sources import ReadAs, Sources, Where
 from nextgram.sources.documents import Documents, each_line
 from nextgram.text.batches import Batch
 from nextgram.text.rules import TextRules
@@ -22,6 +23,9 @@ def score_files(
     lines: bool = False,
     encoding: str | None = None,
     column: str | None = None,
+    where: Where | None = None,
+    header: bool | None = None,
+    read_as: ReadAs | None = None,
     keep_licence: bool = False,
     threads: int | None = None,
     scheduler: object = None,
@@ -29,10 +33,11 @@ def score_files(
 ) -> Scores:
     """Score whatever `train` can read: a row per document or table row, or with `lines`, per line.
 
-    `scheduler` and `temp_dir` are as for `train`.
+    The other options are as for `train`.
     """
-    sources = Sources(paths, None, encoding, column, keep_licence)
-    model = model if isinstance(model, Model) else load(model)
+    sources = Sources(paths, None, encoding, column, keep_licence, where, header, read_as)
+    model = as_model(model)
+    lines = flag("lines", lines)
     blocks = stream_scores(
         model, sources, lines=lines, threads=threads, scheduler=scheduler, temp_dir=temp_dir
     )
@@ -60,11 +65,11 @@ def stream_scores(
     yield from model.score_documents(_documents(sources, lines), threads=threads)
 
 
-def _documents(sources: Sources, lines: bool) -> Iterable[Documents]:
+def _documents(sources: Iterable[Documents], lines: bool) -> Iterable[Documents]:
     return each_line(sources) if lines else sources
 
 
-def _batches(rules: TextRules, lines: bool, sources: Sources) -> Iterator[Batch]:
+def _batches(rules: TextRules, lines: bool, sources: Iterable[Documents]) -> Iterator[Batch]:
     return rules.batches(_documents(sources, lines))
 
 

@@ -11,14 +11,14 @@ from typing import Any, TextIO
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.backoff.score import BATCH_SIZE, Scores
+from nextgram.backoff.score import BATCH_SIZE
 from nextgram.compression import compress, split_name
-from nextgram.errors import InputError, require
+from nextgram.errors import InputError, InputTypeError, option, real_number, require
 from nextgram.evaluate.records import Block, ParquetRows, read_blocks
 from nextgram.files import PathLike, check_output, write_output
 from nextgram.model.load import as_model
 from nextgram.model.model import Model
-from nextgram.sources import Sources
+from nextgram.sources import ReadAs, Sources, Where
 from nextgram.sources.documents import Documents, from_strings
 from nextgram.sources.formats import SUFFIXES, Format, suffix_of
 
@@ -38,26 +38,33 @@ def filter_records(
     output: PathLike | TextIO,
     max_perplexity: float | None = None,
     field: str = "perplexity",
-    column: str | None = None,
     encoding: str | None = None,
+    column: str | None = None,
+    where: Where | None = None,
+    header: bool | None = None,
+    read_as: ReadAs | None = None,
+    keep_licence: bool = False,
     threads: int | None = None,
 ) -> Filtered:
-    """Copy JSON Lines or Parquet records to `output`, each with its perplexity in a new `field`.
+    """Copy records or rows to `output`, each with its perplexity in a new `field`.
 
     output: an open text file or a path. It gets JSON Lines, or Parquet if it is named so.
     max_perplexity: keep only the records at or under this. Lines of plain text are filtered too.
+    encoding, column, where, header, read_as, keep_licence: how files are read, as for `train`.
     """
     limit = max_perplexity
-    if limit is not None and not (isinstance(limit, int | float) and limit > 0):
-        raise InputError(f"max_perplexity must be a number above 0, not {limit!r}")
-    sources = Sources(paths, None, encoding, column)
+    if limit not in (None, np.inf):
+        limit = real_number("max_perplexity", limit, 0, above=True)
+    if not isinstance(field, str):
+        raise InputTypeError(f"{option('field')} must be a name, not {field!r:.40}")
+    sources = Sources(paths, None, encoding, column, keep_licence, where, header, read_as)
     if isinstance(output, str | os.PathLike):
         check_output(output, "records", sources.files)
-    score = partial(as_model(model).score_documents, threads=threads)
+    model = as_model(model)
     records = passed = 0
     with ExitStack() as stack:
         write = _writer(output, stack)
-        for block, perplexities in _scored(read_blocks(sources, field), score):
+        for block, perplexities in _scored(read_blocks(sources, field), model, threads):
             rows = np.arange(len(perplexities))
             kept = rows if limit is None else rows[perplexities <= limit]
             write(block, kept, field, perplexities[kept])
@@ -66,7 +73,7 @@ def filter_records(
 
 
 def _scored(
-    blocks: Iterable[Block], score: Callable[[Iterable[Documents]], Iterator[Scores]]
+    blocks: Iterable[Block], model: Model, threads: int | None
 ) -> Iterator[tuple[Block, Array]]:
     """Each block with its perplexities. The scorer reads ahead, and cuts its rows elsewhere."""
     waiting: deque[Block] = deque()
@@ -74,12 +81,12 @@ def _scored(
     def documents() -> Iterator[Documents]:
         for block in blocks:
             waiting.append(block)
-            yield from from_strings(block.texts, size=BATCH_SIZE)
+            yield from from_strings(model.rules.texts_of(block.documents).texts, size=BATCH_SIZE)
 
     ready = np.empty(0)
-    for scores in score(documents()):
+    for scores in model.score_documents(documents(), threads=threads):
         ready = np.concatenate([ready, scores.perplexities])
-        while waiting and (size := len(waiting[0].texts)) <= len(ready):
+        while waiting and (size := len(waiting[0].documents.texts)) <= len(ready):
             yield waiting.popleft(), ready[:size]
             ready = ready[size:]
     yield from ((block, ready) for block in waiting)  # Blocks with no rows.
@@ -89,7 +96,7 @@ def _writer(output: PathLike | TextIO, stack: ExitStack) -> Writer:
     if not isinstance(output, str | os.PathLike):
         return lambda block, *rest: output.write(block.as_text(*rest))
     format = SUFFIXES.get(suffix_of(os.fspath(output)))
-    if format in (Format.DELIMITED, Format.HTML):
+    if format not in (None, Format.TEXT, Format.MARKDOWN, Format.JSON, Format.PARQUET):
         raise InputError(f"records are written as JSON Lines or Parquet, so not as {output}")
     file, compression = stack.enter_context(write_output(output, "records")), split_name(output)[1]
     if format is Format.PARQUET:

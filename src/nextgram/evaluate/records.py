@@ -1,38 +1,38 @@
-"""Files → blocks of records. Unlike `Sources`, this keeps each record whole."""
+"""What `Sources` reads → blocks of whole records, which can be written again with a new field."""
 
 import json
 import re
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import isfinite
-from typing import Any, BinaryIO
+from typing import Any
 
 from nextgram.arrays import Array
 from nextgram.errors import InputError, option, require
 from nextgram.model.load import first_bytes
-from nextgram.sources import Sources, choose_column
-from nextgram.sources.columns import MAX_ROW_CHARACTERS, SAMPLE_ROWS
-from nextgram.sources.formats import Format, format_of, suffix_of
-from nextgram.sources.json import field_texts, fields_of
-from nextgram.sources.parquet import column_texts, seekable_copy
-from nextgram.sources.streams import name_of
+from nextgram.sources import Sources
+from nextgram.sources.documents import Documents, each_line
+from nextgram.sources.formats import Format, binary_format, named_format, suffix_of, text_format
+from nextgram.sources.json import LINE_SUFFIXES, JsonTable
+from nextgram.sources.ledger import Ledger
+from nextgram.sources.parquet import ArrowTable, python_values
+from nextgram.sources.tables import Metadata, Table
 
 
 @dataclass(frozen=True)
 class Lines:
     """Lines of plain text, which have no place for a field."""
 
-    texts: list[str]
+    documents: Documents
 
     def as_text(self, kept: Array, field: str, perplexities: Array) -> str:
-        return "".join(f"{self.texts[row]}\n" for row in kept.tolist())
+        return "".join(f"{self.documents.texts[row]}\n" for row in kept.tolist())
 
 
 @dataclass(frozen=True)
 class JsonLines:
-    texts: list[str]
-    lines: list[str]
+    documents: Documents
+    lines: Sequence[str]
 
     def as_text(self, kept: Array, field: str, perplexities: Array) -> str:
         """The field is spliced in, so that numbers, escapes and spacing stay as they were."""
@@ -42,7 +42,7 @@ class JsonLines:
 
 @dataclass(frozen=True)
 class ParquetRows:
-    texts: list[str]
+    documents: Documents
     batch: Any
 
     def as_batch(self, kept: Array, field: str, perplexities: Array) -> Any:
@@ -54,11 +54,17 @@ class ParquetRows:
         )
 
     def as_text(self, kept: Array, field: str, perplexities: Array) -> str:
-        rows = self.as_batch(kept, field, perplexities).to_pylist()
-        return "".join(json.dumps(_plain(row), ensure_ascii=False) + "\n" for row in rows)
+        batch = self.as_batch(kept, field, perplexities)
+        columns = [_plain(python_values(column)) for column in batch.columns]
+        return "".join(f"{line}\n" for line in _objects(batch.schema.names, columns))
 
 
 Block = Lines | JsonLines | ParquetRows
+
+
+def _objects(names: list[str], columns: list[list[Any]]) -> list[str]:
+    rows = (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
+    return [json.dumps(row, ensure_ascii=False) for row in rows]
 
 
 def _spliced(line: str, name: str, value: float) -> str:
@@ -79,111 +85,56 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, str | int | None) else str(value)
 
 
-_ROWS_AT_ONCE = 4096
-_LINE_SUFFIXES = (".jsonl", ".ndjson")
 _SECOND_RECORD = re.compile(rb"[^\n\[{]*+\{[^\n]*\}\s*\n\s*\{")
 _FIRST_RECORD = re.compile(rb"[^\n\[{]*+\{[^\n]*+\s*\Z")
-_parse = json.JSONDecoder(parse_float=str, parse_int=str).decode
+_LINE_BREAK = re.compile(r"[\r\n]\s*")
 
 
 def holds_records(path: str) -> bool:
     """Whether this is JSON Lines or Parquet. Nothing is taken from a pipe to find out."""
-    head = first_bytes(path)
-    format, suffix = format_of(path, head, None, None), suffix_of(path)
-    if format is Format.JSON and suffix not in _LINE_SUFFIXES:
+    head, suffix = first_bytes(path), suffix_of(path)
+    format = binary_format(path, head) or text_format(named_format([path]), head)
+    if format is Format.JSON and suffix not in LINE_SUFFIXES:
         return bool(_SECOND_RECORD.match(head) or (suffix != ".json" and _FIRST_RECORD.match(head)))
     return format in (Format.JSON, Format.PARQUET)
 
 
 def read_blocks(sources: Sources, field: str) -> Iterator[Block]:
     """No record may have `field` yet."""
-    for path in sources.files:
-        name = name_of(path)
-        with sources.opened(path) as (format, stream, blocks):
-            lines = _lines(blocks, name)
-            match format:
-                case Format.PARQUET:
-                    yield from _parquet_blocks(stream, path, sources.column, field)
-                case Format.JSON:
-                    yield from _json_blocks(lines, name, sources.column, field)
-                case Format.TEXT:
-                    yield from map(Lines, lines)
-                case _:
-                    raise InputError(
-                        f"{name} cannot be filtered: only JSON Lines, Parquet and plain lines can"
-                    )
+    ledger = Ledger()
+    start: list[str] = []  # Of a line that is longer than a block.
+    for block in each_line(sources.read(ledger, whole_rows=True)):
+        if isinstance(block.metadata, Metadata):
+            yield _records(block, block.metadata.table, field)
+        elif block.continues:
+            start.append(block.texts[0])
+        else:
+            first, *others = block.texts
+            yield Lines(Documents(block.source, ["".join([*start, first]), *others]))
+            start = []
+    sources.report(ledger)
 
 
-def _lines(blocks: Iterator[str], name: str) -> Iterator[list[str]]:
-    """The whole lines that each block completes, without their ends."""
-    held: list[str] = []
-    for block in blocks:
-        *lines, tail = block.split("\n")
-        if lines:
-            lines[0], held = "".join([*held, lines[0]]), []
-            yield [line.removesuffix("\r") for line in lines]
-        held.append(tail)
-        if sum(map(len, held)) > MAX_ROW_CHARACTERS:
-            raise InputError(f"{name} has a line of more than {MAX_ROW_CHARACTERS:,} characters")
-    if any(held):
-        yield ["".join(held)]
+def _records(block: Documents, table: Table, field: str) -> Block:
+    if isinstance(table, ArrowTable):
+        _check_is_new(field, table.batch.schema.names, block.source)
+        return ParquetRows(block, table.batch)
+    if not isinstance(table, JsonTable):
+        _check_is_new(field, table.names(), block.source)
+        return JsonLines(block, _objects(table.names(), list(map(table.column, table.names()))))
+    if table.spans is None:
+        raise InputError(f"{block.source} cannot be filtered: save its records as JSON Lines")
+    lines = [table.text[start:stop] for start, stop in table.spans]
+    for row, (line, record) in enumerate(zip(lines, table.records, strict=True)):
+        if line[0] != "{":
+            raise InputError(f"{table.place(row)} is not a JSON object, which filtering needs")
+        if field in record:
+            _check_is_new(field, [field], table.place(row))
+    return JsonLines(block, [_LINE_BREAK.sub(" ", one) if "\n" in one else one for one in lines])
 
 
-def _json_blocks(
-    blocks: Iterator[list[str]], name: str, column: str | None, field: str
-) -> Iterator[JsonLines]:
-    before, chosen = 0, None
-    for block in blocks:
-        stripped = [line.strip("\ufeff \t\r") for line in block]
-        numbered = enumerate(stripped, before + 1)
-        rows = [_record(line, name, number, field) for number, line in numbered if line]
-        before += len(block)
-        if rows and chosen is None:
-            sample = rows[:SAMPLE_ROWS]
-            samples = {one: field_texts(sample, one) for one in fields_of(sample)}
-            chosen = choose_column(samples, column, name)
-        if chosen is not None:
-            texts = [text or "" for text in field_texts(rows, chosen)]
-            yield JsonLines(texts, list(filter(None, stripped)))
-
-
-def _record(line: str, name: str, number: int, field: str) -> dict[str, Any]:
-    try:
-        record = _parse(line)
-    except (ValueError, RecursionError):
-        record = None
-    if type(record) is not dict:
+def _check_is_new(field: str, names: list[str], place: str) -> None:
+    if field in names:
         raise InputError(
-            f"{name}, line {number:,}, is not a JSON object; filtering needs one on each line"
+            f"{place} has a field {field!r} already; name the new one with {option('field')}"
         )
-    if field in record:
-        raise _taken(f"{name}, line {number:,},", field)
-    return record
-
-
-def _parquet_blocks(
-    stream: BinaryIO, path: str, column: str | None, field: str
-) -> Iterator[ParquetRows]:
-    arrow = require("pyarrow", "reading Parquet")
-    parquet, name, chosen = require("pyarrow.parquet", "reading Parquet"), name_of(path), None
-    with ExitStack() as stack:
-        try:
-            file = parquet.ParquetFile(seekable_copy(stream, path, stack), buffer_size=1 << 20)
-            names = file.schema_arrow.names
-            if field in names:
-                raise _taken(name, field)
-            # So that a file with no rows passes on its columns too.
-            yield ParquetRows([], arrow.RecordBatch.from_pylist([], file.schema_arrow))
-            for batch in file.iter_batches(_ROWS_AT_ONCE):
-                if chosen is None:
-                    samples = {one: column_texts(batch[:SAMPLE_ROWS], one) for one in names}
-                    chosen = choose_column(samples, column, name)
-                yield ParquetRows([text or "" for text in column_texts(batch, chosen)], batch)
-        except (arrow.ArrowException, OSError, UnicodeError) as error:
-            raise InputError(f"{name} is not a whole Parquet file: {error}") from None
-
-
-def _taken(place: str, field: str) -> InputError:
-    return InputError(
-        f"{place} has a field {field!r} already; name the new one with {option('field')}"
-    )

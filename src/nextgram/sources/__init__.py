@@ -1,15 +1,15 @@
-"""Whatever holds the text → Documents.
+"""Whatever holds the text → Documents, with a Ledger of all that is not read.
 
-paths → finding → streams → formats ─┬→ decoding ─┬→ (pages) → gutenberg ─┬→ Documents
-                                     │            └→ delimited, records ──┤
-                                     └→ parquet ──────────────────────────┘
+discover → streams → formats ─┬→ plain text ─────────────────────────────┬→ gutenberg ─┐
+              ↑               ├→ html, markdown, books → Prose ──────────┘             ├→ Documents
+              └── archives ←──┼→ csv, json (exports), parquet ─┬→ Table → where ───────┘
+                              └→ whatsapp, subtitles, conllu ──┘
 """
 
-from nextgram.sources.columns import choose_column
 from nextgram.sources.formats import ReadAs
 from nextgram.sources.reader import Sources
 from nextgram.sources.streams import open_bytes
 from nextgram.sources.where import Where
 from nextgram.sources.word_list import read_words
 
-__all__ = ["ReadAs", "Sources", "Where", "choose_column", "open_bytes", "read_words"]
+__all__ = ["ReadAs", "Sources", "Where", "open_bytes", "read_words"]

@@ -1,32 +1,64 @@
-"""CSV and TSV, as spreadsheets and scripts save them: a document per row."""
+"""CSV and TSV, as spreadsheets and scripts save them."""
 
 import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain, islice
-from typing import Any
+from itertools import chain, islice, pairwise
+from typing import Any, Self
 
-from nextgram.errors import InputError, warn
-from nextgram.sources.columns import (
-    MAX_ROW_CHARACTERS,
-    SAMPLE_ROWS,
-    TEXT_NAMES,
-    Metadata,
-    choose_column,
-    table_rows,
-)
-from nextgram.sources.documents import BLOCK_SIZE, Documents
-
-Row = list[str]
+from nextgram.errors import InputError, option
+from nextgram.sources.columns import SAMPLE_ROWS
+from nextgram.sources.documents import BLOCK_SIZE
+from nextgram.sources.file import MAX_HELD, OpenFile
+from nextgram.sources.formats import Format
+from nextgram.sources.header import Row, Top, find_top, is_blank, names_columns
+from nextgram.sources.tables import Table, Values
 
 SAMPLE_CHARACTERS = 1 << 20
 _DELIMITERS = "\t;,|"  # A tie goes to the earlier one, which is the rarer in prose and numbers.
 _MOST_TITLE_ROWS = 20
-_DATA = re.compile(r"[-+]?\d[\d.,:/ -]*|.* .*[.!?]|(\S+ ){6}.*")  # No column is called this.
+_CELL_BYTES = 50  # What a short string takes in memory.
+
+_TITLES = "left out {n} title row{s} from {files}"
+_NO_HEADER = (
+    "found no header in {files}, so every row is read and the columns are called 1, 2 and so on; "
+    f"{option('header', 'True')} makes the first row a header"
+)
+_LIKELY_HEADER = (
+    f"took the first row of {{files}} for a header; {option('header', 'False')} reads it as text"
+)
+_STRAY = "read stray quotes as text in {files}, since they would join several rows into one"
+_SUSPECT = "a quoted cell of {files} holds lines that look like rows; check for stray quotes"
+
+
+@dataclass(frozen=True)
+class CsvTable(Table):
+    header: list[str]
+    rows: list[Row]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def names(self) -> list[str]:
+        return self.header
+
+    def column(self, name: str) -> Values:
+        at = self.header.index(name)
+        return [row[at].strip() or None for row in self.rows]
+
+    def texts(self, name: str, is_guess: bool) -> list[str]:
+        at = self.header.index(name)
+        return [row[at] for row in self.rows]
+
+    def take(self, rows: Sequence[int]) -> Self:
+        return replace(self, rows=[self.rows[row] for row in rows])
+
+
+class _BadQuote(Exception):
+    """Its arguments are the line and the cause."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +68,45 @@ class Dialect:
     skips_spaces: bool = False
     """Quotes may follow a space, as in: 1, "Rain, sun"."""
 
-    def reader(self, lines: Iterable[str]) -> Any:
+    def rows(
+        self, lines: Iterable[str], doubt: Callable[[str, int], object]
+    ) -> Iterator[tuple[int, Row]]:
+        """Each row with its first line. `doubt` gets a note and the line that it is about.
+
+        Many programs write TSV with no quoting, so there a quote may be only a quote.
+        """
+        source, again, taken = iter(lines), deque[str](), list[str]()
+        number, width, is_tsv = 1, 0, self.delimiter == "\t"
+
+        def feed() -> Iterator[str]:
+            while (line := again.popleft() if again else next(source, None)) is not None:
+                taken.append(line)
+                yield line
+
+        while True:
+            try:
+                for row in self._reader(feed()):
+                    if len(taken) > 1 and (note := self._swallowed(taken, width)):
+                        doubt(note, number)
+                        if note is _STRAY:
+                            break
+                    elif is_tsv and len(row) < width == taken[0].count("\t") + 1:
+                        break
+                    yield number, row
+                    number, width = number + len(taken), len(row) or width
+                    taken.clear()
+                else:
+                    return
+            except csv.Error as error:
+                if not is_tsv:
+                    raise _BadQuote(number, error) from None
+                doubt("", number)
+            yield number, self._split(taken[0])
+            again.extendleft(reversed(taken[1:]))
+            number += 1
+            taken.clear()
+
+    def _reader(self, lines: Iterable[str]) -> Any:
         return csv.reader(
             lines,
             delimiter=self.delimiter,
@@ -45,62 +115,90 @@ class Dialect:
             strict=True,
         )
 
+    def _split(self, line: str) -> Row:
+        return line.rstrip("\r\n").split(self.delimiter)
 
-@dataclass(frozen=True)
-class Layout:
-    dialect: Dialect
-    header: Row | None
-    width: int
-    skipped_rows: int
-    """Titles and the header. Blank rows do not count."""
-    sample: list[Row]
-    """The first rows after those."""
-
-
-def is_blank(row: Row) -> bool:
-    return not "".join(row).strip()
-
-
-def find_layout(beginning: str, column: str | None) -> Layout:
-    """The delimiter is the one that gives the most even rows. With none, there is one column."""
-    beginning = beginning[:SAMPLE_CHARACTERS]
-    known = {str(column).strip().casefold(), *TEXT_NAMES}
-    tried = {dialect: _sample(dialect, beginning)[0] for dialect in _dialects(beginning)}
-    dialect = max(tried, key=lambda one: _evenness(tried[one]))
-    if _evenness(tried[dialect]):
-        rows = tried[dialect]
-        width = _usual_width(rows)
-    else:
-        dialect, width = Dialect(","), 1
-        rows = [[",".join(row)] for row in tried[dialect]]
-    cells = [[cell.strip() for cell in row] for row in rows]
-    at, is_header = _first_row(cells, width, known) if rows else (0, False)
-    if not is_header:
-        return Layout(dialect, None, width, at, rows[at:])
-    return Layout(dialect, cells[at], len(cells[at]), at + 1, rows[at + 1 :])
+    def _swallowed(self, lines: list[str], width: int) -> str | None:
+        """A note, if the lines of one quoted row are each a row. Prose has commas, but no tabs."""
+        counts = {line.count(self.delimiter) + 1 for line in lines if line.strip()}
+        if len(counts) > 1 or min(counts) < 2 or width not in (0, 1, *counts):
+            return None
+        rows = [self._split(line) for line in lines if line.strip()]
+        if self.delimiter == "\t" or any(map(_counts_up, zip(*rows, strict=True))):
+            return _STRAY
+        is_prose = len(rows) < 3 or any(cell[:1] == " " for row in rows for cell in row[1:])
+        return None if is_prose else _SUSPECT
 
 
-def _dialects(beginning: str) -> list[Dialect]:
-    tabs, *others = map(Dialect, _DELIMITERS)
-    # Many programs write TSV with no quoting at all, so there a quote may be only a quote.
-    if not (re.search(r'(?m)(^|[\t\r])"', beginning) and _sample(tabs, beginning)[1]):
-        tabs = replace(tabs, is_quoted=False)
-    spaced = [
-        replace(one, skips_spaces=True) for one in others if f'{one.delimiter} "' in beginning
-    ]
-    return [tabs, *others, *spaced]
+def _counts_up(cells: Sequence[str]) -> bool:
+    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 20]
+    return len(numbers) == len(cells) and all(b == a + 1 for a, b in pairwise(numbers))
 
 
-def _sample(dialect: Dialect, beginning: str) -> tuple[list[Row], bool]:
-    """The first rows that are not blank, and whether their quotes are in order."""
-    lines = io.StringIO(beginning, newline="")
-    rows: list[Row] = []
+def read_delimited(file: OpenFile) -> Iterator[Table]:
+    if csv.field_size_limit() < MAX_HELD:
+        csv.field_size_limit(MAX_HELD)
+    lines, beginning, size = chain.from_iterable(file.lines()), [], 0
+    for line in lines:
+        beginning.append(line)
+        if (size := size + len(line)) >= SAMPLE_CHARACTERS:
+            break
+    dialect, width, sample = _find_dialect(beginning, file, size < SAMPLE_CHARACTERS)
+    top = find_top(sample, width, file.column, file.header) if sample else Top(0, False)
+    titles = [dialect.delimiter.join(row).strip(" ,;\t|") for _, row in sample[: top.titles]]
+    titles = [title for title in titles if title != "sep="]
+    file.note(_TITLES, len(titles), ", ".join(repr(title[:40]) for title in titles))
+    if top.is_doubtful:
+        file.note(_LIKELY_HEADER if top.has_header else _NO_HEADER)
+    header = sample[top.titles][1] if top.has_header else None
+    names = _names(header or [""] * width)
+
+    def doubt(note: str, line: int) -> None:
+        file.note(note, bool(note), f"line {line}")
+
+    rows = (one for one in dialect.rows(chain(beginning, lines), doubt) if not is_blank(one[1]))
+    body = islice(rows, top.titles + top.has_header, None)
     try:
-        for row in islice(dialect.reader(lines), SAMPLE_ROWS):
-            rows += [] if is_blank(row) else [row]
-    except csv.Error:
-        return rows, lines.tell() == SAMPLE_CHARACTERS
-    return rows, True
+        yield from _tables(body, names, header, dialect.delimiter, file)
+    except _BadQuote as error:
+        raise InputError(
+            f"{file.name}, line {error.args[0]}, has a quote that is not closed or not doubled "
+            f'({error.args[1]}); a cell with quotes is written "like ""this"""'
+        ) from None
+
+
+Sample = list[tuple[int, Row]]
+
+
+def _find_dialect(lines: list[str], file: OpenFile, is_whole: bool) -> tuple[Dialect, int, Sample]:
+    """The delimiter is the one that gives the most even rows. With none, there is one column."""
+    text = "".join(lines)
+    present = [Dialect(one) for one in _DELIMITERS if one in text or one == ","]
+    spaced = [replace(one, skips_spaces=True) for one in present if f'{one.delimiter} "' in text]
+    tried = {dialect: _sample(dialect, lines) for dialect in [*present, *spaced]}
+    evenness = {one: _evenness([row for _, row in tried[one][0]], file) for one in tried}
+    dialect = max(evenness, key=evenness.__getitem__)
+    if not evenness[dialect]:
+        dialect = Dialect("\t" if file.format is Format.TSV else ",")
+        sample = _sample(dialect, lines)[0]
+        return dialect, 1, [(line, [dialect.delimiter.join(row)]) for line, row in sample]
+    sample, doubts = tried[dialect]
+    # Quotes that are out of order show that none is meant, unless the sample ends inside a cell.
+    if dialect.delimiter == "\t" and "" in doubts and (is_whole or len(sample) == SAMPLE_ROWS):
+        dialect = replace(dialect, is_quoted=False)
+        sample = _sample(dialect, lines)[0]
+    return dialect, _usual_width([row for _, row in sample]), sample
+
+
+def _sample(dialect: Dialect, lines: list[str]) -> tuple[Sample, set[str]]:
+    """The first rows that are not blank, and the doubts about their quotes."""
+    sample: Sample = []
+    doubts: set[str] = set()
+    rows = dialect.rows(lines, lambda note, _: doubts.add(note))
+    with suppress(_BadQuote):
+        for row in islice((one for one in rows if not is_blank(one[1])), SAMPLE_ROWS):
+            sample.append(row)
+    return sample, doubts
 
 
 def _usual_width(rows: list[Row]) -> int:
@@ -109,140 +207,55 @@ def _usual_width(rows: list[Row]) -> int:
     return widths.most_common(1)[0][0] if widths else 1
 
 
-def _evenness(rows: list[Row]) -> float:
+def _evenness(rows: list[Row], file: OpenFile) -> float:
     """The share of the rows that have the usual number of cells; 0 if they are no table."""
     widths, width = list(map(len, rows)), _usual_width(rows)
     first = next((at for at, one in enumerate(widths) if one > 1), len(rows))
     if width == 1 or first > _MOST_TITLE_ROWS:
         return 0
-    if first or _has_data([cell.strip() for cell in rows[0]]):
-        # With no header on top to vouch for it, this may be only punctuation.
+    # With no header on top to vouch for it, this may be only punctuation.
+    if first or not (file.header or names_columns(rows[0], file.column)):
         is_spaced = all(cell[:1] == " " for row in rows for cell in row[1:])
-        if is_spaced or 2 * widths.count(1) - first > len(rows):
+        has_numbers = all(re.fullmatch(r"\d+", row[0]) for row in rows[first + 1 :] or [[""]])
+        if (is_spaced and not has_numbers) or 2 * widths.count(1) - first > len(rows):
             return 0
     return widths.count(width) / len(widths)
 
 
-def _has_data(row: Row) -> bool:
-    return any(map(_DATA.fullmatch, row))
-
-
-def _first_row(rows: list[Row], width: int, known: set[str]) -> tuple[int, bool]:
-    """Where the table begins below any titles, and whether that row is a header."""
-    used = [at for at in range(width) if any("".join(row[at : at + 1]) for row in rows)]
-    first = next((at for at, row in enumerate(rows) if _is_full(row, used)), 0)
-    near = range(min(first + 4, len(rows)))
-    for at in near:
-        names = known & {cell.casefold() for cell in rows[at]}
-        is_wide = len(rows[at]) >= min(width, 2) and (any(rows[at][1:]) or at >= first)
-        if names and is_wide and (at <= first or not _recurs(names, rows[at + 1 :])):
-            return at, True
-    if not _has_data(rows[first]):
-        return first, True
-    for at in near[first + 1 : -1] if width > 1 else ():  # A title as wide as the table.
-        if not _has_data(rows[at]) and all(map(_has_data, rows[at + 1 :])):
-            return at, True
-    return first, False
-
-
-def _recurs(names: set[str], rows: list[Row]) -> bool:
-    """If so, "comment" is a value in some column, not its name."""
-    return any(cell.casefold() in names for row in rows for cell in row)
-
-
-def _is_full(row: Row, used: list[int]) -> bool:
-    """A title has fewer cells. A header may lack a name or two, as pandas' does the first."""
-    named = [at < len(row) and bool(row[at]) for at in used]
-    return all(named[1:]) or (len(row) > used[-1] and sum(named) > max(len(used) / 2, 1))
-
-
-_CELL_BYTES = 50  # What a short string takes in memory.
-
-
-def read_delimited(blocks: Iterator[str], source: str, column: str | None) -> Iterator[Documents]:
-    if csv.field_size_limit() < MAX_ROW_CHARACTERS:
-        csv.field_size_limit(MAX_ROW_CHARACTERS)
-    beginning = next(blocks, "")
-    layout = find_layout(beginning, column)
-    if not layout.sample and len(beginning) < SAMPLE_CHARACTERS and '"' not in beginning:
-        return
-    if layout.header is None and layout.width > 1:
-        warn(f"{source} has no header row, so its columns are called 1, 2 and so on")
-    names = _names(layout)
-    samples = {
-        name: [row[at] for row in layout.sample if at < len(row)] for at, name in enumerate(names)
-    }
-    at = names.index(choose_column(samples, column, source))
-    others = names[:at] + names[at + 1 :]
-    for rows in _row_blocks(_lines(chain([beginning], blocks), source), layout, at, source):
-        metadata = Metadata(others.copy, partial(_values, rows, names))
-        yield from table_rows(source, [row[at] for row in rows], metadata)
-
-
-def _names(layout: Layout) -> list[str]:
+def _names(header: Row) -> list[str]:
     """A column with no name, or with an earlier one's, is known by its number."""
     names: dict[str, None] = {}
-    for number, name in enumerate(layout.header or [""] * layout.width, 1):
-        name = name or str(number)
+    for number, cell in enumerate(header, 1):
+        name = cell.strip() or str(number)
         while name in names:
             name += f" {number}"
         names[name] = None
     return list(names)
 
 
-def _values(rows: list[Row], names: list[str], name: str) -> list[str | None]:
-    at = names.index(name)
-    return [row[at].strip() or None for row in rows]
-
-
-def _lines(blocks: Iterable[str], source: str) -> Iterator[str]:
-    tail = ""
-    for block in blocks:
-        if "\n" in block or "\r" in block:
-            *lines, tail = io.StringIO(tail + block, newline="").readlines()
-            yield from lines
-        else:
-            tail += block
-        if len(tail) > MAX_ROW_CHARACTERS:
-            raise InputError(f"{source} has a row of more than {MAX_ROW_CHARACTERS:,} characters")
-    yield tail
-
-
-def _row_blocks(lines: Iterable[str], layout: Layout, at: int, source: str) -> Iterator[list[Row]]:
-    """Rows that each have a cell for every column. `at` is that of the text."""
-    reader, width, to_skip = layout.dialect.reader(lines), layout.width, layout.skipped_rows
-    rows: list[Row] = []
-    size = line = 0
-    try:
-        for row in reader:
-            first_line, line = line + 1, reader.line_num
-            if to_skip or len(row) != width or not row[at].strip():
-                if to_skip or is_blank(row):
-                    to_skip -= bool(to_skip) and not is_blank(row)
-                    continue
-                row = _fitted(row, layout, at, f"{source}, line {first_line},")
-            rows.append(row)
-            size += len(row[at]) + _CELL_BYTES * width
-            if size >= BLOCK_SIZE:
-                yield rows
-                rows, size = [], 0
-    except csv.Error as error:
-        raise InputError(
-            f"{source}, line {line + 1}, has a quote that is not closed or not doubled ({error}); "
-            'a cell with quotes is written "like ""this"""'
-        ) from None
-    if rows:
-        yield rows
-
-
-def _fitted(row: Row, layout: Layout, at: int, place: str) -> Row:
+def _tables(
+    body: Iterable[tuple[int, Row]], names: Row, header: Row | None, delimiter: str, file: OpenFile
+) -> Iterator[Table]:
     """Empty cells at the end of a row may be missing or extra. Nothing else may."""
-    width, delimiter = layout.width, layout.dialect.delimiter
-    if width == 1:
-        return [delimiter.join(row)]
-    if len(row) <= max(at, 1) or not is_blank(row[width:]):
-        raise InputError(
-            f"{place} has {len(row)} cell{'s' * (len(row) > 1)} where the header has {width}; "
-            f"a cell that holds {delimiter!r} or a line break must be in double quotes"
-        )
-    return [*row, *[""] * width][:width]
+    rows: list[Row] = []
+    width, size = len(names), 0
+    repeated = header if width > 1 else None
+    for line, row in body:
+        if len(row) != width:
+            if width > 1 and (len(row) < 2 or not is_blank(row[width:])):
+                raise InputError(
+                    f"{file.name}, line {line}, has {len(row)} cell{'s' * (len(row) > 1)} where "
+                    f"the {'header' if header else 'table'} has {width}; a cell that holds "
+                    f"{delimiter!r} or a line break must be in double quotes"
+                )
+            row = [delimiter.join(row)] if width == 1 else [*row, *[""] * width][:width]
+        if row == repeated:
+            file.note("left out {n} repeated header{s} from {files}", 1, f"line {line}")
+            continue
+        rows.append(row)
+        size += sum(map(len, row)) + _CELL_BYTES * width
+        if size >= BLOCK_SIZE:
+            yield CsvTable(names, rows)
+            rows, size = [], 0
+    if rows:
+        yield CsvTable(names, rows)

@@ -3,12 +3,18 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from nextgram.errors import InputError, InputTypeError, MissingFileError, file_errors
-from nextgram.sources.formats import SUFFIXES, objection, suffix_of
+from nextgram.sources.formats import SUFFIXES, Format, objection, suffix_of
 from nextgram.sources.streams import STDIN, is_url, open_bytes
+
+_OFTEN_CONVERTED = {".docx", ".epub", ".conllu", ".srt", ".vtt"}
+_SLACK_LISTS = {
+    "canvases", "channels", "content_flags", "dms", "file_conversations", "groups",
+    "huddle_transcripts", "integration_logs", "lists", "mpims", "org_users", "users",
+}  # fmt: skip
 
 
 class Found(NamedTuple):
@@ -43,23 +49,54 @@ def find(named: object, encoding: str | None) -> list[Found]:
 def _in_folder(folder: str, encoding: str | None, above: frozenset[str]) -> Iterator[Found]:
     above |= {os.path.realpath(folder)}
     with file_errors("read", folder), os.scandir(folder) as listing:
-        entries = sorted(listing, key=lambda entry: _natural(entry.name))
+        entries = sorted(listing, key=lambda entry: natural(entry.name))
+    names = {entry.name + "/" * entry.is_dir() for entry in entries}
     for entry in entries:
-        suffix = suffix_of(entry.name)
-        if entry.name.startswith((".", "~$", "__MACOSX")):
+        if is_hidden(entry.name):
             yield Found(entry.path, "hidden")
         elif entry.is_dir() and os.path.realpath(entry.path) in above:
             yield Found(entry.path, "a link back to a folder above")
         elif entry.is_dir():
             yield from _in_folder(entry.path, encoding, above)
-        elif suffix in SUFFIXES or not suffix.strip(".0123456789"):
-            yield _examined(entry.path, encoding)
+        elif reason := reason_to_skip(entry.name, names):
+            yield Found(entry.path, reason)
         else:
-            yield Found(entry.path, "another kind of file")
+            yield _examined(entry.path, encoding)
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$", "__MACOSX"))
+
+
+def reason_to_skip(name: str, siblings: Set[str]) -> str | None:
+    """Why a file of a folder or an archive is not read. Among `siblings`, folders end in "/"."""
+    suffix = suffix_of(name)
+    stem = name[: name.lower().rfind(suffix)]
+    if suffix == ".js" and re.fullmatch(r"tweets?(-part\d+)?", stem):
+        return None
+    if suffix not in SUFFIXES and suffix.strip(".0123456789"):
+        return "another kind of file"
+    if suffix in _OFTEN_CONVERTED and f"{stem}.txt" in siblings:
+        return f"{stem}.txt is read in its place"
+    if SUFFIXES.get(suffix) in (Format.ZIP, Format.TAR) and f"{stem}/" in siblings:
+        return "it is unpacked beside it"
+    is_slack = suffix == ".json" and {"users.json", "channels.json"} <= siblings
+    is_twitter = name == "Your archive.html" or (name == "README.txt" and "manifest.js" in siblings)
+    if is_twitter or (is_slack and stem in _SLACK_LISTS):
+        return "part of an export, with no messages"
+    return None
+
+
+def what_else(name: str, head: bytes, encoding: str | None) -> str | None:
+    """What a file holds, if that is no text. A fault in one that is named as text is an error."""
+    if suffix_of(name) in SUFFIXES:
+        return None
+    what = objection(name, head, encoding)
+    return what.partition(";")[0] if what and "encoding" not in what else None
 
 
 def _matching(pattern: str, encoding: str | None) -> Iterator[Found]:
-    matches = [] if "\n" in pattern else sorted(glob.glob(pattern, recursive=True), key=_natural)
+    matches = [] if "\n" in pattern else sorted(glob.glob(pattern, recursive=True), key=natural)
     for path in matches:
         if not os.path.isdir(path):
             yield _examined(path, encoding)
@@ -68,17 +105,15 @@ def _matching(pattern: str, encoding: str | None) -> Iterator[Found]:
 
 
 def _examined(path: str, encoding: str | None) -> Found:
-    """A file that its name calls text is kept, so that a fault in it is an error."""
     if not os.path.isfile(path):
         return Found(path, "not a regular file")
     if suffix_of(path) in SUFFIXES:
         return Found(path)
     with open_bytes(path) as stream:
-        what = objection(path, stream.peek(), encoding)
-    return Found(path, what.partition(";")[0] if what and "encoding" not in what else None)
+        return Found(path, what_else(path, stream.peek(), encoding))
 
 
-def _natural(name: str) -> tuple[list[str], str]:
+def natural(name: str) -> tuple[list[str], str]:
     """Chapter 2 comes before chapter 10."""
     parts = re.split(r"[\\/]", re.sub(r"[0-9]+", lambda number: number[0].zfill(20), name))
     return parts, name

@@ -1,8 +1,9 @@
 """`Documents`: what every source yields, a few megabytes at a time."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import Any
 
 from nextgram.errors import InputTypeError
 
@@ -32,15 +33,18 @@ class Documents:
 
     They are on the first stretch of a long document, for all of it.
     """
+    verbatim: Sequence[str] | None = None
+    """The texts with their `&amp;` and `<br />`, if any had such."""
+
+    def as_written(self) -> "Documents":
+        return self if self.verbatim is None else replace(self, texts=self.verbatim, verbatim=None)
 
 
 def from_strings(
     text: str | Iterable[str], source: str = "text", size: int = BLOCK_SIZE
 ) -> Iterator[Documents]:
     """A string is one document; so is each item of an iterable."""
-    if isinstance(text, bytes) or not isinstance(text, Iterable):
-        raise InputTypeError(f"text must be a string or strings, not {type(text).__name__}")
-    items = iter([text] if isinstance(text, str) else text)
+    items = strings_of(text)
     texts: list[str] = []
     length = 0
     while rows := list(islice(items, _ROWS_AT_ONCE)):
@@ -59,12 +63,43 @@ def from_strings(
         yield Documents(source, texts, is_table=True)
 
 
+def is_frame(value: object) -> bool:
+    """A table of pandas, Polars, Arrow or Hugging Face's datasets."""
+    return any(hasattr(type(value), name) for name in ("columns", "column_names"))
+
+
+def strings_of(text: object) -> Iterator[Any]:
+    """Refuses what would pass for strings by yielding its keys, its names or its bytes."""
+    if isinstance(text, str):
+        return iter([text])
+    kind = type(text).__name__
+    if isinstance(text, bytes | bytearray | memoryview):
+        raise InputTypeError(f"text must be a string or strings, not {kind}; decode it first")
+    if isinstance(text, Mapping):
+        raise InputTypeError(
+            f"text must be a string or strings, not a {kind}; pass its values, or one of them"
+        )
+    if is_frame(text):
+        raise InputTypeError(f"text must be a string or strings, not a {kind}; pass one column")
+    if not isinstance(text, Iterable):
+        raise InputTypeError(f"text must be a string or strings, not {kind}")
+    return iter(text.to_pylist() if hasattr(text, "to_pylist") else text)
+
+
+def is_missing(value: object) -> bool:
+    """None, or what pandas has in its place."""
+    return value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT"))
+
+
 def _lengths(rows: list[str]) -> list[int]:
     try:
         return list(map(str.__len__, rows))
     except TypeError:
         odd = next(row for row in list[object](rows) if not isinstance(row, str))
-        hint = "; pass lists of tokens as sequences=" if isinstance(odd, list | tuple) else ""
+        hint = "; pass lists of tokens as sequences=" * isinstance(odd, list | tuple)
+        hint += "; take the text from each record" * isinstance(odd, Mapping)
+        hint += "; decode it first" * isinstance(odd, bytes)
+        hint += "; drop or fill the missing values" * is_missing(odd)
         raise InputTypeError(f"each text must be a string, not {odd!r:.40}{hint}") from None
 
 

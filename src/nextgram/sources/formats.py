@@ -2,7 +2,7 @@
 
 import os
 import re
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import Literal, TypeAlias
 from urllib.parse import urlsplit
 
@@ -15,21 +15,62 @@ ReadAs: TypeAlias = Literal[
 ]
 
 
-class Format(Enum):
+class Format(StrEnum):
     TEXT = auto()
-    DELIMITED = auto()
+    MARKDOWN = auto()
+    HTML = auto()
+    CSV = auto()
+    TSV = auto()
     JSON = auto()
     PARQUET = auto()
-    HTML = auto()
+    WHATSAPP = auto()
+    SUBTITLES = auto()
+    CONLLU = auto()
+    ZIP = auto()
+    TAR = auto()
 
 
 SUFFIXES = {
-    **dict.fromkeys((".txt", ".text", ".md", ".markdown", ".rst", ".utf-8"), Format.TEXT),
-    **dict.fromkeys((".csv", ".tsv", ".tab"), Format.DELIMITED),
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), Format.JSON),
-    **dict.fromkeys((".parquet", ".pq"), Format.PARQUET),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), Format.HTML),
+    suffix: format
+    for format, suffixes in {
+        Format.TEXT: ".txt .text .rst .utf-8",
+        Format.MARKDOWN: ".md .markdown",
+        Format.HTML: ".html .htm .xhtml",
+        Format.CSV: ".csv",
+        Format.TSV: ".tsv .tab",
+        Format.JSON: ".json .jsonl .ndjson",
+        Format.PARQUET: ".parquet .pq",
+        Format.SUBTITLES: ".srt .vtt .ass .ssa",
+        Format.CONLLU: ".conllu",
+        Format.ZIP: ".zip .epub .docx",
+        Format.TAR: ".tar .tgz .tbz2 .txz",
+    }.items()
+    for suffix in suffixes.split()
 }
+# Servers call all sorts of files text/plain or application/octet-stream, so those say nothing.
+_MEDIA_TYPES = {
+    "text/html": Format.HTML,
+    "application/xhtml+xml": Format.HTML,
+    "text/markdown": Format.MARKDOWN,
+    "text/csv": Format.CSV,
+    "text/tab-separated-values": Format.TSV,
+    "application/json": Format.JSON,
+    "application/jsonl": Format.JSON,
+    "application/x-ndjson": Format.JSON,
+    "text/vtt": Format.SUBTITLES,
+    "application/x-subrip": Format.SUBTITLES,
+}
+SCRIPT = r"\s*+(?:window\.YTD|Grailbird)\.[\w.]+\s*=\s*"
+"""How each JSON file of a Twitter archive begins."""
+WHATSAPP_STAMP = (
+    r"(?m)^[\u200e\u200f]?(?P<bracket>\[)?(?P<date>\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4})\.?[,،]? "
+    r"(?P<before>[^\W\d]{1,6}\.? ?)?(?P<hour>\d\d?)[:.](?P<minute>\d\d)"
+    r"(?(bracket)(?:[:.](?P<second>\d\d))?)\s?(?P<after>[AaPp]\.?\s?[Mm]\.?|[^\W\d]{1,6}\.?)?"
+    r"(?(bracket)\] | [-–] )"
+)
+"""How a message begins on iOS, in brackets, and on Android."""
+_LOG = r"(?m)^\S+ \S+ (?:- )?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR)\b"
+_CUES = r"WEBVTT\b|\s*\d+\s+[\d:,.]+ --> |\[Script Info\]"
 _PACKED = re.compile(r"\.(gz|bz2|xz|zstd?)$")
 _PAGE = re.compile(r"(?is)\s*+(?:<\?xml[^>]*+>\s*+|(?><!--.*?-->)\s*+)*+<(?:!doctype\s+)?html\b")
 _RECORDS = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:')
@@ -66,27 +107,58 @@ def suffix_of(path: str) -> str:
 
 def is_packed(path: str) -> bool:
     """Whether the name says that the file is smaller than its text."""
-    return bool(_PACKED.search(path.lower())) or SUFFIXES.get(suffix_of(path)) is Format.PARQUET
+    packed = (Format.PARQUET, Format.ZIP, Format.TAR)
+    return bool(_PACKED.search(path.lower())) or SUFFIXES.get(suffix_of(path)) in packed
 
 
-def format_of(path: str, head: bytes, encoding: str | None, column: str | None) -> Format:
-    """A known extension decides, unless the content plainly is something else."""
+def named_format(names: list[str], media_type: str = "") -> Format | None:
+    """What a server calls the file, or else what the first name with a known extension does."""
+    formats = [_MEDIA_TYPES.get(media_type), *(SUFFIXES.get(suffix_of(name)) for name in names)]
+    return next(filter(None, formats), None)
+
+
+def binary_format(path: str, head: bytes) -> Format | None:
     if head.startswith(b"PAR1\x15"):
         return Format.PARQUET
-    named, text = SUFFIXES.get(suffix_of(path)), _readable(head, encoding)
-    if _PAGE.match(text) and (named is None or named is Format.TEXT):
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return None if suffix_of(path) in _OFFICE.keys() - SUFFIXES else Format.ZIP
+    return Format.TAR if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257] else None
+
+
+def text_format(
+    named: Format | None,
+    head: bytes,
+    encoding: str | None = None,
+    column: str | None = None,
+    is_pipe: bool = False,
+) -> Format:
+    """The name decides, unless it says only "text" and the content plainly is something else."""
+    if named not in (None, Format.TEXT):
+        return named
+    text = _readable(head, encoding)
+    if _PAGE.match(text):
         return Format.HTML
-    if named is None and _RECORDS.match(text):
+    if named is None and (_RECORDS.match(text) or re.match(SCRIPT, text)):
         return Format.JSON
-    if named in (None, Format.TEXT):
-        first_row = re.split(r"[,;\t|]", re.split(r"[\r\n]", text, maxsplit=1)[0].casefold())
-        cells = {cell.strip('"') for cell in first_row}
-        has_column = column is not None and str(column).casefold() in map(str.strip, cells)
-        # A pipe has no name to go by, so a header with "text", or a column asked for, is enough.
-        is_piped = named is None and not os.path.isfile(path)
-        if has_column or (is_piped and (column is not None or cells > {"text"})):
-            return Format.DELIMITED
-    return named or Format.TEXT
+    if named is None and re.match(_CUES, text):
+        return Format.SUBTITLES
+    if _is_chat(text):
+        return Format.WHATSAPP
+    first_row = re.split(r"[,;\t|]", re.split(r"[\r\n]", text, maxsplit=1)[0].casefold())
+    cells = {cell.strip('"') for cell in first_row}
+    has_column = column is not None and str(column).casefold() in map(str.strip, cells)
+    # A pipe has no name to go by, so a header with "text", or a column asked for, is enough.
+    if has_column or (named is None and is_pipe and (column is not None or cells > {"text"})):
+        return Format.CSV
+    return Format.TEXT
+
+
+def _is_chat(text: str) -> bool:
+    """One of the first lines has WhatsApp's stamp, most such lines an author, and it is no log."""
+    lines = text.lstrip().splitlines()[:200] if re.search(r"\d[:.]\d\d", text[:400]) else []
+    stamps = [re.match(WHATSAPP_STAMP, line) for line in lines]
+    authors = [": " in stamp.string[stamp.end() :][:80] for stamp in stamps if stamp]
+    return any(stamps[:2]) and 4 * sum(authors) >= len(authors) and not re.search(_LOG, text)
 
 
 def is_arpa(head: bytes) -> bool:

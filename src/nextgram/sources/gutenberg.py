@@ -12,16 +12,23 @@ _LONGEST = 1 << 16  # Of a header or a footer.
 _WIDEST_GAP = 3000  # Between two mentions of the project within one.
 
 _BREAK = r"(?>\r\n|\r|\n)"
-_LINE = rf"[^\r\n]{{1,300}}+(?:{_BREAK}|\Z)"
 _MARKER = re.compile(
-    rf"""(?x) [ \t\ufeff]{{0,20}} (?:
-      (?P<start> \*\*\*[ ]?START[ ]OF[ ]TH(?:E|IS)[ ]PROJECT[ ]GUTENBERG[^*]{{0,300}}\*\*\*
-               | \*END[* ]THE[ ]SMALL[ ]PRINT![^\r\n]{{0,100}} )
-      (?: \s{{1,200}} (?:Produced|E-?text[ ]prepared|Transcribed|This[ ]e-?text[ ]was)[ ]
-          (?:(?![ \t]*+[\r\n]){_LINE}){{1,6}}(?=[ \t]*+[\r\n]) )?       # The volunteers' credit.
+    r"""(?x) [ \t\ufeff]{0,20} (?:
+      (?P<start> \*\*\*[ ]?START[ ]OF[ ]TH(?:E|IS)[ ]PROJECT[ ]GUTENBERG[^*]{0,300}\*\*\*
+               | \*END[* ]THE[ ]SMALL[ ]PRINT![^\r\n]{0,100} )
     | \*\*\*[ ]?END[ ]OF[ ]TH(?:E|IS)[ ]PROJECT[ ]GUTENBERG
     | End[ ]of[ ](?:[Tt]h(?:e|is)[ ])?Project[ ]Gutenberg(?:['’]s|[ ][Ee]-?(?:[Bb]ook|[Tt]ext))
     )"""
+)
+_PARAGRAPH = re.compile(
+    rf"\s{{1,200}}+(?P<text>(?:(?![ \t]*+[\r\n])[^\r\n]{{1,800}}+{_BREAK}){{1,12}})"
+    r"(?=[ \t]*+[\r\n])"
+)
+_VOLUNTEERS = re.compile(
+    r"""(?ix) \A\W*(?:(?:produced|transcribed|scanned|digitized)\s(?:by|from|at)|credits:
+                    |transcriber['’]?s?['’]?\snote)
+    | project\s+gutenberg | gutenberg\.(?:org|net) | \be-?(?:text|book)\b | pgdp\.net
+    | distributed\s+proofread | internet\s+archive"""
 )
 _MENTION = re.compile(r"(?i)project\s+gutenberg")
 _REST_OF_PARAGRAPH = re.compile(
@@ -59,6 +66,7 @@ def _licences(text: str) -> Iterator[tuple[int, int]]:
         if marker["start"]:
             adjoins = is_after_footer and start - done < _WIDEST_GAP
             start = done if adjoins else _header_start(text, done, start)
+            stop = _notes_stop(text, stop, following.start() if following else len(text))
         else:
             stop = _footer_stop(text, stop, following.start() if following else len(text))
         yield start, stop
@@ -84,6 +92,17 @@ def _header_start(text: str, lowest: int, start: int) -> int:
             break
         start = mention.start()
     return max(lowest, *(text.rfind(end, lowest, start) + 1 for end in "\r\n"))
+
+
+def _notes_stop(text: str, stop: int, highest: int) -> int:
+    """After the paragraphs in which the volunteers speak of their own work."""
+    highest, is_announced = min(highest, stop + _WIDEST_GAP), False
+    while paragraph := _PARAGRAPH.match(text, stop, highest):
+        if not (is_announced or _VOLUNTEERS.search(paragraph["text"])):
+            break
+        stop = paragraph.end()
+        is_announced = bool(re.search(r"(?i)\snotes?:\s*\Z", paragraph["text"]))
+    return stop
 
 
 def _footer_stop(text: str, stop: int, highest: int) -> int:

@@ -5,10 +5,12 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import partial
 from typing import Any, BinaryIO
 
+from nextgram.compression import codec_of
 from nextgram.errors import (
     FileError,
     InputError,
@@ -20,6 +22,13 @@ from nextgram.errors import (
 from nextgram.files import PathLike
 from nextgram.sources.documents import BLOCK_SIZE
 
+# On the web, these labels stand for the larger sets that Windows made of them.
+_WIDER = {
+    "ascii": "cp1252", "iso8859-1": "cp1252", "iso8859-9": "cp1254", "gb2312": "gb18030",
+    "gbk": "gb18030", "shift_jis": "cp932", "windows-31j": "cp932", "euc_kr": "cp949",
+    "big5": "cp950", "tis-620": "cp874", "windows-874": "cp874",
+}  # fmt: skip
+
 
 def check_encoding(encoding: str | None) -> None:
     try:
@@ -28,6 +37,24 @@ def check_encoding(encoding: str | None) -> None:
         raise InputError(
             f"there is no encoding {encoding!r}; common ones are cp1252, latin-1 and utf-16"
         ) from None
+
+
+def declared_encoding(label: str, data: bytes) -> str | None:
+    """What a page or a server means by its charset, given the first bytes or all. None is UTF-8.
+
+    Text that was saved again as UTF-8 often keeps its old label, and no other text looks like it.
+    """
+    if not label:
+        return None
+    with suppress(UnicodeError):
+        if not data.isascii() and codecs.utf_8_decode(data)[0]:
+            return None
+    label = label.lower().removeprefix("x-")
+    with suppress(LookupError, ValueError):
+        " ".encode(label := _WIDER.get(label, label))
+        name = codecs.lookup(label).name
+        return None if name == "utf-8" else _WIDER.get(name, name)
+    return None
 
 
 def decode(stream: BinaryIO, name: str, encoding: str | None) -> Iterator[str]:
@@ -83,25 +110,87 @@ def name_of(path: str) -> str:
     return "standard input" if path == STDIN else path
 
 
+class Stream(io.BufferedReader):
+    """Bytes in which nothing seeks, so pipes work. At the start, `peek()` gives `HEAD_BYTES`."""
+
+    def __init__(self, raw: "_Checked", source: str, packed: "_Checked") -> None:
+        super().__init__(raw, HEAD_BYTES)
+        self.source, self.packed = source, packed
+        self.path: str | None = None
+        """The file on disk that has exactly these bytes, if there is one."""
+        self.is_pipe = False
+        self.names = [source]
+        """What it is called, the most telling name first."""
+        self.media_type = self.charset = ""
+        """As a server declared them."""
+
+
 @contextmanager
-def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
+def open_bytes(path: PathLike) -> Iterator[Stream]:
     """Open a file, an http(s) URL or "-", unpacking gzip, bzip2, xz and zstd.
 
-    Nothing seeks, so pipes work. At the start, `peek()` gives the first `HEAD_BYTES`.
     A failure to open or to read is a `FileError` that names the source.
     """
     path = os.fspath(path)
-    with ExitStack() as stack:
-        stream = _Checked.buffered(stack.enter_context(_open(path)), f"cannot read {name_of(path)}")
-        for suffix, signature in _COMPRESSIONS.items():
-            if signature.match(stream.peek()):
-                from smart_open.compression import compression_wrapper
-
-                unpacked = stack.enter_context(compression_wrapper(stream, "rb", suffix))
-                broken = f"{name_of(path)} is a broken or incomplete {suffix} archive"
-                stream = _Checked.buffered(unpacked, broken)
-                break
+    with _open(path) as file, unpacked(file, name_of(path)) as stream:
+        stream.is_pipe = not os.path.isfile(path) or path == STDIN
+        if is_url(path):
+            _describe(stream, file.response)
+        elif stream.raw is stream.packed and not stream.is_pipe:
+            stream.path = path
         yield stream
+
+
+@contextmanager
+def unpacked(file: Any, source: str) -> Iterator[Stream]:
+    packed = _Checked(file, f"cannot read {source}")
+    stream = Stream(packed, source, packed)
+    for suffix, signature in _COMPRESSIONS.items():
+        if signature.match(stream.peek()):
+            broken = f"{source} is a broken or incomplete {suffix} archive"
+            stream = Stream(_Checked(_decompressed(stream, suffix), broken), source, packed)
+            break
+    yield stream
+
+
+def _decompressed(stream: Stream, suffix: str) -> Any:
+    module = codec_of(suffix)
+    if suffix == ".gz":
+        return module.open(stream)
+    if suffix == ".zst":  # The widest window that `zstd --long` writes.
+        options = {module.DecompressionParameter.window_log_max: 31}
+        return _Concatenation(stream, partial(module.ZstdDecompressor, options=options))
+    return _Concatenation(
+        stream, module.BZ2Decompressor if suffix == ".bz2" else module.LZMADecompressor
+    )
+
+
+class _Concatenation(io.RawIOBase):
+    """Compressed streams end to end, perhaps with zeros between them.
+
+    `bz2.open` and `lzma.open` take padding or a damaged stream for the end of the file.
+    """
+
+    def __init__(self, stream: Stream, decompressor: Callable[[], Any]) -> None:
+        self._stream, self._new, self._current = stream, decompressor, decompressor()
+
+    def readinto(self, buffer: Any) -> int:
+        view, filled = memoryview(buffer), 0
+        while filled < len(view):
+            data = b""
+            if self._current.eof:
+                data = self._current.unused_data.lstrip(b"\0")
+                while not data and (more := self._stream.read(HEAD_BYTES)):
+                    data = more.lstrip(b"\0")
+                if not data:
+                    break
+                self._current = self._new()
+            elif self._current.needs_input and not (data := self._stream.read(HEAD_BYTES)):
+                raise EOFError("it ends too early")
+            piece = self._current.decompress(data, len(view) - filled)
+            view[filled : filled + len(piece)] = piece
+            filled += len(piece)
+        return filled
 
 
 def _open(path: str) -> AbstractContextManager[Any]:
@@ -133,6 +222,16 @@ def _fetch(url: str) -> AbstractContextManager[Any]:
     return stream
 
 
+def _describe(stream: Stream, response: Any) -> None:
+    from email.message import Message
+
+    headers = Message()
+    for name in ("Content-Type", "Content-Disposition"):
+        headers[name] = response.headers.get(name, "")
+    stream.names = [headers.get_filename(""), response.url, stream.source]
+    stream.media_type, stream.charset = headers.get_content_type(), headers.get_content_charset("")
+
+
 def _root_cause(error: BaseException) -> str:
     while (earlier := error.__cause__ or error.__context__) is not None:
         error = earlier
@@ -144,10 +243,7 @@ class _Checked(io.RawIOBase):
 
     def __init__(self, stream: Any, failure: str) -> None:
         self._stream, self._failure, self._ended = stream, failure, False
-
-    @classmethod
-    def buffered(cls, stream: Any, failure: str) -> io.BufferedReader:
-        return io.BufferedReader(cls(stream, failure), HEAD_BYTES)
+        self.size = 0
 
     def readable(self) -> bool:
         return True
@@ -161,6 +257,7 @@ class _Checked(io.RawIOBase):
             raise
         except Exception as error:
             raise FileError(f"{self._failure}: {_root_cause(error)}") from error
+        self.size += size
         # A terminal reports its end only once.
         self._ended = size < len(buffer) and self._stream.isatty()
         return size

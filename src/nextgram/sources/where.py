@@ -1,21 +1,20 @@
 """`where=`: only the rows whose columns have given values."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, TypeAlias
 
 from nextgram.errors import InputError, InputTypeError, option
-from nextgram.sources.columns import listed, named
+from nextgram.sources.columns import listed
+from nextgram.sources.ledger import Ledger
+
+if TYPE_CHECKING:
+    from nextgram.sources.tables import Table
 
 Where: TypeAlias = Mapping[str, str | float | Iterable[str | float]]
 """For each column, the value that a row must have, or several of which it must have one."""
 
-_MOST_COUNTED = 1000
-
 
 class Selection:
-    """Picks rows, and remembers enough to say why none was picked."""
-
     def __init__(self, where: Where) -> None:
         if not isinstance(where, Mapping):
             raise InputTypeError(
@@ -23,39 +22,33 @@ class Selection:
                 f"not {where!r:.40}"
             )
         self._wanted = {str(name): _values(values) for name, values in where.items()}
-        self._seen: dict[str, Counter[str]] = {}
-        self._columns: dict[str, None] = {}
-        self.rows = self.picked = 0
 
-    def pick(self, columns: Mapping[str, Sequence[str | None]], size: int) -> list[int]:
-        rows = list(range(size))
+    def pick(self, table: "Table", ledger: Ledger) -> list[int]:
+        rows = list(range(len(table)))
         for name, wanted in self._wanted.items():
-            own = named(columns, name)
-            values = columns[own[0]] if own else [None] * size
+            own = table.find(name)
+            values = [None] * len(table) if own is None else table.column(own)
             rows = [row for row in rows if (values[row] or "").strip() in wanted]
-            if own and not self.picked and len(self._seen.get(name, ())) < _MOST_COUNTED:
-                self._seen.setdefault(name, Counter()).update(filter(None, values))
-        self._columns.update(dict.fromkeys(columns))
-        self.rows, self.picked = self.rows + size, self.picked + len(rows)
+            if own is not None and not ledger.rows:
+                ledger.saw(name, values)
+        for name in () if ledger.rows else table.take(range(min(len(table), 20))).names():
+            ledger.saw(name)
         return rows
 
-    def check(self) -> None:
-        """Once all is read: picking nothing is a mistake."""
-        if self.picked:
-            return
+    def refusal(self, ledger: Ledger) -> InputError:
+        """Why no row was picked."""
         for name, wanted in self._wanted.items():
-            if name not in self._seen:
-                known = (
-                    f"there are {listed(self._columns)}" if self._columns else "the text has none"
-                )
-                raise InputError(f"{option('where')} needs a column {name!r}, but {known}")
-            if wanted.isdisjoint(self._seen[name]):
-                usual = listed(value for value, _ in self._seen[name].most_common())
-                raise InputError(
+            if name not in ledger.values:
+                known = f"the columns are: {listed(ledger.values)}"
+                known = known if ledger.values else "the text is not a table or a chat"
+                return InputError(f"{option('where')} needs a column {name!r}, but {known}")
+            if wanted.isdisjoint(ledger.values[name]):
+                usual = listed(value for value, _ in ledger.values[name].most_common())
+                return InputError(
                     f"{option('where')} finds no row whose {name} is "
                     f"{' or '.join(map(repr, sorted(wanted)))}; its values are: {usual}"
                 )
-        raise InputError(f"no row meets all the conditions of {option('where')}")
+        return InputError(f"no row meets all the conditions of {option('where')}")
 
 
 def _values(given: object) -> set[str]:

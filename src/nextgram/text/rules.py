@@ -62,7 +62,11 @@ class TextRules:
 
     def batches(self, documents: Iterable[Documents], size: int = BLOCK_SIZE) -> Iterator[Batch]:
         """The way in for bulk text; `tokenizer.encode` then takes each batch, on any thread."""
-        return make_batches(documents, LAYOUTS[self.split], self.splitter, size)
+        return make_batches(map(self.texts_of, documents), LAYOUTS[self.split], self.splitter, size)
+
+    def texts_of(self, block: Documents) -> Documents:
+        """Whitespace tokens are taken as they are written, with any `&amp;` in them."""
+        return block.as_written() if self.tokenizer.name == "whitespace" else block
 
     def sentences(self, text: str) -> list[str]:
         """`text` cut into sentences that join up to it again. Some may be only white space."""

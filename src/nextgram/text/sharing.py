@@ -7,12 +7,13 @@ from functools import partial
 from itertools import accumulate, groupby
 from typing import NamedTuple, TypeVar
 
-from nextgram.errors import warn
 from nextgram.runtime.chunked import Part
 from nextgram.runtime.cluster import keep, recall
 from nextgram.runtime.spill import Spill
 from nextgram.runtime.workspace import Workspace
 from nextgram.sources import Sources
+from nextgram.sources.documents import Documents
+from nextgram.sources.ledger import Ledger
 from nextgram.sources.streams import is_url
 from nextgram.text.batches import Batch
 
@@ -37,7 +38,7 @@ def workers_can_read(sources: Sources, work: Workspace) -> bool:
 
 def on_workers(
     function: Callable[[Iterable[Batch]], Iterable[Result]],
-    batching: Callable[[Sources], Iterable[Batch]],
+    batching: Callable[[Iterable[Documents]], Iterable[Batch]],
     sources: Sources,
     work: Workspace,
 ) -> Iterator[Result]:
@@ -45,16 +46,12 @@ def on_workers(
     shares = list(_shares(sources, work.workers))
     done = work.map("Reading", partial(_read_share, function, batching, work.store), shares)
     numbered = []
-    left_out: dict[str, None] = {}
-    for share, (results, skipped) in zip(shares, done, strict=True):
+    ledger = Ledger()  # A worker's warnings would stay in its own process.
+    for share, (results, notes) in zip(shares, done, strict=True):
         numbered += [((share.group, run), part) for run, part in results]
-        left_out.update(dict.fromkeys(skipped))
-    if left_out:  # A worker's warnings stay in its own process.
-        sources.skipped += left_out
-        warn(
-            f"left out of the text: {next(iter(left_out))}"
-            + f" and {len(left_out) - 1:,} more" * (len(left_out) > 1)
-        )
+        if share.number == 0:
+            ledger.update(notes)
+    sources.report(ledger)
     for _, part in sorted(numbered, key=lambda pair: pair[0]):
         yield recall(part)
 
@@ -74,15 +71,16 @@ def _shares(sources: Sources, workers: int) -> Iterator[_Share]:
 
 def _read_share(
     function: Callable[[Iterable[Batch]], Iterable[object]],
-    batching: Callable[[Sources], Iterable[Batch]],
+    batching: Callable[[Iterable[Documents]], Iterable[Batch]],
     store: Spill,
     share: _Share,
-) -> tuple[list[tuple[int, Part]], list[str]]:
-    results = []
-    for run, members in groupby(_numbered(batching(share.sources)), lambda pair: pair[0]):
+) -> tuple[list[tuple[int, Part]], Ledger]:
+    results, ledger = [], Ledger()
+    batches = batching(share.sources.read(ledger))
+    for run, members in groupby(_numbered(batches), lambda pair: pair[0]):
         if run % share.of == share.number:
             results += [(run, keep(store, one)) for one in function(batch for _, batch in members)]
-    return results, share.sources.skipped
+    return results, ledger
 
 
 def _numbered(batches: Iterable[Batch]) -> Iterator[tuple[int, Batch]]:

@@ -92,9 +92,8 @@ def score(
             output=target if target and descriptor_of(target) != 1 else screen,
             max_perplexity=max_perplexity,
             field=field or "perplexity",
-            column=options.column,
-            encoding=options.encoding,
             threads=options.threads,
+            **options.reading(),
         )
         if json and target:
             with beside(target):

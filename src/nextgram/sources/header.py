@@ -1,0 +1,140 @@
+"""Where a CSV table begins below any titles, and whether its first row names the columns.
+
+A row is a header only on evidence. With none it is read as text, so that nothing is lost.
+"""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from nextgram.sources.columns import TEXT_NAMES
+
+Row = list[str]
+
+_COLUMN_WORDS = TEXT_NAMES | set(
+    """abstract act answer article artist author by caption category chapter character city class
+    completion count country created customer date datetime day description dialog dialogue email
+    feedback first from genre headline id index input instruction key label lang language last line
+    link location month name no note notes num number output paragraph phrase poem post price
+    product prompt query question quote rating reply response said scene score sender sentiment song
+    source speaker speech stars subject summary tag tags target time timestamp title to topic type
+    url user username utterance value verse word year
+    auteur autor bewertung comentario commentaire data datum fecha frase inhalt kommentar nom nombre
+    nome satz testo texte texto titel titre título автор дата текст 作者 内容 日期 文本""".split()  # noqa: SIM905
+)
+_NUMBER = re.compile(r"[-+]?\d[\d.,:/ TZ+-]*")
+_SENTENCE = re.compile(r"(?s).* .*[.!?]|(\S+ ){6}.*")
+_MOST_WIDE_TITLES = 3
+
+
+class Top(NamedTuple):
+    titles: int
+    has_header: bool
+    is_doubtful: bool = False
+
+
+def is_blank(row: Row) -> bool:
+    return not (row and row[0].strip()) and not "".join(row).strip()
+
+
+def find_top(
+    sample: list[tuple[int, Row]], width: int, column: str | None, header: bool | None
+) -> Top:
+    """`sample` has the first rows that are not blank, each with its line."""
+    rows = [[cell.strip() for cell in row] for _, row in sample]
+    lone = next((at for at, row in enumerate(rows) if len(row) >= min(width, 2)), 0)
+    if header is False:
+        return Top(lone, False)
+    used = [at for at in range(width) if any("".join(row[at : at + 1]) for row in rows)]
+    first = next((at for at, row in enumerate(rows) if _is_full(row, used)), 0)
+    for at in range(lone, min(first + _MOST_WIDE_TITLES + 1, len(rows))):
+        row, below = rows[at], rows[at + 1 :]
+        if at < first:  # It has fewer names than there are cells below it.
+            is_header = any(row[1:]) and _has_text_name(row, column)
+        elif at == first:
+            is_header = _is_known(row, column) == len(row) or _has_text_name(row, column)
+            is_header = is_header or _differs(row, below)
+        elif width == 1:
+            stands_apart = sample[at][0] > sample[at - 1][0] + 1
+            is_named = row[0].casefold() in ("text", str(column).casefold())
+            is_header = is_named or (stands_apart and names_columns(row, column))
+        else:
+            is_header = _is_known(row, column) == len(row) or (
+                names_columns(row, column) and _differs(row, below)
+            )
+        if is_header and not _NUMBER.fullmatch(row[0]) and not _recurs(row, below):
+            return Top(at, True)
+    row, below = rows[first], rows[first + 1 :]
+    if header:
+        return Top(first, True)
+    could_name = not any(map(_is_data, row)) and not _recurs(row, below)
+    if could_name and (names_columns(row, column) or _is_no_label(row, below)):
+        return Top(first, True, is_doubtful=True)
+    return Top(lone, False, is_doubtful=width > 1 or (could_name and len(row[0].split()) < 4))
+
+
+def names_columns(row: Row, column: str | None) -> bool:
+    """Whether any cell is a usual name for a column."""
+    return _is_known(list(filter(str.strip, row)), column) > 0
+
+
+def _is_known(row: Row, column: str | None) -> int:
+    """How many cells are the column asked for, empty, or made of the words that columns have."""
+    known = 0
+    for cell in map(str.strip, row):
+        words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).casefold())
+        is_identifier = re.fullmatch(r"\w*(?:_|[a-z][A-Z])\w*", cell)
+        is_usual = (any if is_identifier else all)(word in _COLUMN_WORDS for word in words)
+        is_usual = is_usual and bool(words) and not re.search(r"[.!?,]$", cell)
+        is_asked = cell.casefold() == str(column).casefold() and not cell.isdigit()
+        known += not cell or is_usual or (column is not None and is_asked)
+    return known
+
+
+def _has_text_name(row: Row, column: str | None) -> bool:
+    names = {*TEXT_NAMES, (column or "text").strip().casefold()}
+    return any(cell.casefold() in names and not cell.isdigit() for cell in row)
+
+
+def _is_data(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell) or _SENTENCE.fullmatch(cell))
+
+
+def _columns(row: Row, below: list[Row]) -> list[tuple[str, list[str]]]:
+    """Each cell that is not empty, with those under it. A header that is repeated is not there."""
+    below = [other for other in below if other != row]
+    return [
+        (cell, [other[at] for other in below if at < len(other) and other[at]])
+        for at, cell in enumerate(row)
+        if cell
+    ]
+
+
+def _differs(row: Row, below: list[Row]) -> bool:
+    """It has names, and no number, where the rows below have numbers or dates."""
+    above_numbers = [
+        cell for cell, under in _columns(row, below) if under and all(map(_NUMBER.fullmatch, under))
+    ]
+    has_no_value = any(
+        re.fullmatch(r"(?i)n/?a|nan|null|none|\W+(?<!#)", one) for one in above_numbers
+    )
+    return bool(above_numbers) and not has_no_value and not any(map(_NUMBER.match, above_numbers))
+
+
+def _recurs(row: Row, below: list[Row]) -> bool:
+    """If so, "comment" or "ham" is a value in its column, and not the name."""
+    columns = _columns(row, below)
+    recurring = [cell for cell, under in columns if cell in under]
+    return bool(recurring) and _is_known(row, None) < len(row)
+
+
+def _is_no_label(row: Row, below: list[Row]) -> bool:
+    """A column has a few values, each many times, and this row's is not among them."""
+    counts = (Counter(under).values() for _, under in _columns(row, below))
+    return any(min(times, default=0) >= 3 for times in counts)
+
+
+def _is_full(row: Row, used: list[int]) -> bool:
+    """A title has fewer cells. A header may lack a name or two, as pandas' does the first."""
+    named = [at < len(row) and bool(row[at]) for at in used]
+    return all(named[1:]) or (len(row) > used[-1] and sum(named) > max(len(used) / 2, 1))
