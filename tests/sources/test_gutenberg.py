@@ -54,6 +54,19 @@ def test_a_footer_alone_is_found_wherever_the_blocks_end():
         assert cleaned(long + FOOTER, size).split() == long.split()
 
 
+@pytest.mark.parametrize(
+    "note",
+    [
+        "This Project Gutenberg Etext was prepared by A. Volunteer.",
+        "Note: Project Gutenberg also has an HTML version of this\n      file, with pictures.",
+        "Images of the original pages are available through\nInternet Archive.",
+        "Transcriber's note:\n\n   Spelling is as it was printed.",
+    ],
+)
+def test_the_volunteers_notes_go_too(note):
+    assert cleaned(f"{HEADER}{note}\n\n\n{BOOK}").split() == BOOK.split()
+
+
 def test_text_about_the_project_is_left_alone():
     text = "Project Gutenberg is a library.\nIts books say *** START OF THE PROJECT GUTENBERG X ***"
     assert cleaned(text) == text

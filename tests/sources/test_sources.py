@@ -104,12 +104,25 @@ def site():
         "/rows.CSV.xz?raw=1": lzma.compress(b"id,text\n1,one\n2,two\n"),
         "/wiki/Owl.js": PAGE.encode(),
         "/cut.txt": TEXT.encode(),
+        "/polish.txt": TEXT.encode("iso-8859-2"),
+        "/shown.csv": PAGE.encode(),
+        **dict.fromkeys(("/export.txt", "/saved", "/rows.csv"), b"id,body\n1,one\n2,two\n"),
+    }
+    headers = {
+        "/polish.txt": {"Content-Type": "text/plain; charset=ISO-8859-2"},
+        "/shown.csv": {"Content-Type": "text/html"},
+        "/export.txt": {"Content-Type": "text/csv"},
+        "/saved": {"Content-Disposition": 'attachment; filename="rows.csv"'},
+        "/rows.csv": {"Content-Type": "text/plain"},
+        "/latest": {"Location": "/rows.csv"},
     }
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             body = bodies.get(self.path, b"")
-            self.send_response(200 if body else 404)
+            self.send_response(200 if body else 302 if self.path in headers else 404)
+            for name, value in headers.get(self.path, {}).items():
+                self.send_header(name, value)
             self.send_header("Content-Length", str(len(body) + 9 * ("cut" in self.path)))
             self.end_headers()
             self.wfile.write(body)
@@ -132,6 +145,13 @@ def test_urls(site):
         read(f"{site}/gone.txt")
     with pytest.raises(FileError, match=r"cannot read .*cut\.txt"):
         read(f"{site}/cut.txt")
+
+
+def test_a_url_is_read_as_its_server_declares(site, load):
+    assert read(f"{site}/polish.txt") == TEXT
+    assert load(f"{site}/shown.csv").paragraphs[1] == "Diet"
+    for path in ("export.txt", "saved", "latest"):
+        assert read(f"{site}/{path}") == "onetwo"
 
 
 def test_a_server_that_is_not_listening():

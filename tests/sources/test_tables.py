@@ -10,7 +10,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import nextgram
-from nextgram.errors import InputError
+from nextgram.errors import InputError, NextgramWarning
 from nextgram.sources import Sources, streams, tables
 from nextgram.sources import csv as delimited
 from nextgram.sources.columns import choose_column
@@ -183,3 +183,157 @@ def test_rows_stay_with_their_metadata_across_blocks(tmp_path, monkeypatch):
             found[int(id)] = found.get(int(id), "") + text
     assert found == dict(enumerate(texts))
     assert nextgram.train(tmp_path / "a.csv").info.documents == len(texts)
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("good,Nice and quiet.\nbad,Cold soup.\ngood,Lovely\nbad,No lift.\n", 4),
+        ("good,Lovely\nbad,The soup came cold.\nfair,It was all right.\n", 3),
+        ("ham\tOk\nspam\tWin now\nham\tFine\n", 3),
+        ("ham\tSee you then\nham\ttext\nspam\tWin a car today\n", 3),
+        ("1,Rain all day\n2,comment\n3,Fog at dawn\n", 3),
+        ("Lovely\nThe bread was stale\nmessage\nNever again\n", 4),
+        ("Nice, clean\nBad, dirty\n", 2),
+    ],
+)
+def test_a_table_with_no_header_keeps_every_row(load, content, texts):
+    done = load("a.csv", content)
+    lines = content.splitlines()
+    assert len(done.texts) == texts
+    assert all(map(str.endswith, lines, done.texts))
+    assert "no header" in done.notes
+
+
+def test_the_header_option_settles_what_is_ambiguous(load):
+    content = "Utterances\nRain\nFog\n"
+    assert load("a.csv", content, header=True).texts == ["Rain", "Fog"]
+    done = load("a.csv", "text\nRain\n", header=False)
+    assert (done.texts, done.notes) == (["text", "Rain"], "")
+    done = load("a.csv", "speaker,wisecrack\nAnn,It may rain today.\n")
+    assert done.texts == ["It may rain today."]
+    assert "header=False" in done.notes
+
+
+def test_titles_and_repeated_headers_are_named(load):
+    done = load("a.csv", "Sayings\nof 2024\nid,text\n1,Rain\nid,text\n2,Fog\n")
+    assert done.texts == ["Rain", "Fog"]
+    assert "2 title rows from a.csv ('Sayings', 'of 2024')" in done.notes
+    assert "1 repeated header from a.csv (line 5)" in done.notes
+
+
+@pytest.mark.parametrize("delimiter", "\t,")
+@pytest.mark.parametrize("before", [0, 1500])
+def test_stray_quotes_join_no_rows(load, delimiter, before):
+    texts = ["plain"] * before + ["first", '"Unclosed here', "plain", 'ends so"', "last"]
+    rows = [f"{number}{delimiter}{text}\n" for number, text in enumerate(texts)]
+    done = load("a.csv", f"id{delimiter}text\n" + "".join(rows))
+    assert done.texts == texts
+    assert f"stray quotes as text in a.csv (line {before + 3})" in done.notes
+
+
+def test_quoted_cells_of_tsv_are_read_wherever_they_begin(load):
+    texts = ["plain"] * 1500 + TEXTS
+    assert load("a.tsv", as_csv([["id", "text"], *enumerate(texts)], "\t")).texts == texts
+
+
+def lines_of(records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def test_a_text_field_that_changes_its_name(load):
+    first = [{"id": 1, "title": "A title of words", "text": "It may rain."}] * 1200
+    done = load("a.jsonl", lines_of([*first, {"body": "Fog."}, {"title": "Only a long title"}]))
+    assert done.texts[-2:] == ["Fog.", ""]
+    assert "1 record from another field in a.jsonl (body)" in done.notes
+    assert "1 row with no text" in done.notes
+    changed = lines_of([*first, {"spoken": "Fog at dawn again."}])
+    with pytest.raises(InputError, match=r"line 1201, has no field 'text'.*'spoken'"):
+        load("a.jsonl", changed)
+    assert load("a.jsonl", changed, column="spoken").texts[-1] == "Fog at dawn again."
+
+
+def test_a_new_key_in_each_record_makes_few_columns(load):
+    records = [{"text": "Rain", f"key{n}": n, "day": n} for n in range(3000)]
+    (block,) = load("a.jsonl", lines_of(records)).blocks
+    with pytest.warns(NextgramWarning, match="left out 2,902 or more rare ones: key98, key99"):
+        assert len(block.metadata) == 99
+    assert block.metadata["day"][-1] == "2999"
+
+
+def test_several_lists_of_the_same_records_are_all_read(load):
+    content = {
+        "about": "These are some sayings that we heard on the way.",
+        "a": RECORDS,
+        "b": RECORDS,
+    }
+    done = load("a.json", json.dumps(content))
+    assert done.texts == TEXTS * 2
+    assert "1 field beside the list of records from a.json (about)" in done.notes
+
+
+@pytest.mark.parametrize(
+    "nest", [lambda text: {"body": text}, lambda text: [{"role": "user", "content": text}] * 2]
+)
+def test_nested_parquet_is_read_as_the_same_json(load, nest):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    records = [{"id": f"doc-{n}", "post": nest(text)} for n, text in enumerate(TEXTS)]
+    table = arrow.Table.from_pylist(records)
+    odd = {
+        "nanoseconds": arrow.array([1, 2, 3], arrow.timestamp("ns")),
+        "far": arrow.array([2**60] * 3, arrow.timestamp("us")),
+        "zone": arrow.array([1, 2, 3], arrow.timestamp("ms", "Nowhere/Land")),
+        "clock": arrow.array(
+            [[{"at": 1}]] * 3, arrow.list_(arrow.struct({"at": arrow.time64("ns")}))
+        ),
+        "span": arrow.array([1, 2, 3], arrow.duration("ns")),
+        "blob": arrow.array([b"\xff"] * 3),
+    }
+    for name, column in odd.items():
+        table = table.append_column(name, column)
+    parquet.write_table(table, file := io.BytesIO())
+    done, same = load("a.parquet", file.getvalue()), load("a.jsonl", lines_of(records))
+    assert done.texts == same.texts
+    assert TEXTS[0] in done.texts[0]
+    assert dict(same.blocks[0].metadata).items() <= dict(done.blocks[0].metadata).items()
+    assert done.column("nanoseconds")[0] == "1970-01-01 00:00:00.000000001"
+
+
+@pytest.mark.filterwarnings("ignore:read HTML codes")
+def test_html_codes_in_cells_except_for_whitespace_tokens(load, tmp_path):
+    cell = "Tom &amp; I can&#39;t<br />go <i>to</i> x?a=1&copy=2 &nope; <3 <b>"
+    content = as_csv([["id", "text"], [1, cell]])
+    assert load("a.csv", content).texts == ["Tom & I can't\ngo to x?a=1&copy=2 &nope; <3 <b>"]
+    (tmp_path / "a.csv").write_text(content)
+    model = nextgram.train(tmp_path / "a.csv", tokenizer="whitespace")
+    assert set(cell.split()) <= set(model.vocabulary)
+    assert nextgram.score_files(model, tmp_path / "a.csv").unknown.sum() == 0
+    assert "amp" not in nextgram.train(tmp_path / "a.csv").vocabulary
+
+
+def test_a_data_frame_is_a_table(load):
+    arrow = pytest.importorskip("pyarrow")
+    frame = arrow.table({"by": [*AUTHORS, "Ann"], "Said": [*TEXTS, None]})
+    done = load(text=frame, where={"by": "Ann"})
+    assert (done.texts, done.column("by")) == ([TEXTS[2], ""], ["Ann", "Ann"])
+    done = load(text=frame["Said"])
+    assert (done.texts, done.skipped) == ([*TEXTS, ""], ["1 missing value in the text"])
+    assert load(text=["Rain", float("nan")]).texts == ["Rain", ""]
+    with pytest.raises(TypeError, match="not a Table; pass one column"):
+        nextgram.train(text=TEXTS).score_many(frame)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ({"a": "Rain"}, "not a dict; pass its values"),
+        (b"Rain", "not bytes; decode it"),
+        (bytearray(b"Rain"), "decode it"),
+        ([b"Rain"], "decode it"),
+        ([{"text": "Rain"}], "take the text from each record"),
+        ([["Rain"]], "sequences="),
+    ],
+)
+def test_what_is_not_text_is_refused_with_the_cause(load, text, cause):
+    with pytest.raises(TypeError, match=cause):
+        load(text=text)
