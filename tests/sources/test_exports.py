@@ -127,8 +127,9 @@ SUBTITLES = {
     "a.srt": "1\r\n00:00:01,000 --> 00:00:03,000\r\n{\\an8}<i>Where is</i>\r\nthe goat\r\n\r\n"
     "2\r\n00:00:03,000 --> 00:00:04,000\r\nnow?\r\n3\r\n00:00:04,000 --> 00:00:06,000\r\n"
     "- [bleats]\r\n- ANN: At 7.\r\n- 1984\r\n",
-    "a.vtt": "WEBVTT\nKind: captions\n\nNOTE by me\nand you\n\nfirst\n00:01.000 --> 00:03.000 line:0\n"
-    "Where is the goat now?\n\nlast\n00:04.000 --> 00:06.000\n[bleats]\n<v ANN>At&nbsp;7.\n- 1984\n",
+    "a.vtt": "WEBVTT\nKind: captions\n\nNOTE by me\nand you\n\nfirst\n"
+    "00:01.000 --> 00:03.000 line:0\nWhere is the goat now?\n\nlast\n"
+    "00:04.000 --> 00:06.000\n[bleats]\n<v ANN>At&nbsp;7.\n- 1984\n",
     "a.ass": "[Script Info]\nTitle: Goat\n[Events]\nFormat: Layer, Start\n"
     "Dialogue: 0,0:00:01.00,0:00:03.00,Main,,0,0,0,,{\\i1}Where is\\Nthe goat now?\n"
     "Dialogue: 0,0:00:04.00,0:00:05.00,Main,ANN,0,0,0,,[bleats] At 7.\n"

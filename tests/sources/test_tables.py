@@ -145,7 +145,7 @@ def test_parquet(read):
         ("a.csv", "id,text\n1,Rain\nand more\n2,Sun\n", "line 3, has 1 cell "),
         ("a.csv", 'id,text\n1,Sun\n2,"Rain\n3,Fog\n', "line 3, has a quote"),
         ("a.csv", 'id;text\n1;"Rain\n3;Fog\n', "line 2, has a quote"),
-        ("a.csv", "ask,answer\nWhy is it so?,Nobody knows why.\n", "column one of: ask, answer"),
+        ("a.csv", "ask,answer\nWhy is it so?,Nobody knows why.\n", "column to one of: ask, answer"),
         (
             "a.jsonl",
             '{"text": "a"}\n{"text": oops}\n' + '{"text": "a"}\n' * 9,
@@ -313,10 +313,10 @@ def test_html_codes_in_cells_except_for_whitespace_tokens(load, tmp_path):
 
 def test_a_data_frame_is_a_table(load):
     arrow = pytest.importorskip("pyarrow")
-    frame = arrow.table({"by": [*AUTHORS, "Ann"], "Said": [*TEXTS, None]})
+    frame = arrow.table({"by": [*AUTHORS, "Ann"], "body": [*TEXTS, None]})
     done = load(text=frame, where={"by": "Ann"})
     assert (done.texts, done.column("by")) == ([TEXTS[2], ""], ["Ann", "Ann"])
-    done = load(text=frame["Said"])
+    done = load(text=frame["body"])
     assert (done.texts, done.skipped) == ([*TEXTS, ""], ["1 missing value in the text"])
     assert load(text=["Rain", float("nan")]).texts == ["Rain", ""]
     with pytest.raises(TypeError, match="not a Table; pass one column"):

@@ -77,8 +77,8 @@ class Archive:
         assert member.open is not None
         with _faults(f"cannot read {source}"):
             file = member.open()
-        with file, unpacked(file, source) as stream:
-            yield stream
+        with file:
+            yield unpacked(file, source)
 
 
 @contextmanager

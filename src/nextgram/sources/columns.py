@@ -36,7 +36,7 @@ def choose_column(
     if len(matches) == 1:
         return matches[0]
     if column is None:
-        choices = f"Give {option('column')} one of: {listed(samples)}"
+        choices = f"Set {option('column')} to one of: {listed(samples)}"
         raise InputError(f"which column of {source} is the text? {choices}")
     problem = "several columns" if matches else "no column"
     raise InputError(
@@ -69,7 +69,9 @@ def _plainly_text(samples: Mapping[str, Sequence[object]]) -> list[str]:
     stands_out = words[best] >= 2.5 * words[second] and (words[second] <= 3 or words[best] >= 40)
     has_labels = all(len(set(samples[name])) < len(samples[name]) for name in ranked[1:])
     beside_labels = has_labels and words[second] <= 1 < words[best]
-    return [best] if has_usual_name(best) or stands_out or beside_labels else ranked
+    if has_usual_name(best) or stands_out or beside_labels:
+        return [best]
+    return [name for name in ranked if name.casefold().endswith(".text")] or ranked
 
 
 def words_of(value: object) -> float:

@@ -136,7 +136,7 @@ class JsonTable(Table):
         if other is not None and name not in record:
             raise InputError(
                 f"{self.place(row)} has no field {name!r}, as others do, but has words in "
-                f"{other!r}; give {option('column')} the one to read"
+                f"{other!r}; set {option('column')} to the one to read"
             )
         return None
 

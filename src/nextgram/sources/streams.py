@@ -47,7 +47,7 @@ def declared_encoding(label: str, data: bytes) -> str | None:
     if not label:
         return None
     with suppress(UnicodeError):
-        if not data.isascii() and codecs.utf_8_decode(data)[0]:
+        if not codecs.utf_8_decode(data)[0].isascii():
             return None
     label = label.lower().removeprefix("x-")
     with suppress(LookupError, ValueError):
@@ -84,7 +84,7 @@ def _undecodable(error: UnicodeError, name: str, encoding: str | None, end: int)
         likely = "utf-16" if offset == 0 and error.object[0] >= 0xFE else "cp1252"
     return InputError(
         f"{name} is not {encoding or 'UTF-8'} ({cause}); "
-        f"give its encoding with {option('encoding')}, such as {option('encoding', likely)}"
+        f"say how it was saved, for example with {option('encoding', likely)}"
     )
 
 
@@ -132,7 +132,8 @@ def open_bytes(path: PathLike) -> Iterator[Stream]:
     A failure to open or to read is a `FileError` that names the source.
     """
     path = os.fspath(path)
-    with _open(path) as file, unpacked(file, name_of(path)) as stream:
+    with _open(path) as file:
+        stream = unpacked(file, name_of(path), file.isatty())
         stream.is_pipe = not os.path.isfile(path) or path == STDIN
         if is_url(path):
             _describe(stream, file.response)
@@ -141,16 +142,14 @@ def open_bytes(path: PathLike) -> Iterator[Stream]:
         yield stream
 
 
-@contextmanager
-def unpacked(file: Any, source: str) -> Iterator[Stream]:
-    packed = _Checked(file, f"cannot read {source}")
+def unpacked(file: Any, source: str, is_terminal: bool = False) -> Stream:
+    packed = _Checked(file, f"cannot read {source}", is_terminal)
     stream = Stream(packed, source, packed)
     for suffix, signature in _COMPRESSIONS.items():
         if signature.match(stream.peek()):
             broken = f"{source} is a broken or incomplete {suffix} archive"
-            stream = Stream(_Checked(_decompressed(stream, suffix), broken), source, packed)
-            break
-    yield stream
+            return Stream(_Checked(_decompressed(stream, suffix), broken), source, packed)
+    return stream
 
 
 def _decompressed(stream: Stream, suffix: str) -> Any:
@@ -241,9 +240,9 @@ def _root_cause(error: BaseException) -> str:
 class _Checked(io.RawIOBase):
     """Gives one kind of error for the many that decompressors and HTTP clients raise."""
 
-    def __init__(self, stream: Any, failure: str) -> None:
-        self._stream, self._failure, self._ended = stream, failure, False
-        self.size = 0
+    def __init__(self, stream: Any, failure: str, is_terminal: bool = False) -> None:
+        self._stream, self._failure, self._is_terminal = stream, failure, is_terminal
+        self._ended, self.size = False, 0
 
     def readable(self) -> bool:
         return True
@@ -259,5 +258,5 @@ class _Checked(io.RawIOBase):
             raise FileError(f"{self._failure}: {_root_cause(error)}") from error
         self.size += size
         # A terminal reports its end only once.
-        self._ended = size < len(buffer) and self._stream.isatty()
+        self._ended = size < len(buffer) and self._is_terminal
         return size

@@ -43,7 +43,7 @@ def words_in(text: str) -> list[str]:
             rows = [[word for cell in row for word in cell.split()] for row in cells]
             break
     numbered = [len(row) == 2 and bool(_NUMBER.fullmatch(row[1])) for row in rows]
-    if len(rows) > 1 and all(numbered[1:]) and len(rows[0]) == 2 and sum(numbered) > 1:
+    if rows and (all(numbered) or (len(rows) > 2 == len(rows[0]) and all(numbered[1:]))):
         entries = rows if numbered[0] else rows[1:]  # Below a header such as "word,count".
         return [word for word, _ in entries if not _KALDI_SYMBOL.fullmatch(word)]
     return [word for row in rows for word in row]
