@@ -54,7 +54,9 @@ def estimate(
     links = None
     for depth, level in enumerate(levels):
         longer = levels[depth + 1] if depth + 1 < len(levels) else None
-        longer_links = None if longer is None else link_level(level, longer, links, work)
+        longer_links = (
+            None if longer is None else link_level(level, longer, links, work, whole=True)
+        )
         counts = _counts_to_smooth(
             level, longer, longer_links, openings[depth], smoothing, whole_sentences, work
         )
@@ -146,8 +148,15 @@ class _Interpolation:
         discounts, per_follower, pseudo_count, fixed_weight = self.formula
         formula = np.array([0, *discounts]), per_follower, float(pseudo_count), fixed_weight
         _interpolate(starts, counts, kept, *formula, self.outcomes, probabilities, weights)
-        with np.errstate(divide="ignore"):
-            return np.log10(probabilities, out=probabilities), np.log10(weights, out=weights)
+        return _log10(probabilities), _log10(weights)
+
+
+def _log10(values: Array) -> Array:
+    """In place. On most processors NumPy has vector code for `log`, but not for `log10`."""
+    with np.errstate(divide="ignore"):
+        np.log(values, out=values)
+    values /= _LN_10
+    return values
 
 
 def _unigrams(interpolation: _Interpolation, boundaries: bool) -> ChunkedLevel:

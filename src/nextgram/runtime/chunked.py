@@ -113,7 +113,8 @@ class Chunked:
             first, last = self.bounds[index], self.bounds[index + 1]
             if first >= stop:
                 return
-            yield self.parts[index].slice(max(start, first) - first, min(stop, last) - first)
+            part, whole = self.parts[index], start <= first and last <= stop
+            yield part if whole else part.slice(max(start, first) - first, min(stop, last) - first)
 
     def pieces(self) -> Iterator[Array]:
         return (self.read(*span) for span in self.spans())

@@ -22,6 +22,7 @@ class Spill:
         self._lock = threading.Lock()
         self._slabs: weakref.WeakValueDictionary[int, Array] = weakref.WeakValueDictionary()
         self._room: dict[str, Array] = {}
+        self._spare: list[Array] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Spill, (0, self.folder)  # Another process can only share files with this one.
@@ -65,10 +66,25 @@ class Spill:
                 wanted = size if room is None else max(size, min(_SLAB_BYTES, self.limit // 16))
                 if wanted > self.free or not self.limit:
                     return None
-                room = np.empty(wanted, np.uint8)
-                self._slabs[id(room)] = room
+                room = self._slab(wanted)
             self._room[group] = room[-(-size // 64) * 64 :]
             return room[:size]
+
+    def _slab(self, size: int) -> Array:
+        """New memory costs more to touch than to fill, so a slab that is let go is used again."""
+        reusable = size == _SLAB_BYTES
+        memory = self._spare.pop() if reusable and self._spare else np.empty(size, np.uint8)
+        del self._spare[(self.free - size) // _SLAB_BYTES :]
+        slab = np.frombuffer(memory.data, np.uint8)
+        self._slabs[id(slab)] = slab
+        if reusable:
+            weakref.finalize(slab, _keep_spare, weakref.ref(self), memory).atexit = False
+        return slab
+
+
+def _keep_spare(spill: "weakref.ref[Spill]", memory: Array) -> None:
+    if alive := spill():
+        alive._spare.append(memory)
 
 
 def _narrowed(array: Array) -> Array:

@@ -11,7 +11,7 @@ from itertools import chain, count
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.jit import kernel, unsigned
+from nextgram.jit import address_of, kernel, prefetch, signed, unsigned
 from nextgram.runtime.threads import in_order
 from nextgram.text.batches import Batch
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, Vocabulary
@@ -132,5 +132,8 @@ def renumber(ids: Array, new_ids: Array) -> Array:
 @kernel
 def add_counts(ids: Array, first: int, counts: Array) -> None:
     """Count each id from `first` on in `counts`, whose last element takes all other ids."""
-    for id in ids:
-        counts[min(unsigned(id - first), unsigned(len(counts) - 1))] += 1
+    spare = unsigned(len(counts) - 1)
+    for i in range(len(ids)):
+        later = min(unsigned(ids[unsigned(min(i + 32, len(ids) - 1))] - first), spare)
+        prefetch(address_of(counts) + counts.itemsize * signed(later))
+        counts[min(unsigned(ids[i] - first), spare)] += 1

@@ -78,6 +78,12 @@ def _add_level(
     """Turn sorted keys `(context, token, row)` into nodes, and into the keys of the next level.
 
     Each run of one context and token is a node; its count is the length of the run.
+    For `a b a c a` at level 0, the keys
+
+        (0 a 0) (0 a 2) (0 a 4) (0 b 1) (0 c 3)    give    words [a b c]    ends [0 3 4 5]
+        (0 b 0) (0 c 2)         (1 a 1) (2 a 3)    which are the next level's, once sorted.
+
+    `column` and `shift` say where a row has its next token. `starts` must be zeros.
     Returns how many nodes there are, and how many windows go on.
     """
     one, token_mask, row_mask = unsigned(1), (1 << bits) - 1, (1 << row_bits) - 1

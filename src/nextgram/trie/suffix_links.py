@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from nextgram.arrays import Array, Span, cut, index_type
-from nextgram.jit import address_of, kernel, prefetch, unsigned
+from nextgram.jit import address_of, kernel, prefetch, signed, unsigned
 from nextgram.runtime.chunked import Block, Chunked, Part
 from nextgram.runtime.spill import Spill
 from nextgram.runtime.workspace import Workspace
@@ -26,18 +26,29 @@ Step = Callable[[Span, Array | None], Array]
 
 
 def link_level(
-    lower: ChunkedLevel, level: ChunkedLevel, context_links: Chunked | None, work: Workspace
+    lower: ChunkedLevel,
+    level: ChunkedLevel,
+    context_links: Chunked | None,
+    work: Workspace,
+    whole: bool = False,
 ) -> Chunked:
     """The links of `level` into `lower`, the level below, given the links of `lower` itself.
 
     The suffix of `h w` is the child `w` of the suffix of `h`. Where it is absent: `MISSING`.
+    `whole` promises that none is, which spares many searches.
     """
     if context_links is None:
         return level.words  # The suffix of a bigram is its last word.
     dtype = index_type(len(lower))
     steps = (
         partial(
-            _link_span, level, context_links, dtype, Block(lower.starts, first, last + 1), words
+            _link_span,
+            level,
+            context_links,
+            dtype,
+            whole,
+            Block(lower.starts, first, last + 1),
+            words,
         )
         for first, last, words in _family_blocks(lower, work.block_bytes)
     )
@@ -106,6 +117,7 @@ def _link_span(
     level: ChunkedLevel,
     context_links: Chunked,
     dtype: np.dtype[np.integer],
+    whole: bool,
     lower_starts: Block,
     lower_words: Block,
     span: Span,
@@ -115,36 +127,54 @@ def _link_span(
     links = np.full(last - first, MISSING, dtype) if links is None else links
     suffixes = context_links.read(*span) - lower_starts.start
     lower = lower_starts.read(), Column.over(lower_words.read()).records()
-    _link(starts, level.words.read(first, last), suffixes, *lower, links)
+    _link(starts, level.words.read(first, last), suffixes, *lower, whole, links)
     return links
 
 
 @kernel
 def _link(
-    starts: Array, words: Array, suffixes: Array, lower_starts: Array, lower: Array, links: Array
+    starts: Array,
+    words: Array,
+    suffixes: Array,
+    lower_starts: Array,
+    lower: Array,
+    whole: bool,
+    links: Array,
 ) -> None:
+    """For each child `w` of context `h`, set `links` to the child `w` of `suffixes[h]`, if any.
+
+    `lower_starts` and the column `lower[0]` are a block of the level below. In `trie.trie`'s
+    example, the context `ab` has the suffix `b`, whose children are nodes 2 to 3; so `aba` links
+    to node 2, `ba`.
+    """
     batch, ahead, base = 256, 24, lower_starts[0]
     owners = np.zeros(len(words) + 1, np.int32)  # Each child's context, found without branches.
     for context in range(1, len(suffixes)):
-        owners[starts[context]] += 1
-    for child in range(1, len(words)):
-        owners[child] += owners[child - 1]
-    searches, found = np.empty((batch, 4), np.int64), np.empty(batch, np.int64)
+        owners[unsigned(starts[context])] += 1
+    for child in range(unsigned(len(words))):
+        owners[child + unsigned(1)] += owners[child]
+    searches, found = np.empty((batch + 1, 4), np.int64), np.empty(batch, np.int64)
     for first in range(0, len(words), batch):
-        size = min(batch, len(words) - first)
-        for i in range(size):
-            later = suffixes[owners[min(first + i + ahead, len(words) - 1)]]
-            prefetch(address_of(lower_starts) + lower_starts.itemsize * later)
-            suffix = suffixes[owners[first + i]]
-            low = high = 0
-            if 0 <= suffix < len(lower_starts) - 1:
-                low, high = lower_starts[suffix] - base, lower_starts[suffix + 1] - base
-            searches[i, 0], searches[i, 1] = low, high
-            searches[i, 2], searches[i, 3] = words[first + i], i
-        search_together(lower[0], searches, size, found)
-        for i in range(size):
+        size, count = min(batch, len(words) - first), unsigned(0)
+        for i in range(unsigned(size)):
+            child = unsigned(first) + i
+            later = unsigned(owners[unsigned(min(signed(child) + ahead, len(words) - 1))])
+            prefetch(address_of(lower_starts) + lower_starts.itemsize * suffixes[later])
+            context = unsigned(owners[child])
+            suffix, low, high = unsigned(suffixes[context]), 0, 0
+            if suffix < unsigned(len(lower_starts) - 1):
+                low, high = lower_starts[suffix] - base, lower_starts[suffix + unsigned(1)] - base
+            if whole:  # The siblings before and after it need room too.
+                low += signed(child) - starts[context]
+                high -= starts[context + unsigned(1)] - signed(child) - 1
+            found[i] = low if high > low else MISSING
+            searches[count, 0], searches[count, 1] = low, high
+            searches[count, 2], searches[count, 3] = words[child], i
+            count += unsigned(high - low > whole)
+        search_together(lower[0], searches, signed(count), found)
+        for i in range(unsigned(size)):
             if found[i] != MISSING:
-                links[first + i] = base + found[i]
+                links[unsigned(first) + i] = base + found[i]
 
 
 def _gather_span(
@@ -158,6 +188,7 @@ def _gather_span(
 
 @kernel
 def _gather(values: Array, first: int, nodes: Array, out: Array) -> None:
+    """`out = values[nodes - first]`, where that is in range."""
     for i in range(len(nodes)):
         prefetch(
             address_of(values) + values.itemsize * (nodes[min(i + 32, len(nodes) - 1)] - first)
@@ -179,5 +210,6 @@ def incoming(links: Chunked, span: Span, weights: Chunked | None = None) -> Arra
 
 @kernel
 def _add_weights(nodes: Array, weights: Array, first: int, totals: Array) -> None:
+    """`add_counts`, with a weight for each node."""
     for i in range(len(nodes)):
         totals[min(unsigned(nodes[i] - first), unsigned(len(totals) - 1))] += weights[i]

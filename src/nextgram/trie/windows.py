@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nextgram.arrays import Array, Span, cut
-from nextgram.jit import inline, kernel, unsigned
+from nextgram.jit import inline, kernel, signed, unsigned
 from nextgram.runtime.chunked import Chunked, Part
 from nextgram.runtime.spill import Spill
 from nextgram.runtime.workspace import Workspace
@@ -21,7 +21,8 @@ from nextgram.text.vocabulary import BOS, EOS
 
 PIECE_WINDOWS = 1 << 17
 _SAMPLES_PER_PIECE = 64
-_SHARD_WINDOWS = 1 << 21
+_SHARD_WINDOWS = 1 << 19
+_TOGETHER = 256
 
 
 class Packing(NamedTuple):
@@ -51,7 +52,7 @@ class Packing(NamedTuple):
 
 @dataclass(frozen=True)
 class Shuffled:
-    """The rows of one stretch of the corpus; those of piece `p` begin at `bounds[p]`."""
+    """The rows of one span of the corpus; those of piece `p` begin at `bounds[p]`."""
 
     rows: Part
     bounds: Array
@@ -61,8 +62,8 @@ def shuffle(ids: Chunked, packing: Packing, work: Workspace) -> list[Shuffled]:
     # A quarter of what a key can number: a sample of this size never errs by that much.
     piece_windows = min(PIECE_WINDOWS, 1 << packing.row_bits - 2)
     pieces = -(-len(ids) // piece_windows)
-    # Longer stretches as the corpus grows, or each would hold only a few rows of each piece.
-    affordable = work.task_bytes // (8 * packing.width + 8)
+    # Longer spans as the corpus grows, or each would hold only a few rows of each piece.
+    affordable = work.task_bytes // (16 * packing.width + 8)
     spans = cut(len(ids), min(max(_SHARD_WINDOWS, 4096 * pieces), affordable))
     splitters = np.empty((0, packing.width + 1), np.int64)
     if pieces > 1:
@@ -74,84 +75,98 @@ def shuffle(ids: Chunked, packing: Packing, work: Workspace) -> list[Shuffled]:
 
 
 def _read(ids: Chunked, packing: Packing, span: Span) -> Array:
-    """A stretch, and the tokens after it that its last windows reach."""
+    """A span, and the tokens after it that its last windows reach."""
     return ids.read(span[0], min(span[1] + packing.order - 1, len(ids)))
 
 
 def _sample(ids: Chunked, packing: Packing, share: float, span: Span) -> Array:
-    tokens = _read(ids, packing, span)
-    length = span[1] - span[0]
+    """Some rows of a span, each with its position in the corpus as a last column."""
+    length, reach = span[1] - span[0], np.arange(packing.order)
     places = np.random.default_rng(span).integers(length, size=round(length * share))
-    return _windows_at(tokens, span[0], places, np.array(packing))
+    tokens = np.pad(_read(ids, packing, span), (0, packing.order), constant_values=EOS)
+    rows = _windows(tokens[places[:, None] + reach].reshape(-1), np.array(packing))
+    return np.column_stack([rows[:: packing.order], span[0] + places])
 
 
 def _shuffle(
     ids: Chunked, packing: Packing, splitters: Array, store: Spill, span: Span
 ) -> Shuffled:
-    tokens = _read(ids, packing, span)
-    rows, bounds = _scatter(tokens, span[0], span[1] - span[0], np.array(packing), splitters)
+    rows = _windows(_read(ids, packing, span), np.array(packing))[: span[1] - span[0]]
+    if not packing.boundaries:  # Those that begin with a marker are not counted.
+        first_tokens = (rows[:, 0] >> packing.place(0)[1]) - 1
+        rows = rows[(first_tokens != BOS) & (rows[:, 0] != 0)]
+    bounds = np.array([0, len(rows)])
+    if len(splitters):
+        rows, bounds = _scatter(rows, span[0], splitters)
     return Shuffled(store.put(rows.reshape(-1)), bounds * packing.width)
 
 
-@inline
-def _pack(tokens: Array, at: int, packing: Array, rows: Array, row: int) -> None:
-    order, bits, per_word, width, boundaries = packing
-    going = 1
-    for column in range(width):
-        word = 0
-        taken = min(per_word, order - column * per_word)
-        for _ in range(taken):
-            token = tokens[unsigned(at)]
-            word = word << bits | (token + 1) * (going & (boundaries | (token != EOS)))
-            going &= token != EOS
-            at = min(at + 1, len(tokens) - 1)
-        rows[unsigned(row), column] = word << bits * (per_word - taken)
-
-
 @kernel
-def _windows_at(tokens: Array, first: int, places: Array, packing: Array) -> Array:
-    """The rows for these places, each with its position in the corpus as a last column."""
-    rows = np.empty((len(places), packing[3] + 1), np.int64)
-    for row in range(len(places)):
-        _pack(tokens, places[row], packing, rows, row)
-        rows[row, -1] = first + places[row]
+def _windows(tokens: Array, packing: Array) -> Array:
+    """The row for each position. It is the next position's, shifted along by one token.
+
+    At 4 bits a token and order 3, `[5, 7, 2, 1]`, where 2 is `</s>`, gives rows that begin
+    0x683, 0x830, 0x300 and 0x200.
+    """
+    order, bits, per_word, width, boundaries = packing
+    rows = np.empty((len(tokens), width), np.int64)
+    for column in range(width):
+        used = -1 << bits * (per_word - min(per_word, order - column * per_word))
+        word = 0
+        for at in range(len(tokens) - 1, -1, -1):
+            token, going = tokens[unsigned(at)], -signed(tokens[unsigned(at)] != EOS)
+            first = (token + 1) & (going | -boundaries)
+            if column:  # What falls out of the column before.
+                later = unsigned(min(at + 1, len(tokens) - 1))
+                first = rows[later, column - 1] & (1 << bits) - 1 & going & -(at < later)
+            word = (first << bits * (per_word - 1) | (word & going) >> bits) & used
+            rows[unsigned(at), column] = word
     return rows
 
 
 @inline
-def _piece_of(window: Array, splitters: Array) -> int:
-    """How many splitters come before the window."""
-    low, size = unsigned(0), unsigned(len(splitters) + 1)
-    while size > 1:
-        half = size >> unsigned(1)
-        splitter, column = low + half - unsigned(1), unsigned(0)
-        while splitters[splitter, column] == window[0, column] and column + 1 < window.shape[1]:
-            column += unsigned(1)
-        low += half * unsigned(splitters[splitter, column] < window[0, column])
-        size -= half
-    return low
+def _is_before(splitters: Array, splitter: int, rows: Array, row: int, position: int) -> bool:
+    for column in range(rows.shape[1]):
+        if splitters[splitter, column] != rows[row, column]:
+            return bool(splitters[splitter, column] < rows[row, column])
+    return bool(splitters[splitter, rows.shape[1]] < position)
 
 
 @kernel
-def _scatter(
-    tokens: Array, first: int, length: int, packing: Array, splitters: Array
-) -> tuple[Array, Array]:
-    """A counting sort of the windows by piece. Those that are not counted go to one more."""
-    width, boundaries, unwanted = packing[3], packing[4], len(splitters) + 1
-    pieces = np.empty(length, np.uint32)
-    bounds = np.zeros(unwanted + 3, np.int64)
-    window = np.empty((1, width + 1), np.int64)
-    for at in range(length):
-        _pack(tokens, at, packing, window, 0)
-        window[0, width] = first + at
-        pieces[at] = _piece_of(window, splitters)
-        if not boundaries and tokens[at] in (BOS, EOS):
-            pieces[at] = unwanted
-        bounds[pieces[at] + 2] += 1
+def _scatter(rows: Array, first: int, splitters: Array) -> tuple[Array, Array]:
+    """A counting sort of rows by how many splitters come before them; and where each piece begins.
+
+    `first` is the position of the first row.
+    """
+    heads = np.full(2 << int(np.log2(len(splitters))), np.iinfo(np.int64).max)
+    for i in range(len(splitters)):
+        heads[i] = splitters[i, 0]
+    pieces, bounds = np.zeros(len(rows), np.uint32), np.zeros(len(splitters) + 3, np.int64)
+    for start in range(0, len(rows), _TOGETHER):
+        block = range(unsigned(start), unsigned(min(start + _TOGETHER, len(rows))))
+        half = unsigned(len(heads) >> 1)
+        while half:  # A binary search by the first column, a step at a time for many rows.
+            for row in block:
+                pieces[row] += half * unsigned(
+                    heads[pieces[row] + half - unsigned(1)] < rows[row, 0]
+                )
+            half >>= unsigned(1)
+        for row in block:
+            low = high = signed(pieces[row])
+            if heads[low] == rows[row, 0]:
+                high = len(splitters)
+            while low < high:
+                middle = (low + high) >> 1
+                before = _is_before(splitters, middle, rows, row, first + signed(row))
+                low, high = (middle + 1, high) if before else (low, middle)
+            pieces[row] = low
+            bounds[low + 2] += 1
     for piece in range(2, len(bounds)):
         bounds[piece] += bounds[piece - 1]
-    rows = np.empty((length, width), np.int64)
-    for at in range(length):
-        _pack(tokens, at, packing, rows, bounds[pieces[at] + 1])
-        bounds[pieces[at] + 1] += 1
-    return rows, bounds[: unwanted + 1]
+    out = np.empty_like(rows)
+    for row in range(len(rows)):
+        at = unsigned(bounds[pieces[row] + 1])
+        bounds[pieces[row] + 1] += 1
+        for column in range(unsigned(rows.shape[1])):
+            out[at, column] = rows[row, column]
+    return out, bounds[:-1]
