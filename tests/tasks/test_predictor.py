@@ -1,3 +1,6 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -28,7 +31,12 @@ def words(keyboard, text, k=3):
         ("see you tom", "tomorrow"),
         ("SEE ", "you"),
         ("we met in lond", "London"),
-        ("WE MET IN LOND", "London"),
+        ("WE MET IN LOND", "LONDON"),
+        ("we met in LO", "LONDON"),
+        ("SEE YOU T", "TODAY"),
+        ("WE MET ", "IN"),
+        ("i wont", "won't"),
+        ("well-tom", "well-tomorrow"),
         ("see you Tom", "Tomorrow"),
         ("tom", "Tomorrow"),
         ("The end.", "See"),
@@ -57,6 +65,112 @@ def test_a_word_that_was_passed_over_makes_way(keyboard):
     assert words(keyboard, "see you t", 2) == second
     assert first[0] in words(keyboard, "see you " + first[0][:-1], 2)
     assert words(keyboard, "see you ", 2) == first
+
+
+def typed(keyboard, text):
+    """The suggestions after the last of the key presses."""
+    return [keyboard.suggest(text[:at]) for at in range(len(text) + 1)][-1]
+
+
+def test_the_obvious_word_stays_with_its_probability():
+    rivals = "happen happily hapless haphazard hard harsh handy heavy high hot huge hasty"
+    text = "I am very happy. " * 30 + " ".join(f"It is {word}." for word in rivals.split())
+    model = nextgram.train(text=text)
+    for end in ("h", "ha", "hap", "happ"):
+        fresh = Predictor(model).suggest("I am very " + end)
+        assert typed(Predictor(model), "I am very " + end)[0] == fresh[0]
+        assert fresh[0].token == "happy"
+        assert fresh[0].probability > 0.5
+    [(word, probability)] = Predictor(model).suggest("I am very hpap", 1)
+    assert (word, probability) == ("happy", pytest.approx(fresh[0].probability))
+
+
+FRENCH = (
+    "Il est déjà parti. La sécurité avant tout. Car ça va. Il a peur de l'orage. Quel cœur. "
+    "Elle boit un verre d'eau. C'est l'été. Lorsqu'il pleut. Il aime Émile. I'm here. Imports fell."
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [
+        ("il est deja", "déjà"),
+        ("il est déja", "déjà"),
+        ("il est de\u0301j", "déjà"),
+        ("la securite", "sécurité"),
+        ("car ca", "ça"),
+        ("quel coeu", "cœur"),
+        ("Im", "I'm"),
+        ("il aime emi", "Émile"),
+        ("un soir d'ora", "d'orage"),
+        ("un soir d’ete", "d'été"),
+        ("D'ora", "D'orage"),
+        ("et lorsqu'ell", "lorsqu'Elle"),
+        ("ami d'Emi", "d'Émile"),
+        ("un ora", "orage"),
+    ],
+)
+def test_accents_apostrophes_and_elisions(text, offered):
+    keyboard = Predictor(nextgram.train(text=FRENCH))
+    assert offered in [word for word, _ in typed(keyboard, text)]
+    assert keyboard.accept(text, offered) == f"{text.rpartition(' ')[0]} {offered} ".lstrip()
+
+
+def test_an_accent_that_was_typed_counts_and_learned_ones_are_free_too(keyboard):
+    keyboard.learn("Meet Zoë and Zoe and Zoé.")
+    assert words(keyboard, "meet zoë") == ["Zoë"]
+    assert set(words(keyboard, "and zoe")) == {"Zoë", "Zoe", "Zoé"}
+
+
+def test_two_programs_share_a_private_file(keyboard, tmp_path):
+    path, model = tmp_path / "mine.memory", keyboard.model
+
+    def saved():
+        return set(words(Predictor(model, path), "z", 9))
+
+    first, second = keyboard, Predictor(model)
+    for one, word in ((first, "Zennor"), (second, "Zagreb"), (first, "Zulu")):
+        one.learn(f"Go to {word}.")
+        one.save(path)
+    assert saved() == {"Zennor", "Zagreb", "Zulu"}
+    assert os.name != "posix" or path.stat().st_mode & 0o777 == 0o600
+
+    second.forget("Zulu")  # Which it has not seen yet.
+    second.forget("Zennor")
+    second.save(path)
+    first.learn("Go to Zurich.")
+    first.save(path)
+    assert saved() == {"Zagreb", "Zurich"}
+    before = path.read_bytes()
+    for one in (second, first, Predictor(model, path)):
+        one.save(path)
+    assert len(path.read_bytes()) == len(before)
+    first.forget()
+    first.save(path)
+    second.save(path)
+    assert saved() == set()
+
+
+def test_saves_at_the_same_time_lose_nothing(keyboard, tmp_path):
+    def write(name):
+        own = Predictor(keyboard.model)
+        for letter in "abcde":
+            own.learn(name + letter)
+            own.save(tmp_path / "shared.memory")
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(write, ["zx", "zy", "zz"]))
+    assert len(words(Predictor(keyboard.model, tmp_path / "shared.memory"), "z", 99)) == 15
+
+
+def test_forgetting_a_word_forgets_what_has_it_as_a_part(keyboard, tmp_path):
+    keyboard.learn(
+        "Zennor's pub, Zennor-77, ZENNOR9, l'Zennor, #zennor, zennor@mail.org, Zennorian."
+    )
+    keyboard.forget("Zennor")
+    keyboard.save(tmp_path / "mine.memory")
+    assert words(keyboard, "a zen", 9) == ["Zennorian"]
+    assert (tmp_path / "mine.memory").read_bytes().lower().count(b"zennor") == 1
 
 
 def test_it_learns_saves_and_forgets_without_touching_the_model(keyboard, tmp_path):
@@ -124,16 +238,16 @@ def test_mistakes_are_named(keyboard, tmp_path):
         Predictor(keyboard.model, tmp_path / "model.ngram")
 
 
-short_words = st.text("abé", min_size=1, max_size=5)
+short_words = st.text("abж", min_size=1, max_size=5)
 
 
-@given(st.lists(short_words, min_size=1, max_size=20), st.text("abé", min_size=2, max_size=4))
+@given(st.lists(short_words, min_size=1, max_size=20), st.text("abж", min_size=2, max_size=4))
 def test_slips_equal_brute_force(vocabulary, typed):
     model = nextgram.train(sequences=[vocabulary])
     cuts = [(typed[:at], typed[at:]) for at in range(len(typed))]
     meant = [
         *(a + b[1:2] + b[0] + b[2:] for a, b in cuts),
-        *(a + letter + b[skip:] for a, b in cuts for letter in ("", *"abé") for skip in (0, 1)),
+        *(a + letter + b[skip:] for a, b in cuts for letter in ("", *"abж") for skip in (0, 1)),
     ]
     expected = {word for word in vocabulary if word.startswith(tuple(meant))}
     assert {model.vocabulary[id] for id in model.lexicon.forms.nearly_starting(typed)} == expected

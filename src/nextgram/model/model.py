@@ -172,6 +172,12 @@ class Model:
         found = [_make(Prediction, (tokens[id], probability)) for id, probability in best]
         return _capitalised(found) if self._truecases and history[-1:].tolist() == [BOS] else found
 
+    def rank_ids(
+        self, history: Array, k: int, among: Selection | None = None
+    ) -> list[tuple[int, float]]:
+        """For tasks: `rank`, in ids."""
+        return self._ranker.top(history, k, among)
+
     # Scoring
 
     def score(self, text: Text) -> Score:

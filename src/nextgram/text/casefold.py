@@ -1,5 +1,6 @@
 """Finding tokens by how a person would type them: in any letter case, and with a slip."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
@@ -19,6 +20,11 @@ _OUTER_MARKS = regex.compile(rf"(?V1)(?<![^\0]){_MARK}++(?!\0)|(?<=[^\0{_MARK}])
 _NOT_A_WORD = "\x01"  # Stands for the keys of punctuation, so that they sort apart from words.
 _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}']*")
 _UNSPACED = regex.compile("[" + "".join(f"{chr(a)}-{chr(b)}" for a, b in UNSPACED_RANGES) + "]")
+_OMISSIBLE = regex.compile("[\u0300-\u036f']")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "œ": "oe", "æ": "ae"})
+ELISION = regex.compile(r"\p{L}{1,7}'(?=[aehiouyà-ÿœ])")
+"""At the start of a key, a word that has lost its vowel before another: "l'", "jusqu'", "dell'"."""
+_ELISIONS = 12
 LONGEST_WORD = 40
 CAPITAL, NAME, ODD = 1, 2, 4
 """How a token looks: it has a capital; it begins with one and goes on; it has more than letters."""
@@ -45,6 +51,34 @@ def key_of(token: str) -> str:
     ['holmes', 'holmes', "won't", '?', 'c#']
     """
     return bare(fold(token))
+
+
+def loose(key: str) -> str:
+    """Without the accents and apostrophes that a typist may leave out.
+
+    >>> [loose(key) for key in ("déjà", "i'm", "łódź", "cœur", "한글")]
+    ['deja', 'im', 'lodz', 'coeur', '한글']
+    """
+    if key.isascii():
+        return key.replace("'", "")
+    return normalize("NFC", _OMISSIBLE.sub("", _decomposed(key)))
+
+
+def agrees(typed: str, key: str) -> bool:
+    """Whether `key` begins with what was typed, once some accents or apostrophes are put in.
+
+    >>> [agrees(typed, "déjà") for typed in ("deja", "déja", "dè", "d'")]
+    [True, True, False, False]
+    """
+    letters = iter(_decomposed(key))
+    return all(
+        next((one for one in letters if one == wanted or not _OMISSIBLE.match(one)), "") == wanted
+        for wanted in _decomposed(typed)
+    )
+
+
+def _decomposed(key: str) -> str:
+    return key if key.isascii() else normalize("NFKD", key).translate(_PLAIN_LETTERS)
 
 
 def capitalised(word: str) -> str:
@@ -135,36 +169,64 @@ class Forms:
 
     def containing(self, key: str) -> list[int]:
         """`ids`, and the tokens that have the word as a part: "king's", "sea-king"."""
-        return [*self.ids(key), *self._compounds.get(key, ())]
+        text, starts = self._text, self.words.spans[:, 0]
+        found = regex.finditer(regex.escape(key.encode()), text) if key else ()
+        entries = np.unique(starts.searchsorted([one.start() for one in found], "right") - 1)
+        keys = (one for one in map(self.words.__getitem__, entries.tolist()) if one != key)
+        compounds = (one for one in keys if not one.isalnum() and key in _MARKS.split(one))
+        return [id for one in (key, *compounds) for id in self.ids(one)]
 
     @cached_property
-    def _compounds(self) -> dict[str, list[int]]:
-        compounds: dict[str, list[int]] = {}
-        for id, key in enumerate(self.keys):
-            for part in () if key.isalnum() else _MARKS.split(key):
-                compounds.setdefault(part, []).append(id)
-        return compounds
+    def _text(self) -> bytes:
+        return self.words.text.tobytes()
+
+    @cached_property
+    def elisions(self) -> list[str]:
+        """The commonest that begin its words."""
+
+        def build() -> dict[str, Array]:
+            found = (ELISION.match(key) for key in self.words if "'" in key)
+            heads = Counter(one[0] for one in found if one).most_common(_ELISIONS)
+            return {
+                "": np.frombuffer(Vocabulary.of(head for head, _ in heads).to_bytes(), np.uint8)
+            }
+
+        return Vocabulary.from_bytes(self._keep("elisions", build)[""].tobytes()).tokens
 
     @cached_property
     def prefixes(self) -> Prefixes:
-        def build() -> dict[str, Array]:
-            rows = zip(self.keys, self._is_word.tolist(), strict=True)
-            return Prefixes.arrays(
-                Vocabulary.of(k if word and k else _NOT_A_WORD for k, word in rows)
-            )
+        """Of the ids, by their keys."""
+        return Prefixes(self._keep("folded-prefixes", lambda: self._sorted(str)))
 
-        return Prefixes(self._keep("folded-prefixes", build))
+    @cached_property
+    def loose_prefixes(self) -> Prefixes:
+        """The same, by `loose` keys."""
+        return Prefixes(self._keep("loose-prefixes", lambda: self._sorted(loose)))
 
-    def starting(self, prefix: str) -> tuple[int, int]:
-        """The part of `prefixes.order` that holds the words with this folded beginning."""
+    def _sorted(self, spell: Callable[[str], str]) -> dict[str, Array]:
+        keys = spell(self.words.to_bytes(self.entry_of).decode()).split("\0")[:-1]
+        keys[: len(MARKERS)] = [""] * len(MARKERS)
+        rows = zip(keys, self._is_word.tolist(), strict=True)
+        return Prefixes.arrays(Vocabulary.of(k if word and k else _NOT_A_WORD for k, word in rows))
+
+    @staticmethod
+    def starting(prefixes: Prefixes, prefix: str) -> tuple[int, int]:
+        """The part of `prefixes.order` that holds the words, and no marks, that begin so."""
         if prefix and not prefix.startswith(_NOT_A_WORD):
-            return self.prefixes.range(prefix)
-        low = self.prefixes.range(_NOT_A_WORD)[1]
-        return low, low if prefix else len(self.entry_of)
+            return prefixes.range(prefix)
+        low = prefixes.range(_NOT_A_WORD)[1]
+        return low, low if prefix else len(prefixes.order)
 
     def nearly_starting(self, prefix: str) -> Array:
-        """The ids of the words that would begin with `prefix` but for one slip. They may repeat."""
-        ranges, order = map(self.starting, self._mendings(prefix)), self.prefixes.order
+        """The ids of the words that would begin with a `loose` prefix but for one slip.
+
+        They may repeat.
+        """
+        prefixes = self.loose_prefixes
+        ranges, order = (
+            (self.starting(prefixes, one) for one in self._mendings(prefix)),
+            prefixes.order,
+        )
         return np.concatenate([order[:0], *(order[low:high] for low, high in ranges if low < high)])
 
     def _mendings(self, typed: str) -> Iterator[str]:
@@ -172,7 +234,7 @@ class Forms:
             before, after = typed[:at], typed[at + 1 :]
             yield before + after
             yield before + after[:1] + typed[at] + after[1:]
-            letters = self.prefixes.next_characters(before) if after else []
+            letters = self.loose_prefixes.next_characters(before) if after else []
             for letter in letters:
                 yield before + letter + after
                 yield before + letter + typed[at:]

@@ -1,14 +1,19 @@
 import sys
+from typing import Annotated
+
+import typer
 
 import nextgram
 from nextgram.cli import interactive, output
 from nextgram.cli.interactive import Forget, Remember
-from nextgram.cli.options import Json, ModelOptions, ModelPath
+from nextgram.cli.options import Json, ModelOptions
 from nextgram.errors import require
 
 
 def type(
-    model: ModelPath,
+    model: Annotated[
+        str, typer.Argument(help="A model file, or text to train on.", metavar="[MODEL]")
+    ] = "builtin:english",
     *,
     remember: Remember = None,
     forget: Forget = None,
@@ -20,7 +25,7 @@ def type(
     From a pipe, it prints the suggestions for the end of each line, and learns nothing.
 
     \b
-    nextgram type books.ngram
+    nextgram type
     nextgram type books.ngram --remember mine.memory
     echo "I have no d" | nextgram type sherlock.txt
     """

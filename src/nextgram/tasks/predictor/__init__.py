@@ -1,4 +1,4 @@
-"""Predictive text: `keyboard` follows what is typed, and `weighing` ranks the words that match."""
+"""Predictive text: `keyboard` follows what is typed, and `candidates` ranks what matches."""
 
 from nextgram.tasks.predictor.keyboard import Predictor
 
