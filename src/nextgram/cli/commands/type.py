@@ -12,7 +12,7 @@ from nextgram.errors import require
 
 def type(
     model: Annotated[
-        str, typer.Argument(help="A model file, or text to train on.", metavar="[MODEL]")
+        str, typer.Argument(metavar="[MODEL]", help="A model, an ARPA file, or text to train on.")
     ] = "builtin:english",
     *,
     remember: Remember = None,
