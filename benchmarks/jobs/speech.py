@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from harness import Setup, report
+from harness import Setup, process, report
 from scipy.special import log_softmax
 
 import nextgram
@@ -60,7 +60,9 @@ def _model(setup: Setup) -> Path:
     path = setup.scratch / "speech.binary"
     if not path.exists():
         lines = [" ".join(_words(line)) for line in setup.english.read_text("utf-8").split("\n")]
-        nextgram.train_to_file(path, text=lines, order=4, tokenizer="whitespace", split="lines")
+        arpa = path.with_suffix(".arpa")
+        nextgram.train_to_file(arpa, text=lines, order=4, tokenizer="whitespace", split="lines")
+        process(setup.kenlm / "build_binary", arpa, path)
     return path
 
 

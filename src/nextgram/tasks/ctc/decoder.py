@@ -57,7 +57,7 @@ class CTCDecoder:
     """A beam search over the logits of a CTC model, guided by a model of words.
 
     labels: the name of each column, as a list or a tokenizer's `get_vocab()`: characters with " "
-    or "|" between words, or pieces marked with "▁" or "##". Their letter case need not be the model's.
+    or "|" between words, or pieces marked with "▁" or "##", in either letter case.
     model: None decodes by the logits alone.
     alpha, beta: the weight of the model's natural logarithms, and the bonus for each word.
     unk_score_offset: added to the log10 of a word that the model, or `unigrams`, lacks.
@@ -66,7 +66,7 @@ class CTCDecoder:
     token_min_logp: less likely labels are not tried.
     beam_prune_logp: hypotheses this far below the best are dropped.
 
-    All but `labels`, `model`, `unigrams` and `blank` are attributes that may be changed, to tune them.
+    The weights and the two thresholds are attributes, and may be changed to tune them.
     """
 
     def __init__(
@@ -145,7 +145,7 @@ class CTCDecoder:
         hotwords: Iterable[str] | None = None,
         hotword_weight: float = 10.0,
     ) -> Rows[Transcript]:
-        """Up to `k` of the likeliest texts that outlast the pruning, with scores and words' frames."""
+        """The `k` likeliest texts, or all that outlast the pruning, with scores and frames."""
         return self._searcher(whole_number("k", k, 1), beam_width, hotwords, hotword_weight)(logits)
 
     def __repr__(self) -> str:
