@@ -79,8 +79,11 @@ logits = numpy.load("logits.npy")
 tokenizer = t.Wav2Vec2CTCTokenizer("vocab.json", bos_token=None, eos_token=None, unk_token="<unk>")
 decoder = pyctcdecode.build_ctcdecoder(list(json.load(open("vocab.json"))), "pets.arpa")
 t.Wav2Vec2ProcessorWithLM(t.Wav2Vec2FeatureExtractor(), tokenizer, decoder).save_pretrained("a")
-t.AutoProcessor.from_pretrained("a", alpha=0.6).save_pretrained("b")
-processor = t.Wav2Vec2ProcessorWithLM.from_pretrained("b")
+processor = pyctcdecode.load_processor("a")
+processor.decode(logits, alpha=0.6)
+processor.save_pretrained("b")
+is_sound = hasattr(t.ProcessorMixin, "_get_arguments_from_pretrained")
+processor = (t.AutoProcessor.from_pretrained if is_sound else pyctcdecode.load_processor)("b")
 assert processor.language_model.alpha == 0.6
 assert processor.batch_decode(logits[None]).text == ["the cat sat"]
 assert processor.decode(logits, output_word_offsets=True).word_offsets[1]["start_offset"] == 8

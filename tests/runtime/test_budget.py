@@ -1,5 +1,6 @@
 import os
 import shutil
+import tracemalloc
 from types import SimpleNamespace
 
 import numpy as np
@@ -75,6 +76,29 @@ def test_too_little_room_for_the_output_is_reported_before_smoothing(tmp_path, m
         )
     assert "Counting" in stages
     assert "Smoothing" not in stages
+
+
+def test_the_peak_of_memory_stays_within_the_budget(tmp_path):
+    """NumPy's and Numba's arrays are all traced, so the figure is free of the machine's noise."""
+    words = np.array([f"w{id} " for id in range(1000, 6000)], "S6")
+    rows = words[np.random.default_rng(0).integers(0, len(words), (200_000, 20))]
+    rows[:, -1] = b"stop.\n"
+    rows.tofile(tmp_path / "large.txt")
+    rows[:2000].tofile(tmp_path / "small.txt")
+
+    def peak(name, memory):
+        tracemalloc.reset_peak()
+        options = {"order": 5, "tokenizer": "whitespace", "split": "lines", "temp_dir": tmp_path}
+        nextgram.train_to_file(tmp_path / "m.ngram", tmp_path / name, memory=memory, **options)
+        return tracemalloc.get_traced_memory()[1]
+
+    peak("small.txt", "64M")  # Compiles what it must.
+    tracemalloc.start()
+    try:
+        peaks = [peak("large.txt", memory) for memory in ("128M", "4G")]
+    finally:
+        tracemalloc.stop()
+    assert peaks[0] < 128 << 20 < peaks[1] / 2
 
 
 def test_without_a_budget_the_free_memory_sets_one(spill, monkeypatch):

@@ -1,6 +1,7 @@
 """A real scheduler and two worker processes on loopback."""
 
 import gzip
+import operator
 import os
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from reference import zipf_lines
 
 import nextgram
+from nextgram.runtime.workspace import workspace
 from nextgram.text import sharing
 
 distributed = pytest.importorskip("distributed")
@@ -72,3 +74,31 @@ def test_scores_are_the_same(client, corpus, tales, tmp_path, lines):
     there = nextgram.score_files(tales, corpus, lines=lines, scheduler=client, temp_dir=tmp_path)
     assert len(here) == 3 or lines
     np.testing.assert_allclose(there.rows, here.rows)
+
+
+def test_a_model_that_is_large_for_a_worker_is_opened_outside_it(client, tmp_path):
+    workers = set(client.run(os.getpid).values())
+    for model_bytes, is_outside in [(1, False), (1 << 50, True)]:
+        with workspace(temp_dir=tmp_path, scheduler=client, model_bytes=model_bytes) as work:
+            [pid] = work.map("Asking", operator.call, [os.getpid])
+            assert (pid not in workers) == is_outside
+    with (
+        workspace(temp_dir=tmp_path, scheduler=client, model_bytes=1 << 50) as work,
+        pytest.raises(nextgram.MissingFileError, match="absent"),
+    ):
+        work.map("Failing", nextgram.load, [tmp_path / "absent.ngram"])
+
+
+def test_losing_the_scheduler_is_an_error_of_ours(tales_file, tmp_path):
+    settings = {"n_workers": 1, "processes": False, "protocol": "tcp", "dashboard_address": None}
+    with distributed.LocalCluster(host="127.0.0.1", silence_logs=50, **settings) as cluster:
+
+        def lose(stage, *_):
+            if stage == "Counting":
+                cluster.sync(cluster.scheduler.close)
+
+        with pytest.raises(nextgram.FileError, match="lost the connection"):
+            nextgram.train(
+                tales_file, scheduler=cluster.scheduler_address, temp_dir=tmp_path, progress=lose
+            )
+    assert os.listdir(tmp_path) == [tales_file.name]

@@ -55,7 +55,9 @@ def stream_scores(
 ) -> Iterator[Scores]:
     """`score_files`, many rows at a time."""
     if scheduler is not None:
-        with workspace(temp_dir=temp_dir, scheduler=scheduler) as work:
+        with workspace(
+            temp_dir=temp_dir, scheduler=scheduler, model_bytes=model.info.bytes
+        ) as work:
             if workers_can_read(sources, work):
                 batching = partial(_batches, model.rules, lines)
                 yield from join_documents(

@@ -251,6 +251,23 @@ def install() -> None:
             setattr(sys.modules["pyctcdecode"], suffix[1:], module)
 
 
+def load_processor(name: PathLike) -> Any:
+    """A `Wav2Vec2ProcessorWithLM` from a folder or the Hub. It calls `install`.
+
+    It does what `from_pretrained` does, which some releases of transformers 5 have broken.
+    """
+    install()
+    transformers = require("transformers", "a processor")
+    source = os.fspath(name)
+    is_local = os.path.isdir(source)
+    load = BeamSearchDecoderCTC.load_from_dir if is_local else BeamSearchDecoderCTC.load_from_hf_hub
+    return transformers.Wav2Vec2ProcessorWithLM(
+        transformers.AutoFeatureExtractor.from_pretrained(source),
+        transformers.Wav2Vec2CTCTokenizer.from_pretrained(source),
+        load(source),
+    )
+
+
 def _usual_labels(alphabet: Alphabet) -> list[str]:
     """As pyctcdecode spells them: "" is the blank, and " " or "▁" comes before a word."""
     mark, labels = "▁" if alphabet.has_pieces else " " * (not alphabet.has_words), []

@@ -1,6 +1,5 @@
 """Running a function over a stream of items on threads, with results in order."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,6 +8,7 @@ from typing import TypeVar
 
 from nextgram.errors import whole_number
 from nextgram.runtime.cancellation import checkpoint
+from nextgram.runtime.machine import usable_cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -20,9 +20,7 @@ def thread_count(threads: int | None) -> int:
     """The `threads=` option as a number: by default, every core that this process may use."""
     if threads is not None:
         return whole_number("threads", threads, 1, MAX_THREADS)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return usable_cores()
 
 
 def in_order(

@@ -13,6 +13,7 @@ from typing import Any, Protocol
 
 from nextgram.errors import FileError, InputError, option
 from nextgram.files import PathLike, check_space
+from nextgram.runtime.machine import available_memory
 from nextgram.runtime.progress import Report, reporting, silent
 from nextgram.runtime.spill import Spill
 from nextgram.runtime.threads import Item, Result, in_order, thread_count
@@ -74,10 +75,12 @@ def workspace(
     progress: bool | Report = False,
     temp_dir: PathLike | None = None,
     scheduler: object = None,
+    model_bytes: int = 0,
 ) -> Iterator[Workspace]:
     """A workspace whose temporary files go away however the job ends.
 
     On a cluster, `memory` is each worker's and `temp_dir` must be shared by all of them.
+    `model_bytes` is the size of any model that the tasks will open.
     """
     budget = None if memory is None else parse_size("memory", memory)
     if budget is not None and budget < MIN_MEMORY:
@@ -99,7 +102,7 @@ def workspace(
 
             store = Spill(0, folder)
             store.make_folder()
-            cluster = stack.enter_context(connected(scheduler, store))
+            cluster = stack.enter_context(connected(scheduler, store, model_bytes))
             budget = budget or (cluster.memory or available_memory()) // 2
             yield Workspace(
                 store, budget, cluster.threads, cluster.threads_per_worker, report, cluster
@@ -125,27 +128,3 @@ def parse_size(name: str, size: int | str) -> int:
     if not match:
         raise InputError(f"{name} must be a size such as 512M or 4G, not {size!r}")
     return int(float(match[1]) * 1024 ** " KMGT".index((match[2] or " ").upper()))
-
-
-def available_memory() -> int:
-    """What the machine has free, or what a container's limit leaves if that is less."""
-    import psutil
-
-    limits = [psutil.virtual_memory().available]
-    for path in _control_group_limits():
-        try:
-            with open(path, encoding="ascii") as file:
-                limits.append(int(file.read()) - psutil.Process().memory_info().rss)
-        except (OSError, ValueError):  # No such group, or its limit is "max".
-            continue
-    return int(min(limits))
-
-
-def _control_group_limits() -> Iterator[str]:
-    """Files that may cap this process: Docker's are at the root, SLURM's and systemd's deeper."""
-    yield "/sys/fs/cgroup/memory/memory.limit_in_bytes"
-    if os.path.exists("/proc/self/cgroup"):
-        with open("/proc/self/cgroup", encoding="utf-8") as file:
-            steps = file.read().rpartition("::")[2].strip().split("/")
-        for depth in range(len(steps)):
-            yield f"/sys/fs/cgroup{'/'.join(steps[: depth + 1])}/memory.max"
