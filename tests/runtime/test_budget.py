@@ -12,7 +12,8 @@ from nextgram.arrays import index_type
 from nextgram.runtime import workspace
 from nextgram.runtime.chunked import Chunked, Part
 from nextgram.text.vocabulary import MAX_VOCABULARY
-from nextgram.trie.columns import Column, bits_for, packed
+from nextgram.trie import bitpack
+from nextgram.trie.columns import Column
 from nextgram.trie.count import Piece, join_pieces
 from nextgram.trie.windows import Packing
 
@@ -135,11 +136,8 @@ def test_offsets_and_counts_pass_two_to_the_32():
     assert unigrams.counts[nodes - 1] == 2 * nodes  # One n-gram on the border of two pieces.
     last = bigrams.starts.read(bigrams.contexts - 1)
     assert last.tolist() == [2 * nodes, 3 * nodes]
-    bits = bits_for(len(bigrams))
-    assert (
-        Column(packed(Chunked.of(last), bits).gather(), bits, 2).integers().tolist()
-        == last.tolist()
-    )
+    shape, arrays = bitpack.plain(bitpack.Values.of(Chunked.of(last), 1, len(bigrams)))
+    assert Column(arrays[""].gather(), *shape).integers().tolist() == last.tolist()
 
 
 def test_a_sort_key_has_room_for_the_largest_vocabulary():
