@@ -4,6 +4,7 @@ A file is named by the model's checksum and a hash of our source, so it is never
 unused. One that is missing or damaged is made again, and where none can be written none is kept.
 """
 
+import hashlib
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -16,7 +17,7 @@ import xxhash
 from nextgram import storage
 from nextgram.arrays import Array
 from nextgram.errors import NextgramError
-from nextgram.files import user_cache
+from nextgram.files import PathLike, user_cache
 
 KIND = "derived"
 SMALLEST_MODEL = 8 << 20
@@ -25,13 +26,34 @@ MAX_BYTES = 2 << 30
 """Beyond this, the files that were used longest ago are removed."""
 
 Build = Callable[[], Mapping[str, Array]]
+Keep = Callable[[str, Build], Mapping[str, Array]]
+"""`kept`, for one model."""
 
 
-def kept(checksum: str | None, name: str, build: Build) -> dict[str, Array]:
-    """What `build` gives, read-only. A model without a `checksum` leaves nothing on the disk."""
-    if checksum is None:
+def key_of(path: PathLike, size: int, checksum: bytes) -> str | None:
+    """What a model file is known by here; None if it is too small to matter.
+
+    A checksum can be forged, and kernels trust what is kept, so the file's place counts too.
+    """
+    place = hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:24]
+    return f"{checksum.hex()}-{place}" if size >= SMALLEST_MODEL else None
+
+
+def once(key: str | None, name: str, check: Callable[[], object]) -> None:
+    """Run `check`, unless it has passed for this model before."""
+
+    def build() -> dict[str, Array]:
+        check()
+        return {}
+
+    kept(key, name, build)
+
+
+def kept(key: str | None, name: str, build: Build) -> dict[str, Array]:
+    """What `build` gives, read-only. A model without a `key` leaves nothing on the disk."""
+    if key is None:
         return _read_only(build())
-    path = user_cache() / "derived" / f"{checksum}-{_source_hash()}-{name}.{KIND}"
+    path = user_cache() / "derived" / f"{key}-{_source_hash()}-{name}.{KIND}"
     with suppress(NextgramError, OSError):
         arrays = storage.load(path, KIND)[1]
         with suppress(OSError):
@@ -40,6 +62,7 @@ def kept(checksum: str | None, name: str, build: Build) -> dict[str, Array]:
     arrays = _read_only(build())
     with suppress(NextgramError, OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # They show the model's words.
+        path.unlink(missing_ok=True)
         storage.save(path, KIND, {}, arrays)
         path.chmod(0o600)
         _trim(path.parent)

@@ -5,7 +5,7 @@ first, and then the entries in the order of their commonest forms.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -31,9 +31,9 @@ _IMPOSSIBLE = -12.0
 
 
 class ModelLexicon:
-    def __init__(self, contents: Contents, checksum: str | None = None) -> None:
-        """`checksum` is that of the model's file, if what is derived from it may be kept."""
-        self._contents, self.vocabulary, self._checksum = contents, contents.vocabulary, checksum
+    def __init__(self, contents: Contents, cache_key: str | None = None) -> None:
+        """`cache_key` comes from `model_cache.key_of`, if what is derived may be kept."""
+        self._contents, self.vocabulary, self._key = contents, contents.vocabulary, cache_key
         tokenizer = contents.rules.tokenizer
         self.traits = self.kept("traits", lambda: {"": tokenizer.traits(self.vocabulary)})[
             ""
@@ -51,7 +51,7 @@ class ModelLexicon:
 
         For a large model from a file, `build` runs once, and later processes read what it gave.
         """
-        return model_cache.kept(self._checksum, name, build)
+        return model_cache.kept(self._key, name, build)
 
     # By id
 
@@ -84,6 +84,7 @@ class ModelLexicon:
     @cached_property
     def forms(self) -> Forms:
         is_word = self.length_traits & WORD > 0
+        self.vocabulary.keep_slots(partial(self.kept, "slots"))
         return Forms(self.kept("forms", lambda: Forms.arrays(self.vocabulary)), is_word, self.kept)
 
     @cached_property

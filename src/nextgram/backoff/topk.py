@@ -13,6 +13,7 @@ import numpy as np
 from nextgram.arrays import Array, cut
 from nextgram.backoff.lookup import child, find_contexts, score_words
 from nextgram.jit import inline, kernel, signed
+from nextgram.model_cache import Keep
 from nextgram.text.vocabulary import MARKERS
 from nextgram.trie.columns import Column, integer, offset, real
 from nextgram.trie.packed import PackedTrie
@@ -43,12 +44,14 @@ class Selection(NamedTuple):
 
 
 class Ranker:
-    def __init__(self, trie: PackedTrie) -> None:
-        self._trie = trie
-        tiers = [tier for level in trie.columns for tier in _block_maxima(level["log10s"])]
-        self._maxima = np.concatenate(tiers)
-        self._bases = np.cumsum([0, *map(len, tiers[:-1])]).reshape(-1, _TIERS)
-        self.arrays = (trie.levels, self._maxima, self._bases)
+    def __init__(self, trie: PackedTrie, keep: Keep) -> None:
+        def build() -> dict[str, Array]:
+            tiers = [tier for level in trie.columns for tier in _block_maxima(level["log10s"])]
+            bases = np.cumsum([0, *map(len, tiers[:-1])]).reshape(-1, _TIERS)
+            return {"maxima": np.concatenate(tiers), "bases": bases}
+
+        self._trie, kept = trie, keep("maxima", build)
+        self.arrays = (trie.levels, kept["maxima"], kept["bases"])
         """The first arguments of the kernels here."""
 
     def top(

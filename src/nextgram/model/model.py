@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias, Unpack
 
@@ -55,7 +55,7 @@ class Model:
         self.rules, self.vocabulary = contents.rules, contents.vocabulary
         self.order, self.boundaries = contents.trie.order, contents.origin.boundaries
         self._file: tuple[str, _Stamp] | None = None
-        self._checksum: str | None = None
+        self._cache_key: str | None = None
         tokenizer = self.rules.tokenizer
         self._truecases = tokenizer.truecases
         as_given = isinstance(tokenizer, Whitespace) and not tokenizer.lowercase
@@ -310,12 +310,12 @@ class Model:
         settings, arrays = storage.load(path, KIND, verify)
         with storage.checking(path):
             model = cls(Contents.from_file(settings, arrays))
-            if verify:
-                model._contents.trie.check(len(model.vocabulary))
-        if stamp and stamp == _stamp(path):  # Or the file was replaced in the meantime.
-            model._file = os.path.abspath(path), stamp
-            if stamp.size >= model_cache.SMALLEST_MODEL:
-                model._checksum = stamp.checksum.hex()
+            if stamp and stamp == _stamp(path):  # Or the file was replaced in the meantime.
+                model._file = os.path.abspath(path), stamp
+                model._cache_key = model_cache.key_of(path, stamp.size, stamp.checksum)
+            if verify:  # The checksum has matched, so a trie that was sound before still is.
+                check = partial(model._contents.trie.check, len(model.vocabulary))
+                model_cache.once(model._cache_key, "checked", check)
         return model
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -337,12 +337,12 @@ class Model:
 
     @cached_property
     def _ranker(self) -> Ranker:
-        return Ranker(self._contents.trie)
+        return Ranker(self._contents.trie, partial(model_cache.kept, self._cache_key))
 
     @cached_property
     def lexicon(self) -> ModelLexicon:
         """For tasks: the tokens by letter case, prefix, frequency and class."""
-        return ModelLexicon(self._contents, self._checksum)
+        return ModelLexicon(self._contents, self._cache_key)
 
     @cached_property
     def lookup(self) -> Array:

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import regex
 
 from nextgram.arrays import Array
+from nextgram.model_cache import Keep
 from nextgram.text.characters import UNSPACED_RANGES
 from nextgram.text.prefixes import Prefixes
 from nextgram.text.unicode import normalize
@@ -28,8 +29,6 @@ _ELISIONS = 12
 LONGEST_WORD = 40
 CAPITAL, NAME, ODD = 1, 2, 4
 """How a token looks: it has a capital; it begins with one and goes on; it has more than letters."""
-
-Keep = Callable[[str, Callable[[], Mapping[str, Array]]], Mapping[str, Array]]
 
 
 def fold(text: str) -> str:
@@ -106,6 +105,7 @@ class Forms:
         """`keep` is `ModelLexicon.kept`."""
         self.words = Vocabulary.from_bytes(arrays["words"].tobytes())
         """Each entry's key: the markers, then in the order of their first forms."""
+        self.words.keep_slots(partial(keep, "folded-slots"))
         self.entry_of = arrays["entry_of"]
         """For each id."""
         self.firsts = arrays["firsts"]

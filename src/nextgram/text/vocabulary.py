@@ -1,7 +1,7 @@
 """Tokens and their ids, held as arrays so that kernels can read them and files can map them."""
 
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError
+from nextgram.model_cache import Build
 from nextgram.storage import expect
 from nextgram.text.batches import padded, utf8
 from nextgram.text.characters import PADDING
@@ -94,6 +95,11 @@ class Vocabulary:
 
     def look_up(self, text: Array, spans: Array) -> Array:
         return look_up(self.slots, self.text, self.spans, text, spans)
+
+    def keep_slots(self, keep: Callable[[Build], Mapping[str, Array]]) -> None:
+        """Let `model_cache` supply `slots`, which for a large vocabulary are slow to fill."""
+        if "slots" not in vars(self):
+            self.slots = keep(lambda: {"": self.slots})[""].copy()
 
     def find(self, other: "Vocabulary") -> Array:
         """For each token of `other`, its id here, or `UNK`."""

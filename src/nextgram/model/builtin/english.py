@@ -118,7 +118,8 @@ def _name_likeness(trie: Trie, is_name: Array, is_common: Array) -> Array:
         ratios = np.log((names / names.sum() + prior) / (common / common.sum() + prior))
         sums += np.bincount(own, weights * ratios[other], size)
         totals += uses
-    return sums / totals
+    likeness: Array = sums / totals
+    return likeness
 
 
 def punctuate(words: list[str], spoken: Trie) -> tuple[Vocabulary, Trie]:
