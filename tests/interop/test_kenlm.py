@@ -1,6 +1,8 @@
 import copy
 import os
 import pickle
+import sys
+from importlib import metadata, util
 
 import pytest
 from arpa_files import TEA
@@ -68,14 +70,15 @@ def test_it_never_tokenises():
     assert unknown == [True, True, False, False]
 
 
+@pytest.mark.parametrize("name", ["m.arpa", "m.binary"])
 @pytest.mark.parametrize("prune", [None, [0, 1, 2]])
-def test_against_the_real_module(tmp_path, prune):
+def test_against_the_real_module(tmp_path, prune, name):
     real = pytest.importorskip("kenlm")
-    train_lines(zipf_lines(500), order=4, prune=prune).save(tmp_path / "m.arpa")
-    ours, theirs = (module.Model(str(tmp_path / "m.arpa")) for module in (kenlm, real))
-    for name in ("Model", "State", "Config", "FullScoreReturn", "LoadMethod", "ARPALoadComplain"):
-        public = {one for one in dir(getattr(real, name)) if not one.startswith("_")}
-        assert public <= {*dir(getattr(kenlm, name)), *dir(ours)}
+    train_lines(zipf_lines(500), order=4, prune=prune).save(tmp_path / name)
+    ours, theirs = (module.Model(str(tmp_path / name)) for module in (kenlm, real))
+    for kind in ("Model", "State", "Config", "FullScoreReturn", "LoadMethod", "ARPALoadComplain"):
+        public = {one for one in dir(getattr(real, kind)) if not one.startswith("_")}
+        assert public <= {*dir(getattr(kenlm, kind)), *dir(ours)}
     same_states = set()
     for line in ["", "<s> w1 </s> <s> w1 w2 <unk> </s>", *zipf_lines(80, 400, seed=1)]:
         for ends in [(True, True), (True, False), (False, True), (False, False)]:
@@ -92,3 +95,30 @@ def test_against_the_real_module(tmp_path, prune):
             assert ours.BaseScore(before[0], word, states[0]) == pytest.approx(expected, abs=1e-6)
             same_states.add(states)
     assert len(same_states) == len(dict(same_states)) == len({state for _, state in same_states})
+
+
+@pytest.mark.parametrize("word", [None, b"tea", "\ud800"])
+def test_a_word_must_be_text(tea, word):
+    with pytest.raises(TypeError, match="must be a string"):
+        tea.BaseScore(kenlm.State(), word, kenlm.State())
+
+
+def test_words_of_any_length_and_script_are_found():
+    words = ["é", "雨の日", "a" * 7, "a" * 8, "👍" * 40]
+    model, state = kenlm.Model(nextgram.train(sequences=[words], smoothing="mle")), kenlm.State()
+    unknown = [model.BaseFullScore(state, word, state).oov for word in [*words, "", "a" * 9]]
+    assert unknown == [False] * 5 + [True] * 2
+
+
+def test_install_makes_it_the_package_that_libraries_look_for(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
+    monkeypatch.setitem(sys.modules, "kenlm", None)
+    monkeypatch.setattr(sys, "path", [str(tmp_path)])
+    kenlm.install()
+    kenlm.install()
+    from kenlm import Model
+
+    assert Model is kenlm.Model
+    assert util.find_spec("kenlm").name == "kenlm"
+    assert [one.name for one in metadata.distributions()] == ["kenlm"]
+    assert metadata.version("kenlm")

@@ -151,8 +151,6 @@ class Model:
         self._start = np.append(start[:MAX_ORDER], mark).tobytes()
         start_log10 = float(contents.origin.start_log10)
         self._pinned = Pinned(lookup, contents.vocabulary.table, start_log10, mark)
-        self._step = bound(_step, self._pinned, OBJECT, OBJECT, OBJECT)
-        self._score = bound(_score, self._pinned, PADDING, True, True, bytearray())
 
     def score(self, sentence: str | bytes, bos: bool = True, eos: bool = True) -> float:
         """The log10 probability of a sentence."""
@@ -182,6 +180,14 @@ class Model:
 
     def BaseFullScore(self, in_state: State, word: str, out_state: State) -> FullScoreReturn:  # noqa: N802
         return FullScoreReturn(*self._full_step(self._pinned, in_state._row, word, out_state._row))
+
+    @cached_property
+    def _score(self) -> Callable[..., tuple[float, int]]:
+        return bound(_score, self._pinned, PADDING, True, True, _NO_ROWS)
+
+    @cached_property
+    def _step(self) -> Callable[..., float]:
+        return bound(_step, self._pinned, OBJECT, OBJECT, OBJECT)
 
     @cached_property
     def _full_step(self) -> Callable[..., tuple[float, int, bool]]:
