@@ -41,6 +41,39 @@ def importing(setup: Setup) -> None:
     report("lmplz's ARPA to a model file", ours.seconds, "build_binary", theirs, note=note)
 
 
+def writing_probing(setup: Setup) -> None:
+    path, lines = setup.scratch / "written.binary", _lines(setup.test)
+    ours = median_process(*NEXTGRAM, "train", setup.large, "-o", path, "--order", 5, *AS_KENLM)
+    theirs = setup.lmplz(setup.large).seconds + setup.build_binary(setup.large).seconds
+    note = f", {ours.peak_bytes / 1e9:.2f} GB"
+    report(
+        "Large corpus to a probing file", ours.seconds, "lmplz + build_binary", theirs, note=note
+    )
+    _agrees("kenlm on that file", nextgram.load(setup.model(setup.large)), _quietly(path), lines)
+    path.unlink()
+
+
+def scoring_probing(setup: Setup) -> None:
+    path, lines = setup.kenlm_binary(setup.large), _lines(setup.test)
+    ours, theirs = nextgram.load(path), _quietly(path)
+    tokens = ours.score_many(lines).total.tokens
+    peer = seconds(lambda: [theirs.score(line) for line in lines]) / tokens
+    for job, work in {
+        "`score_many`": lambda: ours.score_many(lines),
+        "`score_many`, one thread": lambda: ours.score_many(lines, threads=1),
+        "`score`": lambda: [ours.score(line) for line in lines],
+    }.items():
+        report(f"On KenLM's probing file: {job}, per token", seconds(work) / tokens, "kenlm", peer)
+    _agrees("kenlm on its own file", ours, theirs, lines)
+
+
+def _agrees(peer: str, ours: nextgram.Model, theirs: kenlm.Model, lines: list[str]) -> None:
+    """kenlm's `score` adds in single precision, which alone is off by more on a long sentence."""
+    sums = [sum(row[0] for row in theirs.full_scores(line)) for line in lines]
+    gap = np.abs(ours.score_many(lines).log10 - sums).max()
+    print(f"| Largest difference in a sentence's log10 | {gap:.1e} | {peer} | |")
+
+
 def compacting(setup: Setup) -> None:
     path, trie = setup.scratch / "compact.ngram", setup.scratch / f"{setup.large.stem}.q8.klm"
     process(*NEXTGRAM, "convert", setup.model(setup.large), path, "--compact")
@@ -64,7 +97,11 @@ def compacting(setup: Setup) -> None:
 
 
 def standing_in(setup: Setup) -> None:
-    ours = our_kenlm.Model(setup.model(setup.large))
+    _stand_in(setup, "a model file", our_kenlm.Model(setup.model(setup.large)))
+    _stand_in(setup, "KenLM's file", our_kenlm.Model(setup.kenlm_binary(setup.large)))
+
+
+def _stand_in(setup: Setup, name: str, ours: our_kenlm.Model) -> None:
     theirs, lines = _quietly(setup.kenlm_binary(setup.large)), _lines(setup.test)[:10_000]
     words = " ".join(lines).split()
 
@@ -83,7 +120,7 @@ def standing_in(setup: Setup) -> None:
             seconds(lambda pair=pair, work=work: work(*pair), 3) / len(words)
             for pair in ((our_kenlm, ours), (kenlm, theirs))
         ]
-        report(f"`interop.kenlm`: `{job}`, per word", times[0], "kenlm", times[1])
+        report(f"`interop.kenlm` on {name}: `{job}`, per word", times[0], "kenlm", times[1])
 
 
 def against_nltk(setup: Setup) -> None:

@@ -67,7 +67,7 @@ class ProbingTables(PackedTrie):
             "convert it first, with `nextgram convert lm.binary lm.ngram` or `model.save`"
         )
 
-    shapes = columns = levels = arrays  # type: ignore[assignment]
+    shapes = columns = levels = arrays
 
     @property
     def nbytes(self) -> int:

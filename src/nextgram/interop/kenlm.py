@@ -147,7 +147,9 @@ class Model:
         self.order = self.model.order
         # A state from a model of another shape would lead outside this one's arrays.
         mark = hash((lookup.itemsize, *contents.trie.sizes))
-        start = np.array([*find_contexts(lookup, np.int32([BOS])), *[MISSING] * MAX_ORDER])
+        start = np.array(
+            [*find_contexts(lookup, np.array([BOS], np.int32)), *[MISSING] * MAX_ORDER]
+        )
         self._start = np.append(start[:MAX_ORDER], mark).tobytes()
         start_log10 = float(contents.origin.start_log10)
         self._pinned = Pinned(lookup, contents.vocabulary.table, start_log10, mark)

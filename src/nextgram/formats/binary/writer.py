@@ -15,7 +15,7 @@ from nextgram.formats.arpa.header import ZERO, escape, has_spaces
 from nextgram.formats.arpa.writer import spell
 from nextgram.formats.binary.header import TOKENIZERS, WORD_ENTRY, Header, Settings
 from nextgram.formats.binary.words import hashes
-from nextgram.jit import address_of, kernel, load, prefetch, store
+from nextgram.jit import address_of, kernel, load, prefetch, signed, store
 from nextgram.runtime.threads import in_order
 from nextgram.runtime.workspace import Workspace
 from nextgram.text.vocabulary import BOS
@@ -32,7 +32,7 @@ Entries = Callable[[int, int], tuple[Array, Array]]
 
 def write_probing(contents: Contents, file: BinaryIO, name: str, work: Workspace) -> None:
     for piece in in_order(lambda make: make(), _pieces(contents, name, work), work.threads):
-        data = memoryview(piece).cast("B")
+        data = np.frombuffer(piece, np.uint8).data
         for start, stop in cut(len(data), _BLOCK_BYTES):
             storage.write_block(file, data[start:stop])
 
@@ -105,7 +105,7 @@ def _entries(
         keys[i] = ngrams[depth, i]
     for k in range(depth - 1, -1, -1):
         for i in range(count):
-            keys[i] = key_with(keys[i], np.int64(ngrams[k, i]))
+            keys[i] = key_with(keys[i], signed(ngrams[k, i]))
     reals = np.empty(2 * count, np.float32)
     for i in range(count):
         node = first + i
