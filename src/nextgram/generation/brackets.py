@@ -2,157 +2,201 @@
 
 Most dialogue spans sentences, so a draft often has only one end of a quotation: the other end is
 added. A fault with no natural repair, such as a lone bracket, is mended too, but the draft is then
-marked as untidy, and is used only if nothing better turns up.
+untidy, and is used only if nothing better turns up.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
 
-from nextgram.arrays import Array
+from nextgram.arrays import Array, Record
+from nextgram.backoff.lexicon import ModelLexicon
+from nextgram.errors import InputError
 from nextgram.jit import inline, kernel, signed
-from nextgram.text import quotes
-from nextgram.text.characters import QUOTES
-from nextgram.text.traits import CLOSES, ENDS_SENTENCE, JOINS_LEFT, JOINS_RIGHT, WORD
-from nextgram.text.vocabulary import BOS, EOS, Vocabulary
+from nextgram.text.characters import LOWER, QUOTES
+from nextgram.text.quotes import GUILLEMETS
+from nextgram.text.spacing import Spacing
+from nextgram.text.traits import CLOSES, ENDS_SENTENCE, JOINS, JOINS_LEFT, JOINS_RIGHT, WORD
+from nextgram.text.vocabulary import BOS, EOS
 
-OPENS, SHUTS, QUOTE, ALSO_ALONE = 1, 2, 4, 8
-TIDY, STOPS = 1, 2  # Of a draft: it needed no forced repair; it ends as a sentence does.
-MARK = np.dtype([("role", np.int32), ("partner", np.int32), ("small", np.bool_)], align=True)
+# A mark's roles. It may stand alone, to open or to close, if the text mostly has it so: "1)".
+OPENS, SHUTS, QUOTE, OPENS_ALONE, SHUTS_ALONE = 1, 2, 4, 8, 16
+TOKEN = np.dtype([
+    ("role", np.uint8), ("traits", np.uint8), ("small", np.bool_), ("partner", np.int32),
+    ("opens_after", np.float32), ("opens_before", np.float32),
+], align=True)  # fmt: skip
+"""What pairing knows of a token. The last two are the log odds that a straight quote opens, if it
+stands after this token or before it. `small` is for a token that begins with a small letter."""
+
+MAX_OPEN = 100
+_EXCESS = 1.5  # A mark that is so many times as frequent as its partner also stands alone.
 _SURE = 2.5  # Log odds beyond which a quote's direction is taken as known,
 _ODD = 0.5  # and beyond which it reads oddly when it faces the other way.
+_DROPPED = 0xFF  # In place of the side on which a mark joins its neighbour.
+_KEEP, _OPEN, _CLOSE, _CLOSE_UNOPENED, _DROP = range(5)
 
 
-@dataclass(frozen=True)
-class Marks:
-    """For each token: its part in a pair, its partner, and what it says of a quote beside it.
+def token_table(pairs: Iterable[str], lexicon: ModelLexicon, spacing: Spacing, classes: Array) -> Array:
+    """A `TOKEN` for each id. `pairs` are the tokenizer's, such as "()"."""
+    tokens, vocabulary = np.zeros(len(lexicon.traits), TOKEN), lexicon.vocabulary
+    tokens["traits"], tokens["small"] = lexicon.traits, classes & LOWER > 0
+    for pair in pairs:
+        opener, closer = vocabulary.ids(pair)
+        if pair in GUILLEMETS and spacing.facings(closer) > spacing.facings(opener):
+            opener, closer = closer, opener
+        if opener == closer != 0:
+            opens, shuts = spacing.facings(opener)
+            tokens["opens_after"], tokens["opens_before"] = spacing.opening_odds().T
+        else:
+            opens, shuts = (id and lexicon.token_counts[id] for id in (opener, closer))
+        quote = QUOTE * (pair in QUOTES or opener == closer)
+        if opener:
+            tokens["role"][opener] |= OPENS | quote | OPENS_ALONE * (0 < opens >= _EXCESS * shuts)
+            tokens["partner"][opener] = closer
+        if closer and (opener or quote):
+            tokens["role"][closer] |= SHUTS | quote | SHUTS_ALONE * (0 < shuts >= _EXCESS * opens)
+            tokens["partner"][closer] = opener
+    tokens["opens_after"][BOS], tokens["opens_before"][EOS] = 20, -20
+    return tokens
 
-    `small` is for a token that begins with a small letter from a to z.
-    """
 
-    roles: Array
-    odds: Array
-
-    @classmethod
-    def of(
-        cls, pairs: tuple[str, ...], vocabulary: Vocabulary, habits: Array | None, counts: Array
-    ) -> "Marks":
-        """`counts` is each token's frequency, in any unit."""
-        roles = np.zeros(len(vocabulary), MARK)
-        initials = vocabulary.text[vocabulary.spans[:, 0]]
-        roles["small"] = (initials >= ord("a")) & (initials <= ord("z"))
-        for pair in pairs:
-            opener, closer = vocabulary.ids(pair)
-            quote = QUOTE if pair in QUOTES or opener == closer else 0
-            # A question mark needs an opening one only in a language that has them.
-            alone = ALSO_ALONE if pair[1] in "?!" and 3 * counts[opener] < counts[closer] else 0
-            if opener:
-                roles[opener] = (OPENS | quote, closer, False)
-            if closer and (opener or pair[1] not in "?!"):
-                roles[closer] = (roles[closer]["role"] | SHUTS | quote | alone, opener, False)
-        odds = np.zeros((len(vocabulary), 2), np.float32)
-        if habits is not None:
-            odds[habits[:, 0]] = quotes.opening_odds(habits[:, 1:])
-        odds[BOS, 0], odds[EOS, 1] = 20, -20
-        return cls(roles, odds)
-
-    def still_open(self, ids: list[int], opens: list[bool]) -> Array:
-        """The marks that a prompt leaves open. `opens` has the direction of each straight quote."""
-        stack: list[int] = []
-        for id, opening in zip(ids, opens, strict=True):
-            role, partner, _ = self.roles[id].item()
-            if role & OPENS and (opening or not role & SHUTS):
-                stack.append(id)
-            elif role & SHUTS and partner in stack:
-                del stack[len(stack) - 1 - stack[::-1].index(partner) :]
-        return np.array(stack, np.int32)
+def left_open(tokens: Array, ids: Array, opens: list[bool], lone: Array) -> Array:
+    """The marks that a prompt leaves open. `opens` has the direction of each straight quote."""
+    stack: list[int] = []
+    for at in np.flatnonzero((tokens["role"][ids] > 0) & (lone == 0)).tolist():
+        id = int(ids[at])
+        role, partner = int(tokens["role"][id]), int(tokens["partner"][id])
+        if role & OPENS and (opens[at] or not role & SHUTS):
+            # A speech of several paragraphs opens each of them, and closes only the last.
+            stack += [id] * bool(partner and not (role & QUOTE and id in stack))
+        elif partner in stack:
+            del stack[len(stack) - 1 - stack[::-1].index(partner) :]
+        if len(stack) > MAX_OPEN:
+            raise InputError(f"the prompt leaves more than {MAX_OPEN} brackets open")
+    return np.array(stack, np.int32)
 
 
 @kernel
 def pair_up(
-    ids: Array, traits: Array, roles: Array, odds: Array, previous: int, still_open: Array
-) -> tuple[Array, Array, Array]:
-    """Mend drafts that each follow the token `previous` and end in `</s>`.
+    tokens: Array, ids: Array, bounds: Array, sides: Array, given: int, still_open: Array, must_stop: bool
+) -> tuple[Array, Array, Array, Array]:
+    """Mend the drafts `ids[bounds[i] : bounds[i + 1]]`, each `given` tokens, its own and `</s>`.
 
-    Returns their tokens, the traits at each position, and for each draft `TIDY | STOPS` flags.
+    `sides` comes from `Spacing.lone_quotes`, and is written to. With `must_stop`, a tidy draft ends
+    as a sentence does. Returns the new ids, the traits at each position, the new bounds, and
+    whether each draft is tidy.
+
+        <s> Go , " he said . </s>   becomes   <s> " Go , " he said . </s>
+        <s> He said , " go . </s>   becomes   <s> He said , " go . " </s>
+        <s> Go ) home . </s>        becomes   <s> ( Go ) home . </s>, which is untidy
     """
-    drafts = 0
-    for id in ids:
-        drafts += id == EOS
-    out = np.empty((2, 2 * len(ids) + drafts * len(still_open)), np.int32)  # Tokens and traits.
-    verdicts = np.empty(drafts, np.uint8)
-    stack = np.empty(len(ids) + len(still_open), np.int32)
-    read = at = signed(0)
+    drafts = len(bounds) - 1
+    size = 2 * len(ids) + drafts * len(still_open)
+    out, traits = np.empty(size, np.int32), np.empty(size, np.uint8)
+    new_bounds, tidy = np.empty(drafts + 1, np.int64), np.empty(drafts, np.bool_)
+    stack = np.empty((len(ids) + len(still_open), 2), np.int64)  # Each open mark, and its place.
+    at = new_bounds[0] = 0
     for draft in range(drafts):
-        first, depth, before, tidy = at, len(still_open), signed(previous), True
-        for i in range(depth):
-            stack[i] = still_open[i]
-        while ids[read] != EOS:
-            id = signed(ids[read])
-            read += 1
-            role, partner, side = roles[id].role, signed(roles[id].partner), signed(0)
-            if role:
-                # Only a straight quote can face either way; others are as sure as can be.
-                lean = odds[before, 0] + odds[ids[read], 1]
-                lean = lean if id == partner else 99.0 if role & OPENS else -99.0
-                opened = _last_index(stack, signed(0), depth, partner) if role & SHUTS else -1
-                can_prepend = previous == BOS and depth == 0 and at > first and partner > 0
-                can_prepend &= _last_index(out[0], first, at, partner) < 0
-                if opened >= 0:
-                    at, natural = _close(stack, opened + 1, depth, roles, traits, out, at)
-                    tidy &= natural and before != partner and lean < _ODD
-                    # After `,"` must come a word such as "said", which only follows speech.
-                    if id == partner and not traits[before] & (WORD | ENDS_SENTENCE):
-                        tidy &= odds[ids[read], 1] < -_SURE or odds[ids[read], 1] == 0
-                    depth, side = opened, JOINS_LEFT
-                elif lean >= (0 if can_prepend else -_SURE) and ids[read] != EOS and partner:
-                    # Speech that resumes, as in `said he, "but`, must have had a first part.
-                    resumes = roles[ids[read]].small and not traits[before] & WORD and at > first
-                    resumes &= role & QUOTE != 0 and _last_index(out[0], first, at, partner) < 0
-                    nested = _last_index(stack, signed(0), depth, id) >= 0
-                    tidy &= lean > -_ODD and not (resumes or nested or before == id)
-                    stack[depth] = id
-                    depth, side = depth + 1, JOINS_RIGHT
-                elif role & SHUTS and can_prepend and not role & ALSO_ALONE:
-                    for i in range(at, first, -1):
-                        out[0, i], out[1, i] = out[0, i - 1], out[1, i - 1]
-                    out[0, first], out[1, first] = partner, traits[partner] | JOINS_RIGHT
-                    tidy &= role & QUOTE != 0
-                    at, side = at + 1, JOINS_LEFT
-                elif not role & ALSO_ALONE:
-                    tidy = False
-                    if at > first or ids[read] != EOS:  # Drop it, unless nothing would be left.
-                        continue
-            out[0, at], out[1, at], before = id, traits[id] | side, id
-            at += 1
-        at, natural = _close(stack, signed(0), depth, roles, traits, out, at)
-        last = at - 1
-        while last > first and (out[1, last] & CLOSES or roles[out[0, last]].role & QUOTE):
+        first, end = bounds[draft] + given, bounds[draft + 1] - 1
+        for i in range(len(still_open)):
+            stack[i, 0], stack[i, 1] = still_open[i], -1
+        opener, depth, neat = _face(tokens, ids, first, end, sides, stack, len(still_open))
+        for i in range(bounds[draft], end):
+            if i == first and opener:
+                at = _put(tokens, opener, signed(JOINS_RIGHT), out, traits, at)
+            if sides[i] != _DROPPED:
+                at = _put(tokens, signed(ids[i]), signed(sides[i]), out, traits, at)
+        for i in range(depth - 1, -1, -1):
+            at = _put(tokens, signed(tokens[stack[i, 0]].partner), signed(JOINS_LEFT), out, traits, at)
+        last = end - 1
+        while last > first and (tokens[ids[last]].traits & CLOSES or tokens[ids[last]].role & QUOTE):
             last -= 1
-        verdicts[draft] = TIDY * (tidy and natural) | STOPS * (out[1, last] & ENDS_SENTENCE != 0)
-        out[0, at], out[1, at] = EOS, 0
-        read, at = read + 1, at + 1
-    return out[0, :at], out[1, :at], verdicts
+        tidy[draft] = neat and (tokens[ids[last]].traits & ENDS_SENTENCE != 0 or not must_stop)
+        out[at], traits[at] = EOS, 0
+        at = new_bounds[draft + 1] = at + 1
+    return out[:at], traits[:at], new_bounds, tidy
 
 
 @inline
-def _last_index(values: Array, start: int, stop: int, wanted: int) -> int:
-    for i in range(stop - 1, start - 1, -1):
-        if values[i] == wanted:
-            return i
-    return -1
+def _put(tokens: Array, id: int, side: int, out: Array, traits: Array, at: int) -> int:
+    """Append a token. A mark that joins on one `side` only does so whatever its shape suggests."""
+    own = signed(tokens[id].traits)
+    out[at], traits[at] = id, (own & ~JOINS if side and own & JOINS != JOINS else own) | side
+    return at + 1
 
 
 @inline
-def _close(
-    stack: Array, low: int, high: int, roles: Array, traits: Array, out: Array, at: int
-) -> tuple[int, bool]:
-    """Append the partners of the open marks `stack[low:high]`. It reads naturally for quotes."""
-    natural = True
-    for i in range(high - 1, low - 1, -1):
-        role, partner = roles[stack[i]].role, roles[stack[i]].partner
-        natural &= role & QUOTE != 0
-        if partner:
-            out[0, at], out[1, at] = partner, traits[partner] | JOINS_LEFT
-            at += 1
-    return at, natural
+def _face(
+    tokens: Array, ids: Array, first: int, end: int, sides: Array, stack: Array, depth: int
+) -> tuple[int, int, bool]:
+    """Give each mark of `ids[first:end]` its side, and leave on the `stack` those to be closed.
+
+    Returns the mark to put first or 0, the depth of the stack, and whether all that reads well.
+    """
+    opener, tidy, quoted = signed(0), True, False
+    for at in range(first, end):
+        mark, before, after = tokens[ids[at]], tokens[ids[at - 1]], tokens[ids[at + 1]]
+        if not mark.role or sides[at]:
+            continue
+        # Only a straight quote can face either way; the others are as sure as can be.
+        lean = before.opens_after + after.opens_before
+        lean = lean if mark.partner == ids[at] else 99.0 if mark.role & OPENS else -99.0
+        opened = depth - 1
+        while opened >= 0 and stack[opened, 0] != (mark.partner if mark.role & SHUTS else ids[at]):
+            opened -= 1
+        can_begin = ids[first - 1] == BOS and at > first and not (depth or quoted or opener)
+        action = _action(mark, lean, opened >= 0, can_begin, at == first and at + 1 == end)
+        sides[at] = JOINS_RIGHT if action == _OPEN or (action == _KEEP and lean > 0) else JOINS_LEFT
+        if action == _OPEN:
+            tidy &= opened < 0 or not mark.role & QUOTE
+            tidy &= lean > -_ODD and _opens_well(mark, before, after, at > first and not quoted)
+            stack[depth, 0], stack[depth, 1] = ids[at], at
+            depth += 1
+        elif action == _CLOSE:
+            tidy &= opened == depth - 1 and stack[opened, 1] != at - 1
+            tidy &= lean < _ODD and _closes_well(mark, before, after)
+            for inner in range(opened + 1, depth):
+                if stack[inner, 1] >= 0:
+                    sides[stack[inner, 1]] = _DROPPED
+            depth = opened
+        elif action == _CLOSE_UNOPENED:
+            opener = signed(mark.partner)
+            tidy &= mark.role & QUOTE != 0
+        elif action == _DROP:
+            sides[at], tidy = _DROPPED, False
+        quoted |= mark.role & QUOTE != 0 and action != _KEEP
+    unclosed = signed(0)
+    for i in range(depth):
+        role, is_own = tokens[stack[i, 0]].role, stack[i, 1] >= 0
+        if not (is_own and role & OPENS_ALONE):
+            tidy &= not is_own or (role & QUOTE != 0 and unclosed == 0)
+            stack[unclosed, 0] = stack[i, 0]
+            unclosed += 1
+    return opener, unclosed, tidy
+
+
+@inline
+def _action(mark: Record, lean: float, is_open: bool, can_begin: bool, is_all: bool) -> int:
+    """What to do with a mark. `can_begin`: the draft could take an opening one in front."""
+    if mark.role & SHUTS and is_open and not (mark.role & OPENS_ALONE and lean > _ODD):
+        return _CLOSE
+    if not mark.partner or is_all or (mark.role & SHUTS_ALONE and lean <= 0):
+        return _KEEP
+    if lean >= (0 if can_begin else -_SURE):
+        return _KEEP if is_open and mark.role & OPENS_ALONE else _OPEN
+    return _CLOSE_UNOPENED if can_begin else _DROP
+
+
+@inline
+def _opens_well(mark: Record, before: Record, after: Record, after_narration: bool) -> bool:
+    """Not a quotation that begins with another, nor `said he, "but` with no first part."""
+    resumes = after_narration and after.small and not before.traits & WORD
+    return not mark.role & QUOTE or not (resumes or after.role & QUOTE)
+
+
+@inline
+def _closes_well(mark: Record, before: Record, after: Record) -> bool:
+    """After `,"` must come a word such as "said", which only follows speech."""
+    if mark.role & (OPENS | SHUTS) != OPENS | SHUTS or before.traits & (WORD | ENDS_SENTENCE):
+        return True
+    return after.opens_before < -_SURE or after.opens_before == 0  # type: ignore[no-any-return]

@@ -1,4 +1,4 @@
-"""From words as a person types them to the ids that suit the model best."""
+"""`avoid` and `include`: from words as a person types them to the model's ids."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,11 +11,13 @@ from nextgram.errors import GenerationError, InputError
 from nextgram.generation.chain import Chain
 from nextgram.generation.options import Request
 from nextgram.generation.sample import BANNED
-from nextgram.generation.walk import END, GAP, KIND_SHIFT, SKIPPED
 from nextgram.text.casefold import fold, key_of
 from nextgram.text.traits import PIECE, WORD
 from nextgram.text.vocabulary import UNK
 
+KIND_SHIFT = 2
+"""In `Bans.flags`, a token's kind is above its flags. A banned phrase is a row of kinds."""
+LAST, GAP, SKIPPED = 0, 1, 2  # Kinds: in no phrase; parts spelled-out words; may stand anywhere.
 _NO_PHRASES = np.zeros((0, 1), np.int32)
 _PARTS = regex.compile(r"\w+|[^\w\s]")
 _LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"  # One that can lengthen a word.
@@ -24,7 +26,7 @@ _LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"  # One that can len
 @dataclass(frozen=True, eq=False)
 class Bans:
     flags: Array
-    """For each token, the flags of `drawing` and its kind; see `walking.KIND_SHIFT`."""
+    """For each token, the flags of `sample`, and its kind."""
     phrases: Array = field(default_factory=lambda: _NO_PHRASES)
     turned_phrases: Array = field(default_factory=lambda: _NO_PHRASES)
     pattern: "regex.Pattern[str] | None" = None
@@ -93,7 +95,7 @@ def _number(chain: Chain, phrases: list[tuple[str, ...]], flags: Array) -> list[
 
 
 def _table(rows: list[list[int]]) -> Array:
-    table = np.full((len(rows), max(map(len, rows), default=0) + 1), END, np.int32)
+    table = np.full((len(rows), max(map(len, rows), default=0) + 1), LAST, np.int32)
     for target, row in zip(table, rows, strict=True):
         target[: len(row)] = row
     return table
@@ -109,7 +111,7 @@ def phrases_to_include(chain: Chain, request: Request, prompt: str) -> dict[str,
     """The ids of each phrase of `include` that neither the prompt nor a longer one has already."""
     phrases, there = {}, [_keys(chain, prompt)]
     for text in sorted(request.include, key=len, reverse=True):
-        tokens, keys = chain.mid_sentence(text), _keys(chain, text)
+        tokens, keys = chain.rules.tokenizer.written_out(text) or chain.mid_sentence(text), _keys(chain, text)
         if not tokens:
             raise InputError(f"include has {text!r}, in which there is no token")
         if any(keys in longer for longer in there):

@@ -1,12 +1,13 @@
 """Remembers the training sentences without holding their text, so that copies can be told.
 
-A Bloom filter gets a hash of each sentence and of each run of eight words in it. Punctuation and
+A Bloom filter gets a hash of each sentence and of each run of six words in it. Punctuation and
 the case of A to Z are ignored. It can take new text for a copy (1 time in 50 at worst), but never
 a copy for new text. The hashes depend on spellings, not ids, so filters outlast a merge.
+A filter's last cell holds the length of its runs; those of version 1 have none, and runs of eight.
 """
 
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -15,12 +16,15 @@ from nextgram.jit import address_of, inline, kernel, prefetch, scramble, signed,
 from nextgram.runtime.chunked import Chunked, Part
 from nextgram.runtime.spill import Spill
 from nextgram.runtime.workspace import Workspace
-from nextgram.text.chunks import key_of
-from nextgram.text.traits import PIECE, WORD, begins_word
+from nextgram.text.traits import PIECE, WORD, begins_word, spelling_hashes
 from nextgram.text.vocabulary import EOS, MARKERS, Vocabulary
 
-RUN = 8  # A copied run counts from this many words,
-SHARE = 0.7  # if it is more than this share of the sentence.
+RUN, _RUN_OF_VERSION_1 = 6, 8
+NEW, ORIGINAL = 4, 1
+"""A sentence is new unless it is a training sentence, or over 70% one copied run of eight words or
+more. It is original too if its longest copied run is less than half of it."""
+_COPY_WORDS, _COPY_SHARE, _ORIGINAL_SHARE = 8, 0.7, 0.5
+_FREE_WORDS = 3  # Of a prompt or a phrase, only so many count as the sentence's own.
 _BITS_PER_TOKEN = 10
 _ROOMY_TOKENS = 1 << 20  # Up to here the filter is larger: a small corpus has few new sentences.
 
@@ -34,7 +38,7 @@ class Spellings:
     @classmethod
     def of(cls, vocabulary: Vocabulary, traits: Array) -> "Spellings":
         lowered = np.frombuffer(vocabulary.text.tobytes().lower(), np.uint8)
-        codes = _hashes(lowered, vocabulary.spans) & ~(WORD | PIECE) | traits & (WORD | PIECE)
+        codes = spelling_hashes(lowered, vocabulary.spans) & ~(WORD | PIECE) | traits & (WORD | PIECE)
         codes[1 : len(MARKERS)] = 0
         return cls(codes)
 
@@ -44,54 +48,55 @@ def remember(ids: Chunked, spellings: Spellings, work: Workspace) -> Chunked:
     cells = (_BITS_PER_TOKEN * len(ids) + 22 * min(len(ids), _ROOMY_TOKENS)) // 64 + 16
     share = max(-(-cells // work.workers), 1 << 20)
     task = partial(_fill, ids, spellings.codes, cells, work.store)
-    return Chunked(
-        work.map("Fingerprinting", task, cut(cells, min(share, work.task_bytes // 16))), np.int64
-    )
+    parts = work.map("Fingerprinting", task, cut(cells, min(share, work.task_bytes // 16)))
+    return Chunked(parts, np.int64)
 
 
 def _fill(ids: Chunked, codes: Array, size: int, store: Spill, span: Span) -> Part:
     cells, state = np.zeros(span[1] - span[0] + 1, np.int64), np.zeros(5, np.int64)
     for stretch in cut(len(ids), 1 << 16):
-        _insert(_fingerprints(ids.read(*stretch), codes, state)[0], size, span[0], cells)
-    return store.put(cells[:-1])
+        _insert(_fingerprints(ids.read(*stretch), codes, RUN, state)[0], size, span[0], cells)
+    cells[-1] = RUN
+    return store.put(cells if span[1] == size else cells[:-1])
 
 
-def find_copies(ids: Array, spellings: Spellings, filters: list[Array]) -> Array:
-    """For each sentence in `ids`, whether it is a training sentence or mostly one copied run."""
-    hashes, words = _fingerprints(ids, spellings.codes, np.zeros(5, np.int64))
-    known = np.zeros(len(hashes), np.bool_)
-    for cells in filters:
-        _mark_known(hashes, cells, known)
-    return _judge(known, words)
+class Copies:
+    def __init__(self, spellings: Spellings, filters: list[Array]) -> None:
+        self._codes = spellings.codes
+        self._filters = [
+            (cells[:-1], RUN) if cells[-1] == RUN and len(cells) > 1 else (cells, _RUN_OF_VERSION_1)
+            for cells in filters
+        ]
+
+    def grades(self, ids: Array, given: int = 0) -> Array:
+        """`NEW` and `ORIGINAL` for each sentence in `ids`, of which `given` words were asked for."""
+        excused, grades = max(given - _FREE_WORDS, 0), []
+        for cells, length in self._filters:
+            hashes, words = _fingerprints(ids, self._codes, length, np.zeros(5, np.int64))
+            grades.append(_judge(hashes, words, cells, length, excused))
+        return reduce(np.bitwise_and, grades)
 
 
 @kernel
-def _hashes(text: Array, spans: Array) -> Array:
-    hashes = np.empty(len(spans), np.int64)
-    for i in range(len(spans)):
-        hashes[i] = scramble(key_of(address_of(text) + spans[i, 0], spans[i, 1] - spans[i, 0]))
-    return hashes
-
-
-@kernel
-def _fingerprints(ids: Array, codes: Array, state: Array) -> tuple[Array, Array]:
-    """For each sentence: a hash per run of eight words, then one of the whole. Also its length.
+def _fingerprints(ids: Array, codes: Array, length: int, state: Array) -> tuple[Array, Array]:
+    """For each sentence: a hash per run of `length` words, then one of the whole. Also its length.
 
     `state` carries an unfinished sentence to the next call.
     """
     hashes, lengths = np.empty(len(ids) + 2, np.int64), np.empty(len(ids), np.int64)
     run, whole, word, words, previous = state[0], state[1], state[2], state[3], state[4]
     count = sentences = 0
+    shift = (63 + length) // length
     for id in ids:
         code = codes[id]
         begins = begins_word(previous, code)
         ended = (word != 0) & (begins | (code & PIECE == 0))
-        # Each word shifts the run along by a byte, so the ninth from last has left it.
-        run = (run << 8) + (word >> 2) if ended else run
+        # Each word shifts the run along, just so far that only the last few are in it.
+        run = (run << shift) + (word >> 2) if ended else run
         whole = whole * 0x2545F4914F6CDD1D + word if ended else whole
         words += ended
         hashes[count] = scramble(run)
-        count += ended & (words >= RUN)
+        count += ended & (words >= length)
         word = code if begins else word * 0x100000001B3 + (code >> 2 << 2) if code & PIECE else 0
         previous = code
         if id == EOS:
@@ -127,21 +132,17 @@ def _insert(hashes: Array, size: int, first: int, cells: Array) -> None:
 
 
 @kernel
-def _mark_known(hashes: Array, cells: Array, known: Array) -> None:
-    for i in range(len(hashes)):
-        known[i] |= _bits(hashes[i]) & ~cells[_cell(hashes[i], len(cells))] == 0
-
-
-@kernel
-def _judge(known: Array, lengths: Array) -> Array:
-    copies = np.empty(len(lengths), np.bool_)
+def _judge(hashes: Array, words: Array, cells: Array, length: int, excused: int) -> Array:
+    """The grade of each sentence, from what `_fingerprints` gave for it."""
+    grades = np.empty(len(words), np.int64)
     at = 0
-    for sentence, words in enumerate(lengths):
-        streak = longest = 0
-        for _ in range(words - RUN + 1):
-            streak = streak + 1 if known[at] else 0
-            longest = max(longest, streak)
-            at += 1
-        copies[sentence] = known[at] or (longest > 0 and longest + RUN - 1 > SHARE * words)
-        at += 1
-    return copies
+    for sentence in range(len(words)):
+        runs, streak, longest, known = max(words[sentence] - length + 1, 0), 0, 0, False
+        for i in range(runs + 1):  # The last hash is that of the whole.
+            known = _bits(hashes[at]) & ~cells[_cell(hashes[at], len(cells))] == 0
+            streak = streak + 1 if known and i < runs else 0
+            longest, at = max(longest, streak + length - 1 if streak else 0), at + 1
+        share = (longest - excused) / max(words[sentence] - excused, 1)
+        is_copy = known or (longest >= _COPY_WORDS and share > _COPY_SHARE)
+        grades[sentence] = 0 if is_copy else NEW + ORIGINAL * (share < _ORIGINAL_SHARE)
+    return grades

@@ -5,101 +5,59 @@ from those and some backward from the phrase, and two are joined where they pass
 context. So every step of the sentence is still one that the chain could have taken.
 """
 
-from collections.abc import Iterator
-from itertools import pairwise
 from random import Random
 
-import numpy as np
-
-from nextgram.arrays import Array
-from nextgram.generation.chain import Opening
-from nextgram.generation.walker import Room, Walker, Walks
-from nextgram.runtime.cancellation import checkpoint
+from nextgram.generation.prompts import Opening
+from nextgram.generation.walk import Room, Walker, Walks
 from nextgram.text.traits import PIECE, count_words
-from nextgram.text.vocabulary import EOS
 
 _BRIDGE_WALKS = 48  # From each side.
 _BRIDGE_WORDS = 7
-_BRIDGE_COST = 20  # In plain tries.
+_BRIDGE_WORK = 3000
+_TRIES_FOR_BRIDGES = 64  # After so many drafts, other bridges and another order get their turn.
+_TRIES_FOR_CUTS = 4  # The same for the place of a phrase in a text that may begin anywhere.
 
 
 def grow(walker: Walker, opening: Opening, room: Room, tries: int) -> Walks:
-    """Like `Walker.forward`, but each walk has all of the opening's phrases."""
+    """Up to `tries` walks from the opening's history, each with all of its phrases."""
     if not opening.phrases:
-        return walker.forward(opening.history, room, tries)
-    chance = Random(int(walker.style["random"][0]))
-    cost = 1 + _BRIDGE_COST * (len(opening.phrases) - opening.fresh)
-    count = -(-tries // cost)
-    drafts = [draft for _ in range(count) if (draft := _draft(walker, opening, room, chance))]
-    walker.style["random"] = chance.getrandbits(63)
-    ids = np.array([id for draft, _ in drafts for id in draft], np.int32)
-    return Walks(ids, np.array([words for _, words in drafts], np.int64), count * cost)
-
-
-def _draft(
-    walker: Walker, opening: Opening, room: Room, chance: Random
-) -> tuple[list[int], int] | None:
-    path, begun = opening.history.tolist(), len(opening.history)
-    ends = []
-    for phrase in chance.sample(opening.phrases, len(opening.phrases)):
-        checkpoint()
-        if opening.fresh and len(path) == begun:
-            lead = _lead_in(walker, phrase, room, chance)
-        else:
-            lead = _bridge(walker, path, phrase, chance)
-        if lead is None:
-            return None
-        path += [*lead, *phrase]
-        ends.append(len(path))
-    ids = np.array(path, np.int32)
-    words = _words(walker, ids) - _words(walker, opening.history)
-    most = None if room.max_words is None else room.max_words - words
-    if most is not None and most < 0:
-        return None
-    rest = room._replace(min_words=max(room.min_words - words, 0), max_words=most, min_tokens=0)
-    ending = walker.forward(ids, rest, 1)
-    if not len(ending.words):
-        return None
-    chain, path = walker.chain, path + ending.ids.tolist()
-    # Where words come in pieces, the phrase's last must not have grown into a longer word.
-    in_pieces = chain.lexicon.spells_words and chain.lexicon.parts_words and not chain.gap
-    if in_pieces and any(
-        chain.lexicon.traits[path[end]] & PIECE for end in ends if path[end] != EOS
-    ):
-        return None
-    return path[begun:], words + int(ending.words[0])
-
-
-def _words(walker: Walker, ids: Array) -> int:
-    return count_words(walker.chain.lexicon.length_traits[ids])
-
-
-def _lead_in(
-    walker: Walker, phrase: tuple[int, ...], room: Room, chance: Random
-) -> list[int] | None:
-    """From the start of a sentence up to the phrase."""
-    ids = np.array(phrase, np.int32)
-    most = None if room.max_words is None else max(room.max_words - _words(walker, ids), 0)
-    # A text that may stop anywhere may start anywhere too, if no sentence's start is in reach.
-    cut = most is not None and room.cut and (walker.chain.endless or room.rewinds > 0)
-    most = chance.randint(0, most) if most and cut else most
-    found = walker.backward(ids, Room(0, most, room.max_chars, cut, 0, room.rewinds), 1)
-    return found.ids[-2::-1].tolist() if len(found.words) else None
-
-
-def _bridge(
-    walker: Walker, path: list[int], phrase: tuple[int, ...], chance: Random
-) -> list[int] | None:
-    """A few tokens that lead from the end of `path` to the phrase."""
-    room = Room(max_words=_BRIDGE_WORDS, cut=True, min_tokens=0)
-    onward = list(_each(walker.forward(np.array(path, np.int32), room, _BRIDGE_WALKS)))
-    leads = [
-        lead[::-1]
-        for lead in _each(walker.backward(np.array(phrase, np.int32), room, _BRIDGE_WALKS))
-    ]
-    longest = min(
-        walker.chain.trie.order - 1, len(path), 8 if walker.chain.lexicon.spells_words else 3
+        return walker.forward(opening.beginning, room, tries, len(opening.history))
+    chance = Random(int(walker.style["random"][0]) + walker.tries)
+    phrases = [list(one) for one in chance.sample(opening.phrases, len(opening.phrases))]
+    middles = [phrases.pop() if opening.fresh else opening.history.tolist()]
+    tries = min(tries, _TRIES_FOR_BRIDGES) if phrases else tries
+    for phrase in phrases:
+        path = chance.choice(middles)
+        middles = [path + bridge + phrase for bridge in _bridges(walker, path, phrase, chance)]
+        if not middles:
+            return Walks.of([])
+    beginnings = Walks.of(middles)
+    if opening.fresh:
+        beginnings = _lead_in(walker, beginnings, room, tries, chance)
+        beginnings.ids[beginnings.bounds[:-1]] = opening.history[0]
+        tries = len(beginnings.words)
+    return _with_whole_words(
+        walker, opening, walker.forward(beginnings, room, tries, len(opening.history))
     )
+
+
+def _lead_in(walker: Walker, middles: Walks, room: Room, tries: int, chance: Random) -> Walks:
+    """From the start of a sentence, through each of the `middles` in turn."""
+    # A text that may stop anywhere may start anywhere too, if no sentence's start is in reach.
+    if room.max_words and room.cut and (walker.chain.endless or room.rewinds):
+        least = min(_words(walker, middles.runs()[0]), room.max_words)
+        anywhere = room._replace(min_words=0, max_words=chance.randint(least, room.max_words))
+        return walker.backward(middles, anywhere, min(tries, _TRIES_FOR_CUTS))
+    return walker.backward(middles, room._replace(min_words=0, cut=False), tries)
+
+
+def _bridges(walker: Walker, path: list[int], phrase: list[int], chance: Random) -> list[list[int]]:
+    """Short runs of tokens that lead from the end of `path` to the phrase."""
+    walker.work += _BRIDGE_WORK
+    forth, back = (Room(0, _words(walker, one) + _BRIDGE_WORDS, cut=True) for one in (path, phrase))
+    onward = walker.forward(Walks.of([path]), forth, _BRIDGE_WALKS).runs()
+    leads = [run[1 : -len(phrase)] for run in walker.backward(Walks.of([phrase]), back, _BRIDGE_WALKS).runs()]
+    longest = min(walker.order - 1, len(path), 8 if walker.chain.lexicon.spells_words else 3)
     for width in range(longest, min(longest, 1) - 1, -1):
         rests = {
             tuple(lead[at - width : at]): lead[at:]
@@ -107,18 +65,30 @@ def _bridge(
             for at in range(width, len(lead) + 1)
         }
         bridges = []
-        for walk in onward:
-            ids = path[len(path) - width :] + walk
-            for at in range(len(walk) + 1):
-                if (rest := rests.get(tuple(ids[at : at + width]))) is not None:
-                    bridges.append(walk[:at] + rest)
+        for run in onward:
+            for at in range(len(path), len(run)):
+                if (rest := rests.get(tuple(run[at - width : at]))) is not None:
+                    bridges.append(run[len(path) : at] + rest)
                     break
         if bridges:
-            return min(chance.choices(bridges, k=3), key=len)
-    return None
+            return [min(chance.choices(bridges, k=3), key=len) for _ in bridges]
+    return []
 
 
-def _each(walks: Walks) -> Iterator[list[int]]:
-    ids = walks.ids.tolist()
-    ends = np.flatnonzero(walks.ids == EOS).tolist()
-    return (ids[start + 1 : end] for start, end in pairwise([-1, *ends]))
+def _words(walker: Walker, ids: list[int]) -> int:
+    return count_words(walker.chain.lexicon.length_traits[ids])
+
+
+def _with_whole_words(walker: Walker, opening: Opening, walks: Walks) -> Walks:
+    """Where words come in pieces, a phrase's last must not have grown into a longer word."""
+    lexicon = walker.chain.lexicon
+    if not (lexicon.spells_words and lexicon.parts_words) or walker.chain.gap:
+        return walks
+
+    def has(run: list[int], phrase: tuple[int, ...]) -> bool:
+        ends = (at for at in range(len(run)) if tuple(run[at - len(phrase) : at]) == phrase)
+        return any(not lexicon.length_traits[run[at]] & PIECE for at in ends)
+
+    runs = walks.runs()
+    kept = [i for i, run in enumerate(runs) if all(has(run, one) for one in opening.phrases)]
+    return Walks.of([runs[i] for i in kept])._replace(words=walks.words[kept])

@@ -1,14 +1,45 @@
 """Reading a prompt: what it leaves to be continued, and how long it is."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 
 import numpy as np
 
-from nextgram.generation.chain import Chain, Opening
+from nextgram.arrays import Array
+from nextgram.generation.brackets import left_open
+from nextgram.generation.chain import Chain
+from nextgram.generation.walk import Walks
 from nextgram.text import quotes
 from nextgram.text.encoded import Runs
-from nextgram.text.traits import JOINS_LEFT, JOINS_RIGHT, WORD, count_words
-from nextgram.text.vocabulary import UNK, Vocabulary
+from nextgram.text.traits import JOINS, JOINS_LEFT, JOINS_RIGHT, WORD, count_words
+from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK, Vocabulary
+
+_REMEMBERED = 64  # Tokens of a prompt's last sentence; no context is longer.
+
+
+@dataclass(frozen=True, eq=False)
+class Opening:
+    """What a draft goes on from."""
+
+    history: Array
+    """`<s>`, or `</s>` for no context at all; then the ids of the sentence so far."""
+    still_open: Array = field(default_factory=lambda: np.empty(0, np.int32))
+    """The quotes and brackets that the draft must close."""
+    words: int = 0
+    """In the history."""
+    last_traits: int = 0
+    after_space: bool = False
+    phrases: tuple[tuple[int, ...], ...] = ()
+    """Runs of ids that the draft must have."""
+
+    @property
+    def fresh(self) -> bool:
+        return len(self.history) == 1
+
+    @cached_property
+    def beginning(self) -> Walks:
+        return Walks.of([self.history.tolist()])
 
 
 @dataclass(frozen=True)
@@ -21,28 +52,59 @@ class Prompt:
     """For a new sentence, should the model know no way to go on."""
 
 
-def read_prompt(chain: Chain, text: str) -> Prompt:
-    if text == "":
-        return Prompt(text, 0, chain.fresh, chain.fresh)
-    rules = chain.rules
-    tokens = [token for sentence in rules.locate(text) for token in sentence]
-    runs = Runs.of([[token.text for token in tokens]])
-    traits = rules.tokenizer.traits(runs.vocabulary)[runs.ids]
-    words = count_words(traits | np.uint8(WORD * (not chain.lexicon.parts_words)))
+@cache
+def no_prompt(start: int) -> Prompt:
+    """`start` is `Chain.start`."""
+    opening = Opening(np.array([start], np.int32))
+    return Prompt("", 0, opening, opening)
 
-    marked = quotes.mark_openings(text + "x")
+
+def read_prompt(chain: Chain, prompt: str | Sequence[str]) -> Prompt:
+    """A text, or exactly these tokens."""
+    if not len(prompt):
+        return no_prompt(chain.start)
+    rules, vocabulary = chain.rules, chain.vocabulary
+    if not isinstance(prompt, str):
+        return _of_tokens(chain, prompt)
+    if written_out := rules.tokenizer.written_out(prompt):
+        read = _of_tokens(chain, [MARKERS[BOS], *written_out])
+        opening = replace(read.opening, after_space=prompt[-1].isspace())
+        return replace(read, text=prompt, opening=opening)
+    tokens = [token for sentence in rules.locate(prompt) for token in sentence]
+    marked = quotes.mark_openings(prompt + "x")
     opens = [marked[token.start] in quotes.OPENING for token in tokens]
-    if opens and tokens[-1].text in quotes.STRAIGHT:
-        traits[-1] = JOINS_RIGHT if opens[-1] else JOINS_LEFT
-    still_open = chain.marks.still_open(chain.vocabulary.ids(token.text for token in tokens), opens)
-    afterwards = replace(chain.fresh, still_open=still_open)
-    if not rules.open_sentence(text + " "):
+    last = rules.open_sentence(prompt) if rules.open_sentence(prompt + " ") else []
+    history = [chain.start, *(_id_in_any_case(vocabulary, token) for token in last)]
+    return _prompt(chain, prompt, [token.text for token in tokens], opens, history)
+
+
+def _of_tokens(chain: Chain, tokens: Sequence[str]) -> Prompt:
+    own = [token for token in tokens if token not in MARKERS[BOS:]]
+    runs = Runs.of([own])
+    traits = chain.rules.tokenizer.traits_in_order(runs.vocabulary, np.append(runs.ids, EOS))
+    ids = [EOS, *chain.ids(tokens)]
+    start = max(at for at, id in enumerate(ids) if id in (BOS, EOS))
+    history = [chain.start if start else EOS, *ids[start + 1 :]]
+    opens = (traits & JOINS == JOINS_RIGHT).tolist()[:-1]
+    return _prompt(chain, chain.detokenize(own), own, opens, history)
+
+
+def _prompt(chain: Chain, text: str, tokens: list[str], opens: list[bool], history: list[int]) -> Prompt:
+    runs, lexicon = Runs.of([tokens]), chain.lexicon
+    traits = chain.rules.tokenizer.traits(runs.vocabulary)[runs.ids]
+    words = count_words(traits | np.uint8(WORD * (not lexicon.parts_words)))
+    ids = np.array([BOS, *chain.vocabulary.ids(tokens)], np.int32)
+    still_open = left_open(chain.tokens, ids[1:], opens, chain.spacing.lone_quotes(ids)[1:])
+    afterwards = Opening(np.array([chain.start], np.int32), still_open)
+    if len(history) == 1:
         return Prompt(text, words, afterwards, afterwards)
-    ids = [_id_in_any_case(chain.vocabulary, token) for token in rules.open_sentence(text)]
-    history = np.array([*chain.fresh.history, *ids], np.int32)
-    return Prompt(
-        text, words, Opening(history, still_open, int(traits[-1]), text[-1].isspace()), afterwards
-    )
+    if tokens[-1] in quotes.STRAIGHT + tuple("".join(quotes.GUILLEMETS)) and traits[-1] & JOINS != JOINS:
+        is_open = opens[-1] or (tokens[-1] not in quotes.STRAIGHT and ids[-1] in still_open)
+        traits[-1] = JOINS_RIGHT if is_open else JOINS_LEFT
+    kept = np.array(history if len(history) <= _REMEMBERED else [EOS, *history[-_REMEMBERED:]], np.int32)
+    given = count_words(lexicon.length_traits[kept])
+    opening = Opening(kept, still_open, given, int(traits[-1]), text[-1:].isspace())
+    return Prompt(text, words, opening, afterwards)
 
 
 def _id_in_any_case(vocabulary: Vocabulary, token: str) -> int:

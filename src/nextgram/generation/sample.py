@@ -22,8 +22,10 @@ _TRIES = 32
 STYLE = np.dtype([
     ("by_count", np.bool_), ("smoothed", np.bool_), ("listed", np.bool_),
     ("temperature", np.float64), ("top_k", np.int64), ("top_p", np.float64), ("random", np.int64),
+    ("work", np.int64),
 ], align=True)  # fmt: skip
-"""How to draw. `listed` forces the slow way; `random` is the generator's state."""
+"""How to draw. `listed` forces the slow way; `random` is the generator's state; `work` counts the
+tokens drawn, and the like for listing candidates."""
 
 
 @inline
@@ -92,8 +94,8 @@ def _pick(levels: Array, totals: Array, k: int, context: int, styles: Array, of_
     return NOTHING
 
 
-@kernel
-def longest_context(levels: Array, contexts: Array) -> int:
+@inline
+def _longest(levels: Array, contexts: Array) -> int:
     """The length of the longest context after which something was seen."""
     for k in range(len(levels) - 1, 0, -1):
         starts, context = levels[k].starts, contexts[k]
@@ -105,9 +107,10 @@ def longest_context(levels: Array, contexts: Array) -> int:
 @inline
 def draw(levels: Array, totals: Array, contexts: Array, bans: Array, styles: Array) -> int:
     """The next token, or `NOTHING` if it takes `draw_from_list` to find one."""
-    style, longest = styles[0], longest_context(levels, contexts)
+    style, longest = styles[0], _longest(levels, contexts)
     barred = BANNED if longest or style.smoothed else BANNED | NOT_ALONE
     k = longest
+    style.work += 1
     for _ in range(0 if style.listed else _TRIES):
         word = _pick(levels, totals, k, contexts[k], styles, style.smoothed and k > 0)
         if word == NOTHING:
@@ -124,7 +127,7 @@ def draw(levels: Array, totals: Array, contexts: Array, bans: Array, styles: Arr
 @kernel
 def draw_from_list(levels: Array, contexts: Array, bans: Array, styles: Array) -> int:
     """The next token, or `NOTHING` if every candidate is banned."""
-    words, chances = candidates(levels, contexts, bans, styles)
+    words, chances, _ = candidates(levels, contexts, bans, styles)
     left = uniform(styles[0])
     for i in range(len(words)):
         left -= chances[i]
@@ -134,15 +137,16 @@ def draw_from_list(levels: Array, contexts: Array, bans: Array, styles: Array) -
 
 
 @kernel
-def candidates(levels: Array, contexts: Array, bans: Array, styles: Array) -> tuple[Array, Array]:
-    """Every token that `draw` may return, and its chance."""
-    style, longest = styles[0], longest_context(levels, contexts)
+def candidates(levels: Array, contexts: Array, bans: Array, styles: Array) -> tuple[Array, Array, int]:
+    """Every token that `draw` may return, its chance, and the length of the context."""
+    style, longest = styles[0], _longest(levels, contexts)
     if style.smoothed:
         words, weights = _whole_distribution(levels, contexts, longest)
     else:
         words, weights = _family(levels[longest], contexts[longest], style.by_count)
     barred = BANNED if longest or style.smoothed else BANNED | NOT_ALONE
     size, heaviest = 0, 0.0
+    style.work += 2 + len(words) // 8
     for i in range(len(words)):
         words[size], weights[size] = words[i], weights[i]
         if weights[i] > 0 and not bans[words[i]] & barred:
@@ -155,7 +159,7 @@ def candidates(levels: Array, contexts: Array, bans: Array, styles: Array) -> tu
     total = _sum(weights, first, size)
     for i in range(first, size):
         weights[i] /= total
-    return words[first:size], weights[first:size]
+    return words[first:size], weights[first:size], longest
 
 
 @inline

@@ -1,18 +1,16 @@
-"""Keeps the direction of quotes, though the opening and the closing one are the same token.
-
-Which tokens stand before and after a quote tells its direction well: `said` follows a closing
-one, `<s>` comes before an opening one. Training counts these habits, and writing reads them.
-"""
+"""Which way a straight quote faces, and whether it is a quote at all: 6'2", goin', 'cause."""
 
 import re
 
 import numpy as np
 
 from nextgram.arrays import Array
+from nextgram.text.characters import ALPHANUMERIC, UPPER
+from nextgram.text.vocabulary import BOS, EOS
 
 STRAIGHT = ('"', "'")
 OPENING = ("„", "‚")  # These open a quotation in every language that has them.
-BEFORE, AFTER = 0, 2  # Columns of the habits: each has a count for opening, then for closing.
+GUILLEMETS = ("«»", "‹›")  # French opens with the first, and German with the second.
 
 # The quote comes first in each pattern, so that the search skips all other text at C speed.
 _AFTER_GAP = r"(?:(?<![^\s(\[{:—–„‚‘'\"].)|(?<=--.))(?<![\w.,!?][’'\"].)(?![\s,;:!?)])"
@@ -25,18 +23,22 @@ def mark_openings(text: str) -> str:
     return _OPENS_SINGLE.sub(OPENING[1], _OPENS_DOUBLE.sub(OPENING[0], text))
 
 
-def count_habits(ids: Array, directions: Array) -> Array:
-    """How often each token stands before and after each kind of quote, in a row per token.
+def stand_alone(ids: Array, classes: Array, at: Array, opens: Array, is_single: bool) -> Array:
+    """Which of the quotes of one kind, at `at` in marked sentences, belong to a word.
 
-    `directions` is 1 for the tokens that open a quotation, 2 for those that close one, else 0.
+    Such a one has no partner next to it in its sentence. It follows a number or, if it is single,
+    any word; or it is single, and stands between a word and a small letter or a digit.
+    `classes` is `traits.letter_classes` of the tokens as they were written.
     """
-    at = np.flatnonzero(directions.take(ids))
-    closes = directions[ids[at]] - 1
-    cells = [4 * ids[at - 1] + BEFORE + closes, 4 * ids[at + 1] + AFTER + closes]
-    return np.bincount(np.concatenate(cells), minlength=4 * len(directions)).reshape(-1, 4)
-
-
-def opening_odds(habits: Array) -> Array:
-    """For each token, the log odds that a quote opens: if the token is before it, and if after."""
-    odds: Array = np.log((habits[:, 0::2] + 0.3) / (habits[:, 1::2] + 0.3))
-    return odds
+    together = np.diff(np.flatnonzero(ids == EOS).searchsorted(at)) == 0
+    after_opener = np.insert(together & opens[:-1], 0, False)
+    before_closer = np.append(together & ~opens[1:], False)
+    before, after = classes[ids[at - 1]], classes[ids[at + 1]]
+    ends_word = (before > 0) & (is_single | (before == ALPHANUMERIC))
+    begins_word = ((before > 0) | (ids[at - 1] == BOS)) & (after > 0) & (after & UPPER == 0)
+    alone: Array = np.where(
+        opens,
+        is_single & begins_word & (after_opener | ~before_closer),
+        ends_word & (before_closer | ~after_opener),
+    )
+    return alone

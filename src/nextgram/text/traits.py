@@ -3,9 +3,9 @@
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.jit import inline, kernel, signed
+from nextgram.jit import address_of, inline, kernel, scramble, signed
 from nextgram.text.characters import ALPHANUMERIC, read_character
-from nextgram.text.chunks import concatenate
+from nextgram.text.chunks import concatenate, key_of
 from nextgram.text.vocabulary import EOS, Vocabulary
 
 WORD = 1  # Begins a word.
@@ -15,6 +15,7 @@ JOINS_RIGHT = 8
 ENDS_SENTENCE = 16
 CLOSES = 32
 JOINS = JOINS_LEFT | JOINS_RIGHT
+_SEPARATORS = np.array([ord(" "), -1], np.int8)  # As `concatenate` takes them.
 
 
 @inline
@@ -45,21 +46,24 @@ def letter_classes(text: Array, spans: Array) -> Array:
     return classes
 
 
+@kernel
+def spelling_hashes(text: Array, spans: Array) -> Array:
+    """For each token, 63 bits that depend on its bytes alone."""
+    hashes = np.empty(len(spans), np.int64)
+    for i in range(len(spans)):
+        hashes[i] = scramble(key_of(address_of(text) + spans[i, 0], spans[i, 1] - spans[i, 0]))
+    return hashes
+
+
+def joined(traits: Array) -> Array:
+    """For each gap of a text with these traits at its positions, whether it has no space."""
+    return traits[:-1] & JOINS_RIGHT | traits[1:] & JOINS_LEFT != 0  # type: ignore[no-any-return]
+
+
 def spell_out(vocabulary: Vocabulary, ids: Array, traits: Array) -> list[str]:
     """The text of each run of `ids` that ends in `</s>`. `traits` has an entry per position."""
-    data = concatenate(vocabulary.text, vocabulary.spans, *_separate(ids, traits))
+    goes_on = ids != EOS
+    separators = _SEPARATORS.take(joined(traits)) * goes_on[1:]  # A NUL ends each text.
+    own = goes_on[:-1]
+    data = concatenate(vocabulary.text, vocabulary.spans, ids[:-1][own], separators[own])
     return data.tobytes().decode().split("\0")[:-1]
-
-
-@kernel
-def _separate(ids: Array, traits: Array) -> tuple[Array, Array]:
-    """The tokens without `</s>`, and what follows each: a space, nothing or a final NUL."""
-    tokens, separators = np.empty(len(ids), np.int32), np.empty(len(ids), np.int8)
-    count = 0
-    for i in range(len(ids) - 1):
-        if ids[i] != EOS:
-            joined = traits[i] & JOINS_RIGHT or traits[i + 1] & JOINS_LEFT
-            tokens[count] = ids[i]
-            separators[count] = 0 if ids[i + 1] == EOS else -1 if joined else 32
-            count += 1
-    return tokens[:count], separators[:count]

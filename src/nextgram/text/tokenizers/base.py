@@ -65,6 +65,18 @@ class Tokenizer(ABC):
         chunks = Runs.of([self.split_chunk(chunk) for chunk in sentences.vocabulary])
         return Encoded.of(expand(sentences, chunks))
 
+    def encode_with_spacing(self, batch: Batch) -> Encoded:
+        """`encode`, with notes for `text.spacing` if the tokens lose how the text was written."""
+        return self.encode(batch)
+
+    def written_out(self, text: str) -> list[str]:
+        """The tokens, if `text` is the tokens themselves and not what they stand for."""
+        return []
+
+    def guess_spacing(self, vocabulary: Vocabulary, ids: Array, traits: Array) -> Array:
+        """The traits at each position, bettered by a language's rules, if training left no notes."""
+        return traits
+
     def traits(self, vocabulary: Vocabulary) -> Array:
         """The flags of `text.traits` for each token."""
         return np.where(letter_classes(vocabulary.text, vocabulary.spans), WORD, 0).astype(np.uint8)
@@ -79,7 +91,8 @@ class Tokenizer(ABC):
         if not len(runs.ids):
             return ""
         ids = np.append(runs.ids, np.int32(EOS))
-        return self.spell(runs.vocabulary, ids, self.traits_in_order(runs.vocabulary, ids))[0]
+        traits = self.guess_spacing(runs.vocabulary, ids, self.traits_in_order(runs.vocabulary, ids))
+        return self.spell(runs.vocabulary, ids, traits)[0]
 
     def traits_in_order(self, vocabulary: Vocabulary, ids: Array) -> Array:
         """The traits at each position of a text."""

@@ -17,6 +17,7 @@ from nextgram.text.vocabulary import MARKERS, UNK, Vocabulary
 
 BETWEEN_WORDS = "|"
 _PART = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+_SOUND = re.compile(r"(?:A[AEHOWY]|E[HRY]|I[HY]|O[WY]|U[HW])[012]|[CDHJSTZ]H|NG|[BDFGKLMNPRSTVWYZ|]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 
@@ -41,7 +42,15 @@ class Phonemes(Tokenizer):
     def fold(self, text: str) -> str:
         return text
 
+    def written_out(self, text: str) -> list[str]:
+        """As in "HH AH0 L OW1 | W". A lone capital is read as a word."""
+        tokens = text.split()
+        all_sounds = all(map(_SOUND.fullmatch, tokens))
+        return tokens if all_sounds and len("".join(tokens)) > 1 else []
+
     def split_beginning(self, beginning: str) -> list[str]:
+        if tokens := self.written_out(beginning):
+            return tokens
         tokens = self.split(beginning)
         return [*tokens, BETWEEN_WORDS] if tokens and beginning[-1].isspace() else tokens
 

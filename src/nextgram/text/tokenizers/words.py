@@ -8,13 +8,14 @@ import regex
 
 from nextgram.arrays import Array
 from nextgram.languages.sentence_words import DOTTED_TITLES
-from nextgram.text import quotes
+from nextgram.text import quotes, spacing
 from nextgram.text.batches import Batch, padded
 from nextgram.text.characters import BRACKETS, CLASSES, QUOTES, STOPS, UNSPACED, UNSPACED_RANGES
 from nextgram.text.chunks import cut_sentences
 from nextgram.text.encoded import Encoded, Runs, expand
 from nextgram.text.tokenizers.base import Token, Tokenizer, intern_chunks, interned
-from nextgram.text.tokenizers.dashes import face_dashes
+from nextgram.languages import spanish
+from itertools import pairwise
 from nextgram.text.tokenizers.peeling import plain_word_ends
 from nextgram.text.traits import (
     CLOSES,
@@ -23,10 +24,11 @@ from nextgram.text.traits import (
     JOINS_LEFT,
     JOINS_RIGHT,
     WORD,
+    joined,
     letter_classes,
 )
 from nextgram.text.unicode import GRAPHEME, normalize
-from nextgram.text.vocabulary import MARKERS, Vocabulary
+from nextgram.text.vocabulary import EOS, MARKERS, Vocabulary
 
 _UNSPACED = "".join(f"{chr(first)}-{chr(last)}" for first, last in UNSPACED_RANGES)
 _FIRST = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
@@ -83,12 +85,51 @@ class Words(Tokenizer):
 
     def encode(self, batch: Batch) -> Encoded:
         sentences = intern_chunks(batch.text, batch.ends)
+        return Encoded.of(expand(sentences, self.cut_chunks(sentences.vocabulary)[0]))
+
+    def encode_with_spacing(self, batch: Batch) -> Encoded:
+        text = batch.text
+        spans, lengths = cut_sentences(text, batch.ends)
+        sentences = interned(text, spans, lengths)
+        if wide_spaces := set(_WIDE_SPACE.findall(sentences.vocabulary.text.data)):
+            data = text.tobytes()
+            for space in wide_spaces:  # They too must part chunks, or their gaps would seem joined.
+                data = data.replace(space, b" " * len(space))
+            return self.encode_with_spacing(replace(batch, text=np.frombuffer(data, np.uint8)))
         chunks, raw = self.cut_chunks(sentences.vocabulary)
-        encoded = Encoded.of(expand(sentences, chunks))
-        directions = _QUOTE_DIRECTIONS[_QUOTE_FORMS.find(raw)]
-        if not directions.any():
-            return encoded
-        return replace(encoded, quote_habits=quotes.count_habits(encoded.ids, directions))
+        flagged = chunks.ids | _JOINED
+        flagged[(np.cumsum(chunks.lengths) - chunks.lengths)[chunks.lengths > 0]] ^= _JOINED
+        tokens = expand(sentences, replace(chunks, ids=flagged))
+        if len(spans) > 1:
+            wraps = np.flatnonzero(text[spans[1:, 0] - 1] == 10)
+            places = np.cumsum(chunks.lengths.take(sentences.ids))[wraps]
+            tokens.ids[places[places < len(tokens.ids)]] |= _WRAPPED
+        encoded = Encoded.of(tokens)
+        ids = encoded.ids & _WRAPPED - 1
+        return replace(encoded, ids=ids, spacing=self._notes(chunks.vocabulary, raw, ids, encoded.ids))
+
+    def _notes(self, vocabulary: Vocabulary, raw: Vocabulary, ids: Array, flagged: Array) -> Array:
+        """For `text.spacing`. `raw` is the vocabulary before folding, with its quotes marked."""
+        codes, traits, forms = spacing.codes_of(vocabulary), self.traits(vocabulary), _QUOTE_FORMS.find(raw)
+        traits[forms > 0] = np.where(forms[forms > 0] <= len(quotes.OPENING), JOINS_RIGHT, JOINS_LEFT)
+        traits[forms > 0] |= _IS_QUOTE
+        placed = traits.take(ids)
+        is_joined = flagged[1:] >= _JOINED
+        at = np.flatnonzero(is_joined != joined(placed))
+        # A line break may stand for a space or for none.
+        at = at[(ids[at] > EOS) & (ids[at + 1] > EOS) & (flagged[at + 1] & _WRAPPED == 0)]
+        notes = [spacing.gap_notes(codes, ids, at, np.where(is_joined[at], spacing.JOINED, spacing.SPACED))]
+        marks, classes = np.flatnonzero(placed >= _IS_QUOTE), letter_classes(raw.text, raw.spans)
+        classes[: len(MARKERS)] = 0
+        for is_single in (False, True):
+            at = marks[forms[ids[marks]] % 2 != is_single]
+            if len(at):
+                opens = placed[at] & JOINS_RIGHT > 0
+                alone = quotes.stand_alone(ids, classes, at, opens, is_single)
+                kinds = np.where(opens, spacing.LONE_OPENER, spacing.LONE_CLOSER)
+                notes.append(spacing.gap_notes(codes, ids, (at - ~opens)[alone], kinds[alone]))
+                notes.append(spacing.quote_notes(codes, ids, at[~alone], opens[~alone]))
+        return spacing.summed(notes)
 
     def cut_chunks(self, chunks: Vocabulary) -> tuple[Runs, Vocabulary]:
         """The tokens of each chunk, and their vocabulary as it was before folding."""
@@ -112,10 +153,14 @@ class Words(Tokenizer):
         folded = Vocabulary.from_bytes(self.fold(tokens.vocabulary.to_bytes().decode()).encode())
         return replace(tokens, vocabulary=folded), tokens.vocabulary
 
-    def spell(self, vocabulary: Vocabulary, ids: Array, traits: Array) -> list[str]:
-        if "¿" in vocabulary and "-" in vocabulary:
-            traits = face_dashes(ids, traits, vocabulary.id("-"))
-        return super().spell(vocabulary, ids, traits)
+    def guess_spacing(self, vocabulary: Vocabulary, ids: Array, traits: Array) -> Array:
+        if spanish.MARK not in vocabulary or spanish.DASH not in vocabulary:
+            return traits
+        traits, ends = traits.copy(), np.flatnonzero(ids == EOS).tolist()
+        for before, end in pairwise([-1, *ends]):
+            for at, opens in spanish.opening_dashes([vocabulary[id] for id in ids[before + 1 : end]]):
+                traits[before + 1 + at] = JOINS_RIGHT if opens else JOINS_LEFT
+        return traits
 
     def traits(self, vocabulary: Vocabulary) -> Array:
         classes = letter_classes(vocabulary.text, vocabulary.spans)
@@ -158,5 +203,8 @@ def _punctuation_traits(token: str) -> int:
     return JOINS if first == "/" or token.startswith("--") else traits
 
 
-_QUOTE_FORMS = Vocabulary.of([MARKERS[0], *quotes.OPENING, *"\"'“”‘’"])
-_QUOTE_DIRECTIONS = np.array([0, 1, 1, 2, 2, 2, 2, 2, 2], np.int8)
+_QUOTE_FORMS = Vocabulary.of([MARKERS[0], *quotes.OPENING, *"\"'“‘”’"])  # Double, single, in turn.
+_WIDE_SPACE = re.compile(rb"\xc2\xa0|\xe2\x80[\x80-\x8a\xa8\xa9\xaf]|\xe2\x81\x9f|\xe3\x80\x80")
+_IS_QUOTE = 128  # Beside a token's traits.
+# Beside an id: no space came before this token; a line break did.
+_JOINED, _WRAPPED = np.int32(1 << 30), np.int32(1 << 29)

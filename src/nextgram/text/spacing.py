@@ -1,0 +1,227 @@
+"""How the training text was written, where the shapes of its tokens would mislead.
+
+Tokens forget the spaces around them, and opening and closing quotes are one token. `text.traits`
+guesses both from shape. Training notes each gap at which that guess is wrong ("C++", "10 € an"),
+and which tokens stand beside opening and closing quotes; writing reads the notes.
+
+A row of the table is (pair, trigram, count). The pair is a hash of two tokens' spellings, so no
+change of ids bears on it, with a kind of note in its low bits. The trigram is 0 if the note holds
+wherever the pair stands. Otherwise it holds where both trigrams around the gap have a row.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from nextgram.arrays import Array, cut
+from nextgram.runtime.chunked import Chunked
+from nextgram.text.quotes import GUILLEMETS
+from nextgram.text.traits import JOINS_LEFT, JOINS_RIGHT, spelling_hashes
+from nextgram.text.vocabulary import BOS, EOS, Vocabulary
+
+# Of a gap: no space; a space; the token before it, or after it, is a quote with no partner.
+JOINED, SPACED, LONE_OPENER, LONE_CLOSER = range(4)
+# Of a quote: the way that it faces. And a row that says that the gaps were looked at.
+_OPENS, _CLOSES, _HAS_GAPS = 4, 5, 7
+_KIND = 7
+_QUOTE, _ITSELF, _MARKER = 8, 16, 24  # These stand in a pair for a token's hash.
+_FIRST, _BEFORE, _AFTER = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D, 0x369DEA0F31A53F85
+
+_USUAL, _FEW, _MANY = 0.9, 20, 4000
+"""A pair that is so nearly always, or never, written one way is always written so, unless it was
+seen only a few times. One with many notes keeps no trigrams, and goes with the majority."""
+
+
+def codes_of(vocabulary: Vocabulary) -> Array:
+    codes = spelling_hashes(vocabulary.text, vocabulary.spans)
+    codes[BOS] = codes[EOS] = _MARKER
+    return codes
+
+
+def _pairs(first: Array | int, second: Array | int) -> Array:
+    pairs: Array = (np.multiply(first, _FIRST) + second) & ~_KIND
+    return pairs
+
+
+def _around(codes: Array, ids: Array, at: Array) -> tuple[Array, Array, Array]:
+    """The pair, and the two trigrams, of the gap after each of the positions `at`."""
+    before, first, second, after = codes[ids.take(at + np.arange(-1, 3)[:, None], mode="clip")]
+    pairs = _pairs(first, second)
+    return pairs, pairs + before * _BEFORE, pairs + after * _AFTER
+
+
+def _rows(pairs: Array, trigrams: Array | int = 0, counts: Array | int = 1) -> Array:
+    return np.column_stack(np.broadcast_arrays(pairs, trigrams, counts)).astype(np.int64)
+
+
+def gap_notes(codes: Array, ids: Array, at: Array, kinds: Array) -> Array:
+    """Rows for the gaps after the positions `at`."""
+    pairs, *trigrams = _around(codes, ids, at)
+    return np.concatenate([_rows(pairs | kinds, one) for one in trigrams])
+
+
+def quote_notes(codes: Array, ids: Array, at: Array, opens: Array) -> Array:
+    """Rows for the straight quotes at the positions `at`."""
+    before, own, after = (codes[ids[at + step]] for step in (-1, 0, 1))
+    keys = _pairs(before, _QUOTE), _pairs(_QUOTE, after), _pairs(own, _ITSELF)
+    return np.concatenate([_rows(key | np.where(opens, _OPENS, _CLOSES)) for key in keys])
+
+
+def summed(tables: Iterable[Array]) -> Array:
+    """One table, sorted, with a row for each pair and trigram."""
+    rows = np.concatenate([np.empty((0, 3), np.int64), *tables])
+    _, pair_of = np.unique(rows[:, 0], return_inverse=True)
+    rows[:, 1] *= np.bincount(pair_of, rows[:, 2])[pair_of] < _MANY
+    rows = rows[np.lexsort((rows[:, 1], pair_of))]
+    firsts = np.flatnonzero(np.diff(rows[:, :2], axis=0, prepend=-1).any(axis=1))
+    return _rows(*rows[firsts, :2].T, np.add.reduceat(rows[:, 2], firsts))
+
+
+class Tally:
+    """The sum of the notes of many batches, whatever their sizes."""
+
+    def __init__(self) -> None:
+        self._tables: list[Array] = []
+
+    def add(self, notes: Array | None) -> None:
+        self._tables += [] if notes is None else [notes]
+        if self._tables and sum(map(len, self._tables[1:])) > len(self._tables[0]) + (1 << 18):
+            self._tables = [summed(self._tables)]
+
+    def total(self) -> Array | None:
+        return summed(self._tables) if self._tables else None
+
+
+def learn(notes: Array | None, vocabulary: Vocabulary, ids: Chunked) -> Array | None:
+    """A model's table, from the notes on a corpus: those that are the rule, and not slips."""
+    tables = [_guillemet_notes(vocabulary, ids, pair) for pair in GUILLEMETS]
+    if notes is not None:
+        is_gap = notes[:, 0] & _KIND < _OPENS
+        rules = _rules(notes[is_gap], codes_of(vocabulary), ids)
+        tables += [notes[~is_gap], rules, np.array([[_HAS_GAPS, 0, 1]])]
+    table = summed(tables)
+    return table if len(table) else None
+
+
+def _rules(notes: Array, codes: Array, ids: Chunked) -> Array:
+    pairs, pair_of = np.unique(notes[:, 0] & ~_KIND, return_inverse=True)
+    totals, find = np.zeros(len(pairs), np.int64), _finder(pairs)
+    for stretch in _stretches(ids, 1) if len(pairs) else ():
+        _, keys = find(codes[stretch])
+        places = pairs.searchsorted(keys) % len(pairs)
+        totals += np.bincount(places[pairs[places] == keys], minlength=len(pairs))
+    _, key_of = np.unique(notes[:, 0], return_inverse=True)
+    seen, total = np.bincount(key_of, notes[:, 2])[key_of] / 2, totals[pair_of]
+    usual = np.where(notes[:, 1] == 0, 0.5, np.where(total < _FEW, 1, _USUAL))
+    always = seen >= usual * total
+    at_times = (notes[:, 1] != 0) & ((total < _FEW) | (seen > (1 - _USUAL) * total))
+    rules: Array = _rows(notes[:, 0], notes[:, 1] * ~always, notes[:, 2])
+    return rules[(always | at_times) & (total > 0)]
+
+
+def _guillemet_notes(vocabulary: Vocabulary, ids: Chunked, pair: str) -> Array:
+    """How often each of the two opens: it begins a sentence, or is the first of both in one."""
+    marks, opens = np.array(vocabulary.ids(pair)), np.zeros(2, np.int64)
+    for stretch in _stretches(ids, 0) if marks.all() else ():
+        at = np.flatnonzero((stretch == marks[0]) | (stretch == marks[1]) | (stretch == BOS))
+        seen = stretch[at]
+        for side in (0, 1):
+            first = (seen[:-2] == BOS) & (seen[1:-1] == marks[side])
+            opens[side] += np.sum(first & ((seen[2:] == marks[1 - side]) | (np.diff(at)[:-1] == 1)))
+    keys = _pairs(codes_of(Vocabulary.of(["", "", "", *pair]))[-2:], _ITSELF) | _OPENS
+    notes: Array = _rows(keys, 0, opens)[opens > 0]
+    return notes
+
+
+def _stretches(ids: Chunked, overlap: int) -> Iterator[Array]:
+    return (ids.read(start, min(stop + overlap, len(ids))) for start, stop in cut(len(ids), 1 << 16))
+
+
+def _finder(pairs: Array) -> Callable[[Array], tuple[Array, Array]]:
+    """Given a text as codes: the gaps that may be among `pairs`, and theirs. Few others are."""
+    sieve = np.zeros(1 << min(max((64 * len(pairs)).bit_length(), 12), 24), np.bool_)
+    sieve[pairs >> 3 & len(sieve) - 1] = True
+
+    def find(codes: Array) -> tuple[Array, Array]:
+        keys = codes[:-1] * _FIRST + codes[1:]
+        at = sieve.take(keys >> 3 & len(sieve) - 1).nonzero()[0]
+        return at, keys[at] & ~_KIND
+
+    return find
+
+
+def from_quote_habits(vocabulary: Vocabulary, habits: Array) -> Array:
+    """The table for a file of version 1, whose rows are a token's id and four counts."""
+    codes = codes_of(vocabulary)[habits[:, 0]]
+    keys = [_pairs(codes, _QUOTE), _pairs(_QUOTE, codes)]
+    table = summed(_rows(keys[i // 2] | _OPENS + i % 2, 0, habits[:, i + 1]) for i in range(4))
+    rows: Array = table[table[:, 2] > 0]
+    return rows
+
+
+class Spacing:
+    """A table, read for one vocabulary. With none, it has nothing to correct."""
+
+    def __init__(self, vocabulary: Vocabulary, table: Array | None) -> None:
+        self._vocabulary, self._table = vocabulary, summed([]) if table is None else table
+        kinds = self._table[:, 0] & _KIND
+        self.has_gaps = bool((kinds == _HAS_GAPS).any())
+        self._gaps = _Notes(self._table[kinds <= SPACED])
+        self._lone = _Notes(self._table[(kinds == LONE_OPENER) | (kinds == LONE_CLOSER)])
+
+    @cached_property
+    def _codes(self) -> Array:
+        return codes_of(self._vocabulary)
+
+    def facings(self, mark: int) -> tuple[int, int]:
+        """How often a quote was seen to open, and to close."""
+        opens, closes = self._facings(_pairs(self._codes[[mark]], _ITSELF))
+        return opens.item(), closes.item()
+
+    def opening_odds(self) -> Array:
+        """For each token, the log odds that a straight quote opens after it, and before it."""
+        sides = map(self._facings, (_pairs(self._codes, _QUOTE), _pairs(_QUOTE, self._codes)))
+        return np.column_stack([np.log((opens + 0.3) / (closes + 0.3)) for opens, closes in sides])
+
+    def _facings(self, pairs: Array) -> list[Array]:
+        keys, counts = np.append(self._table[:, 0], 0), np.append(self._table[:, 2], 0)
+        wanted = pairs | _OPENS, pairs | _CLOSES
+        places = [keys[:-1].searchsorted(one) for one in wanted]
+        return [counts[at] * (keys[at] == one) for at, one in zip(places, wanted, strict=True)]
+
+    def lone_quotes(self, ids: Array) -> Array:
+        """At each quote that belongs to a word, the side on which it joins it; elsewhere 0."""
+        sides = np.zeros(len(ids), np.uint8)
+        for at, kind in self._lone.within(self._codes, ids) if self._lone.rules else ():
+            sides[at + (kind == LONE_CLOSER)] = JOINS_LEFT if kind == LONE_CLOSER else JOINS_RIGHT
+        return sides
+
+    def correct(self, ids: Array, traits: Array) -> None:
+        """Make the `traits` at each position give the gaps that the training text had."""
+        for at, kind in self._gaps.within(self._codes, ids) if self._gaps.rules else ():
+            if kind == JOINED:
+                traits[at] |= JOINS_RIGHT
+            else:
+                traits[at] &= 0xFF ^ JOINS_RIGHT
+                traits[at + 1] &= 0xFF ^ JOINS_LEFT
+
+
+class _Notes:
+    def __init__(self, rows: Array) -> None:
+        self.rules: dict[int, dict[int, set[int]]] = {}
+        """By pair and then by kind, the trigrams."""
+        for key, trigram in rows[:, :2].tolist():
+            self.rules.setdefault(key & ~_KIND, {}).setdefault(key & _KIND, set()).add(trigram)
+        self._find = _finder(rows[:, 0])
+
+    def within(self, codes: Array, ids: Array) -> Iterator[tuple[int, int]]:
+        """The position before each gap of `ids` for which a note holds, and its kind."""
+        at, _ = self._find(codes.take(ids))
+        if not len(at):
+            return
+        keys = (one.tolist() for one in _around(codes, ids, at))
+        for position, pair, before, after in zip(at.tolist(), *keys, strict=True):
+            for kind, trigrams in self.rules.get(pair, {}).items():
+                if 0 in trigrams or (before in trigrams and after in trigrams):
+                    yield position, kind
