@@ -14,6 +14,7 @@ from nextgram.estimate.discounts import METHODS
 from nextgram.files import PathLike
 from nextgram.storage import Streamed, expect
 from nextgram.text.rules import TextRules
+from nextgram.text.spacing import from_quote_habits
 from nextgram.text.vocabulary import Vocabulary
 from nextgram.trie.packed import PackedTrie
 
@@ -61,9 +62,9 @@ class Contents:
     trie: PackedTrie
     origin: Origin
     fingerprints: tuple[Array | Streamed, ...] = ()
-    """A filter of `model.fingerprints` for each corpus that went into the model."""
-    quote_habits: Array | None = None
-    """A row for each token seen beside a quote: its id, then `text.quotes.count_habits`."""
+    """A filter of `generation.novelty` for each corpus that went into the model."""
+    spacing: Array | None = None
+    """The table of `text.spacing`."""
 
     def save(self, path: PathLike) -> None:
         storage.save(path, KIND, self.settings(), self.arrays())
@@ -79,7 +80,7 @@ class Contents:
             "vocabulary": np.frombuffer(self.vocabulary.to_bytes(), np.uint8),
             **self.rules.arrays,
             **{f"fingerprints.{i}": cells for i, cells in enumerate(self.fingerprints)},
-            **({} if self.quote_habits is None else {"quote_habits": self.quote_habits}),
+            **({} if self.spacing is None else {"spacing": self.spacing}),
             **self.trie.arrays,
         }
 
@@ -94,34 +95,28 @@ class Contents:
             expect(
                 cells.dtype == np.int64 and cells.ndim == 1 and len(cells), "a filter is misshapen"
             )
-        habits = arrays.get("quote_habits")
+        spacing, habits = arrays.get("spacing"), arrays.get("quote_habits")
+        if spacing is not None:
+            shaped = spacing.dtype == np.int64 and spacing.shape[1:] == (3,)
+            expect(shaped and (spacing[:, 2] >= 0).all(), "its spacing is misshapen")
         if habits is not None:
             shaped = habits.dtype == np.int64 and habits.shape[1:] == (5,) and (habits >= 0).all()
             expect(
                 shaped and (habits[:, 0] < len(vocabulary)).all(), "its quote habits are misshapen"
             )
+            spacing = from_quote_habits(vocabulary, habits)
         trie = PackedTrie(settings["columns"], {k: v for k, v in arrays.items() if k[0].isdigit()})
-        return cls(TextRules.from_file(settings, arrays), vocabulary, trie, origin, filters, habits)
+        return cls(
+            TextRules.from_file(settings, arrays), vocabulary, trie, origin, filters, spacing
+        )
 
     def filters(self) -> list[Array]:
         return list(map(storage.gathered, self.fingerprints))
 
     def with_tokens(self, ids: Array) -> "Contents":
         """With only these of its tokens, which are in rising order. Give it a trie to match."""
-        habits = self.quote_habits
-        if habits is not None:
-            habits = habits[np.isin(habits[:, 0], ids)]
-            habits[:, 0] = ids.searchsorted(habits[:, 0])
-        return replace(self, vocabulary=self.vocabulary.select(ids), quote_habits=habits)
+        return replace(self, vocabulary=self.vocabulary.select(ids))
 
     def loaded(self) -> "Contents":
         """With every array in memory, or mapped."""
         return replace(self, trie=self.trie.loaded(), fingerprints=tuple(self.filters()))
-
-
-def sparse_habits(habits: Array | None) -> Array | None:
-    """`Contents.quote_habits` from an array with a row for every token."""
-    if habits is None:
-        return None
-    seen = np.flatnonzero(habits.any(axis=1))
-    return np.column_stack([seen, habits[seen]]).astype(np.int64)

@@ -36,7 +36,9 @@ _DROPPED = 0xFF  # In place of the side on which a mark joins its neighbour.
 _KEEP, _OPEN, _CLOSE, _CLOSE_UNOPENED, _DROP = range(5)
 
 
-def token_table(pairs: Iterable[str], lexicon: ModelLexicon, spacing: Spacing, classes: Array) -> Array:
+def token_table(
+    pairs: Iterable[str], lexicon: ModelLexicon, spacing: Spacing, classes: Array
+) -> Array:
     """A `TOKEN` for each id. `pairs` are the tokenizer's, such as "()"."""
     tokens, vocabulary = np.zeros(len(lexicon.traits), TOKEN), lexicon.vocabulary
     tokens["traits"], tokens["small"] = lexicon.traits, classes & LOWER > 0
@@ -78,7 +80,13 @@ def left_open(tokens: Array, ids: Array, opens: list[bool], lone: Array) -> Arra
 
 @kernel
 def pair_up(
-    tokens: Array, ids: Array, bounds: Array, sides: Array, given: int, still_open: Array, must_stop: bool
+    tokens: Array,
+    ids: Array,
+    bounds: Array,
+    sides: Array,
+    given: int,
+    still_open: Array,
+    must_stop: bool,
 ) -> tuple[Array, Array, Array, Array]:
     """Mend the drafts `ids[bounds[i] : bounds[i + 1]]`, each `given` tokens, its own and `</s>`.
 
@@ -107,9 +115,13 @@ def pair_up(
             if sides[i] != _DROPPED:
                 at = _put(tokens, signed(ids[i]), signed(sides[i]), out, traits, at)
         for i in range(depth - 1, -1, -1):
-            at = _put(tokens, signed(tokens[stack[i, 0]].partner), signed(JOINS_LEFT), out, traits, at)
+            at = _put(
+                tokens, signed(tokens[stack[i, 0]].partner), signed(JOINS_LEFT), out, traits, at
+            )
         last = end - 1
-        while last > first and (tokens[ids[last]].traits & CLOSES or tokens[ids[last]].role & QUOTE):
+        while last > first and (
+            tokens[ids[last]].traits & CLOSES or tokens[ids[last]].role & QUOTE
+        ):
             last -= 1
         tidy[draft] = neat and (tokens[ids[last]].traits & ENDS_SENTENCE != 0 or not must_stop)
         out[at], traits[at] = EOS, 0

@@ -98,7 +98,9 @@ class Chain:
 
         def build() -> dict[str, Array]:
             pairs = self.rules.tokenizer.pairs
-            return {"": token_table(pairs, self.lexicon, self.spacing, self._classes).view(np.uint8)}
+            return {
+                "": token_table(pairs, self.lexicon, self.spacing, self._classes).view(np.uint8)
+            }
 
         return self.lexicon.kept("marks", build)[""].view(TOKEN)
 

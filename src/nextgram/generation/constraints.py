@@ -111,7 +111,10 @@ def phrases_to_include(chain: Chain, request: Request, prompt: str) -> dict[str,
     """The ids of each phrase of `include` that neither the prompt nor a longer one has already."""
     phrases, there = {}, [_keys(chain, prompt)]
     for text in sorted(request.include, key=len, reverse=True):
-        tokens, keys = chain.rules.tokenizer.written_out(text) or chain.mid_sentence(text), _keys(chain, text)
+        tokens, keys = (
+            chain.rules.tokenizer.written_out(text) or chain.mid_sentence(text),
+            _keys(chain, text),
+        )
         if not tokens:
             raise InputError(f"include has {text!r}, in which there is no token")
         if any(keys in longer for longer in there):

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.backoff.lookup import child
+from nextgram.backoff.descent import child
 from nextgram.errors import GenerationError, option, warn
 from nextgram.generation.brackets import pair_up
 from nextgram.generation.chain import Chain
@@ -80,7 +80,7 @@ class _Drafts(NamedTuple):
 class _Search:
     """How far down the ladder it has had to go, for one opening and room."""
 
-    ladder: Iterator[_Standard]
+    ladder: Iterator[_Standard] = iter(())
     standard: _Standard | None = None
     best_met: _Standard | None = None
 
@@ -97,7 +97,9 @@ class Drafter:
         self._checks_copies = request.novel is not False and chain.knows_its_text
         exact = request.novel is False or request.smoothed or request.greedy
         self._survey = None if exact else _surveyed(chain)
-        self.walker = Walker(chain, request, self._survey.order if self._survey else chain.trie.order)
+        self.walker = Walker(
+            chain, request, self._survey.order if self._survey else chain.trie.order
+        )
         self._top_order = self.walker.order
         self.polishes = not exact and chain.is_prose
         """Whether it begins with the best grade, at several times the cost."""
@@ -106,10 +108,10 @@ class Drafter:
         self._searches: dict[tuple[Opening, Room], _Search] = {}
 
     def take(self, opening: Opening, room: Room, count: int) -> list[Sentence] | None:
-        """`count` sentences, or None if the model has none that fits the room."""
+        """`count` sentences, or None if none fits the room."""
         search = self._searches.get((opening, room))
         if search is None:
-            search = self._searches[opening, room] = _Search(iter(()))
+            search = self._searches[opening, room] = _Search()
             search.ladder = self._ladder(search, opening, room)
             search.standard = next(search.ladder)
         wanted = 1 if self.request.greedy else count
@@ -119,15 +121,32 @@ class Drafter:
             if len(taken) == wanted:
                 break
             search.standard = next(search.ladder, None)
-        if 0 < len(taken) < wanted:
+        if len(taken) == count or not taken:
+            return taken or None
+        if len(taken) < wanted:
             warn(f"found only {len(taken):,} of the {count:,} sentences, so they are repeated")
-        return taken if len(taken) == count else (taken * count)[:count] or None
+        return (taken * count)[:count]
+
+    def offer(self, opening: Opening, room: Room, count: int) -> list[Sentence]:
+        """Up to `count` sentences of the highest standard that any meets, to choose among.
+
+        It does not settle for less in order to have several phrases: the caller can ask for fewer.
+        """
+        search = _Search()
+        for standard in self._ladder(search, opening, room):
+            if standard.grade < _BEST and len(opening.phrases) > 1:
+                break
+            if found := self._pursue(search, standard, opening, count):
+                return found
+        return []
 
     def _ladder(self, search: _Search, opening: Opening, room: Room) -> Iterator[_Standard]:
         top = self._top_order
         orders = [top]
         if self._survey:
-            orders = sorted({top, max(top - 1, min(top, 2)), min(top, _SOUND_ORDER), min(top, 2)})[::-1]
+            orders = sorted({top, max(top - 1, min(top, 2)), min(top, _SOUND_ORDER), min(top, 2)})[
+                ::-1
+            ]
         if self.polishes and self._survey:
             usual = _usual_room(self._survey, opening, room)
             for order in orders:
@@ -137,7 +156,9 @@ class Drafter:
         hindered = (limited or opening.phrases or self.request.avoid) and not self.request.greedy
         winding = room._replace(rewinds=_REWINDS)
         for order in orders:
-            if order < min(top, _SOUND_ORDER) and (not search.best_met or search.best_met.grade >= NEW):
+            if order < min(top, _SOUND_ORDER) and (
+                not search.best_met or search.best_met.grade >= NEW
+            ):
                 break
             yield _Standard(order, room, _GOOD)
             if hindered:
@@ -147,7 +168,9 @@ class Drafter:
         elif hindered:
             yield _Standard(max(orders[-1], min(top, _SOUND_ORDER)), winding, 0, _LAST_PATIENCE)
 
-    def _pursue(self, search: _Search, standard: _Standard, opening: Opening, count: int) -> list[Sentence]:
+    def _pursue(
+        self, search: _Search, standard: _Standard, opening: Opening, count: int
+    ) -> list[Sentence]:
         """Up to `count` sentences that meet the standard: as many as its patience allows."""
         walker, taken = self.walker, list[Sentence]()
         walker.order = standard.order
@@ -187,13 +210,17 @@ class Drafter:
             self.walker.work += len(walks.ids) * (2 if bans.pattern else 1) // 2
         return drafts
 
-    def _keep(self, drafts: _Drafts, good: Array, rivals: int, opening: Opening, once: bool) -> list[Sentence]:
+    def _keep(
+        self, drafts: _Drafts, good: Array, rivals: int, opening: Opening, once: bool
+    ) -> list[Sentence]:
         """The best of every few `good` drafts, as text; with `once`, only what was not yet said."""
         if not len(good):
             return []
         chain, (ids, bounds, words) = self.chain, drafts.walks
         if rivals > 1:
-            good = _winners(chain.trie.levels, chain.tokens, chain.capitals, ids, bounds, good, self._used)
+            good = _winners(
+                chain.trie.levels, chain.tokens, chain.capitals, ids, bounds, good, self._used
+            )
         if not once and self._checks_copies and drafts.grades[good].min() < NEW:
             if self.request.novel:
                 raise GenerationError(
@@ -225,7 +252,9 @@ def _usual_room(survey: _Survey, opening: Opening, room: Room) -> Room:
         least = 0
     least = max(least, room.min_words)
     most = max(most, least + survey.longest // 2) + sum(map(len, opening.phrases[1:]))
-    return Room(least, most if room.max_words is None else min(room.max_words, most + least), room.max_chars)
+    return Room(
+        least, most if room.max_words is None else min(room.max_words, most + least), room.max_chars
+    )
 
 
 def _surveyed(chain: Chain) -> _Survey:
@@ -236,12 +265,17 @@ def _surveyed(chain: Chain) -> _Survey:
 
 def _survey(chain: Chain) -> _Survey:
     """Walk at each order from the model's down, with one seed, until enough drafts are original."""
-    walker, opening = Walker(chain, Request(seed=0), chain.trie.order), no_prompt(chain.start).opening
+    walker, opening = (
+        Walker(chain, Request(seed=0), chain.trie.order),
+        no_prompt(chain.start).opening,
+    )
     room = Room(0, LONGEST, cut=True) if chain.endless else Room()
     while True:
         walker.tries = 0
         walks = grow(walker, opening, room, _SURVEY_WALKS)
-        grades = _graded(chain, walks, opening, chain.knows_its_text, chain.has_stops and not room.cut).grades
+        grades = _graded(
+            chain, walks, opening, chain.knows_its_text, chain.has_stops and not room.cut
+        ).grades
         median = int(np.median(walks.words)) if len(grades) else 0
         shortest = min(SHORTEST, median * 4 // 5)
         longest = LONGEST if chain.has_stops else max(LONGEST, 2 * median)
@@ -254,7 +288,9 @@ def _survey(chain: Chain) -> _Survey:
         walker.order -= 1
 
 
-def _graded(chain: Chain, walks: Walks, opening: Opening, checks_copies: bool, must_stop: bool) -> _Drafts:
+def _graded(
+    chain: Chain, walks: Walks, opening: Opening, checks_copies: bool, must_stop: bool
+) -> _Drafts:
     ids, bounds, words = walks
     given = len(opening.history)
     if opening.history[0] != BOS:
@@ -264,7 +300,9 @@ def _graded(chain: Chain, walks: Walks, opening: Opening, checks_copies: bool, m
         lengths = (count_words(chain.lexicon.length_traits[list(one)]) for one in opening.phrases)
         grades = chain.copies.grades(ids, max([opening.words, *lengths]))
     lone = chain.spacing.lone_quotes(ids)
-    ids, traits, bounds, tidy = pair_up(chain.tokens, ids, bounds, lone, given, opening.still_open, must_stop)
+    ids, traits, bounds, tidy = pair_up(
+        chain.tokens, ids, bounds, lone, given, opening.still_open, must_stop
+    )
     if not opening.fresh:
         traits[bounds[:-1] + given - 1] = opening.last_traits
         if opening.after_space and not chain.lexicon.spells_words:
@@ -294,7 +332,13 @@ def _spell(chain: Chain, drafts: _Drafts, chosen: Array, opening: Opening) -> li
 
 @kernel
 def _winners(
-    levels: Array, tokens: Array, capitals: Array, ids: Array, bounds: Array, drafts: Array, used: Array
+    levels: Array,
+    tokens: Array,
+    capitals: Array,
+    ids: Array,
+    bounds: Array,
+    drafts: Array,
+    used: Array,
 ) -> Array:
     """Of each `_RIVALS` of the `drafts` in turn, the one with the most `MERIT`.
 

@@ -1,6 +1,8 @@
 """From a request to texts: a prompt, then as many sentences or words as were asked for."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from math import inf
 from random import Random
 from typing import NamedTuple
 
@@ -9,32 +11,45 @@ import numpy as np
 from nextgram.arrays import Array
 from nextgram.backoff.lookup import find_contexts
 from nextgram.backoff.topk import Prediction
-from nextgram.errors import GenerationError, option, warn
-from nextgram.generation.chain import Chain, Opening
+from nextgram.errors import GenerationError, InputError, option, warn
+from nextgram.generation.chain import Chain
 from nextgram.generation.constraints import Bans, phrases_to_include
+from nextgram.generation.drafts import LONGEST, Drafter, Sentence
 from nextgram.generation.options import Request
-from nextgram.generation.prompts import Prompt, read_prompt
-from nextgram.generation.rejection import Chooser, Sentence
-from nextgram.generation.sample import BANNED, candidates, longest_context
-from nextgram.generation.walker import Room
+from nextgram.generation.prompts import Opening, Prompt, no_prompt, read_prompt
+from nextgram.generation.sample import BANNED, candidates
+from nextgram.generation.walk import Room
 from nextgram.text.traits import count_words
+from nextgram.text.vocabulary import EOS
 
+_POLISHED = 2000  # Sentences. A longer text is wanted for its bulk, and is only checked for copies.
+_RETRY_WORK = 2_000_000
 DEFAULT_WORDS = 50  # For a model whose text has no ends.
 
 
-def write(chain: Chain, prompt: str, count: int, request: Request) -> list[str]:
+def write(chain: Chain, prompt: str | Sequence[str], count: int, request: Request) -> list[str]:
     if request.novel and not chain.knows_its_text:
         raise GenerationError(
-            "this model does not know its training text, so novel=True cannot be checked"
+            "this model does not know its training text, "
+            f"so {option('novel', 'True')} cannot be checked"
         )
-    chooser = Chooser(chain, request)
-    texts = _Writer(chooser, read_prompt(chain, prompt)).texts(count)
-    if chooser.settled_for_copies:
+    drafter = Drafter(chain, request)
+    texts = _Writer(drafter, read_prompt(chain, prompt)).texts(count)
+    if drafter.settled_for_copies:
         warn(
-            "found nothing new to say, so some text is copied from the training text; "
-            "use more text or a lower order"
+            "found nothing new to say, so some text is copied from the training text; use more text"
         )
     return texts
+
+
+def sentences_around(
+    chain: Chain, phrases: Sequence[Sequence[int]], count: int, seed: int, said: Iterable[str]
+) -> tuple[list[str], bool]:
+    drafter = Drafter(chain, Request(seed=seed), said)
+    opening = replace(no_prompt(chain.start).opening, phrases=tuple(map(tuple, phrases)))
+    room = Room(1, LONGEST // 2, cut=True) if chain.endless else Room()
+    found = drafter.offer(opening, room, count)
+    return [text for text, _ in found], drafter.settled_for_copies
 
 
 class Step(NamedTuple):
@@ -56,20 +71,23 @@ class Step(NamedTuple):
 
 def take_step(chain: Chain, history: Array, request: Request) -> Step:
     levels, style = chain.trie.levels, request.style(chain.trie.has_counts, chain.normalised)
-    contexts = find_contexts(levels, history)
-    words, chances = candidates(levels, contexts, Bans.of(chain, request.avoid).flags, style)
+    bans = Bans.of(chain, request.avoid)
+    if len(bans.phrases):
+        raise InputError(f"in a single step, {option('avoid')} takes single tokens, not phrases")
+    words, chances, context = candidates(levels, find_contexts(levels, history), bans.flags, style)
     order, tokens = np.lexsort((words, -chances)), chain.vocabulary.tokens
     words, chances = words[order], chances[order]
     choices = list(map(Prediction, map(tokens.__getitem__, words.tolist()), chances.tolist()))
     point = Random(request.seed).random()
     rank = int(np.searchsorted(chances.cumsum()[:-1], point, "right")) if choices else None
-    return Step(choices, longest_context(levels, contexts), point, rank)
+    return Step(choices, context, point, rank)
 
 
 class _Writer:
-    def __init__(self, chooser: Chooser, prompt: Prompt) -> None:
-        self.chooser, self.chain, self.request = chooser, chooser.chain, chooser.request
+    def __init__(self, drafter: Drafter, prompt: Prompt) -> None:
+        self.drafter, self.chain, self.request = drafter, drafter.chain, drafter.request
         self.prompt, self.opening, self.afterwards = prompt, prompt.opening, prompt.afterwards
+        self.fresh = no_prompt(self.chain.start).opening
         self.phrases: dict[str, tuple[int, ...]] = {}
         if self.request.include:
             self.phrases = phrases_to_include(self.chain, self.request, prompt.text)
@@ -79,7 +97,7 @@ class _Writer:
         return replace(opening, phrases=tuple(self.phrases.values()))
 
     def _refuse_the_impossible(self) -> None:
-        request, bans = self.request, self.chooser.walker.bans
+        request, bans = self.request, self.drafter.walker.bans
         words, characters = self.prompt.words, len(self.prompt.text)
         for text, ids in self.phrases.items():
             if (bans.flags[list(ids)] & BANNED).any() or bans.found_in(text):
@@ -98,8 +116,11 @@ class _Writer:
             )
 
     def texts(self, count: int) -> list[str]:
-        self._refuse_the_impossible()
         request, prompt = self.request, self.prompt
+        if prompt.text or self.phrases:
+            self._refuse_the_impossible()
+        if (request.sentences or 1) > _POLISHED or (request.words or 0) > 20 * _POLISHED:
+            self.drafter.polishes = False
         if request.words:
             return [self._exactly(request.words) for _ in range(count)]
         if not self.chain.endless:
@@ -129,7 +150,7 @@ class _Writer:
         return ", ".join(f"{option(name)}={value!r:.60}" for name, value in given.items() if value)
 
     def _failure(self) -> GenerationError:
-        if not self._demands() and self.chooser.walker.style["listed"][0]:
+        if not self._demands() and self.drafter.walker.style["listed"][0]:
             return GenerationError(
                 "the likeliest tokens go round in circles of punctuation without a word; "
                 f"raise temperature, {option('top_k')} or {option('top_p')}"
@@ -145,74 +166,88 @@ class _Writer:
         """The prompt with its sentence finished, or with a new one if it cannot go on."""
         prompt = self.prompt
         if not prompt.opening.fresh:
-            found = self.chooser.take(self.opening, room, count)
+            found = self.drafter.take(self.opening, room, count)
             if found is not None:
                 return [(prompt.text + text, prompt.words + words) for text, words in found]
-            if self.chooser.take(prompt.opening, Room(cut=True, max_words=1), 1):
+            if self.drafter.take(prompt.opening, Room(cut=True, max_words=1), 1):
                 return None
         lead = prompt.text + self.chain.separator * (prompt.text[-1:].strip() != "")
         chars = room.max_chars and room.max_chars - (len(lead) - len(prompt.text))
         room = room._replace(min_words=max(room.min_words, 1), max_chars=chars)
-        found = self.chooser.take(self.afterwards, room, count)
+        found = self.drafter.take(self.afterwards, room, count)
         if found is None and self.chain.endless:  # Its one first word may be avoided.
-            anywhere = replace(self.afterwards, history=self.afterwards.history[:0])
-            found = self.chooser.take(anywhere, room, count)
+            anywhere = replace(self.afterwards, history=np.array([EOS], np.int32))
+            found = self.drafter.take(anywhere, room, count)
         if found is None or not lead:
             return found
         return [(lead + text, prompt.words + words) for text, words in found]
 
-    def _room(self, text: str, words: int, left: int) -> Room:
+    def _room(self, characters: int, words: int, left: int) -> Room:
         """An even share of the limits, with `left` sentences to go."""
         request = self.request
         least = -(-max((request.min_words or 0) - words, 0) // left)
         most = request.max_words and max((request.max_words - words) // left, least)
-        chars = request.max_chars and (request.max_chars - len(text)) // left
+        chars = request.max_chars and (request.max_chars - characters) // left
         return Room(least, most, chars)
 
     def _sentences(self, count: int) -> list[str] | None:
-        wanted, separator = self.request.sentences or 1, self.chain.separator
-        firsts = self._first(self._room(self.prompt.text, self.prompt.words, wanted), count)
+        wanted = self.request.sentences or 1
+        firsts = self._first(self._room(len(self.prompt.text), self.prompt.words, wanted), count)
         if firsts is None:
             return None
         if wanted == 1:
             return [text for text, _ in firsts]
-        texts = []
-        for text, words in firsts:
-            for left in range(wanted - 1, 0, -1):
-                text += separator
-                room = self._room(text, words, left)
-                found = self.chooser.take(
-                    self.chain.fresh, room._replace(min_words=room.min_words or 1), 1
-                )
-                if found is None:
-                    return None
-                [(more, more_words)] = found
-                text, words = text + more, words + more_words
-            texts.append(text)
-        return texts
+        texts = [self._followed(first, wanted - 1) for first in firsts]
+        return None if None in texts else list(filter(None, texts))
+
+    def _followed(self, first: Sentence, left: int) -> str | None:
+        """With `left` more sentences. They come half at a time, as limits are shared out anew."""
+        separator, pieces = self.chain.separator, [first[0]]
+        characters, words = len(first[0]), first[1]
+        while left:
+            room = self._room(characters + left * len(separator), words, left)
+            room = room._replace(min_words=room.min_words or 1)
+            found = self.drafter.take(self.fresh, room, (left + 1) // 2)
+            if found is None:
+                return None
+            pieces += [text for text, _ in found]
+            characters += sum(len(separator) + len(text) for text, _ in found)
+            words, left = words + sum(more for _, more in found), left - len(found)
+        return separator.join(pieces)
 
     def _run_on(self, total: int) -> str:
         """Exactly `total` words, across sentence ends."""
         if total == self.prompt.words:
             return self.prompt.text
-        found = self._first(Room(0, total - self.prompt.words, cut=True), 1)
-        pieces, words = [], 0
+        # Far from the end, whole sentences are taken, many at a time. The last may be cut short.
+        take, longest = (
+            self.drafter.take,
+            LONGEST if self.drafter.polishes else 40 * self.chain.mean_tokens,
+        )
+        far = inf if self.chain.endless or self.request.greedy else longest
+        left = total - self.prompt.words
+        found = self._first(Room(0, longest), 1) if left > far else None
+        found = found or self._first(Room(0, left, cut=True), 1)
+        left, pieces = total, list[str]()
         while found is not None:
-            [(piece, piece_words)] = found
-            pieces.append(piece)
-            words += piece_words
-            if words >= total:
+            pieces += [text for text, _ in found]
+            left -= sum(words for _, words in found)
+            if left <= 0:
                 return self.chain.separator.join(pieces)
-            found = self.chooser.take(self.chain.fresh, Room(1, total - words, cut=True), 1)
+            found = take(self.fresh, Room(1, longest), left // longest) if left > far else None
+            found = found or take(self.fresh, Room(1, left, cut=True), 1)
         raise self._failure()
 
     def _exactly(self, words: int) -> str:
+        walker = self.drafter.walker
+        patience = walker.work + _RETRY_WORK
         for _ in range(200):
             text = self._run_on(words)
             excess = len(text) - (self.request.max_chars or len(text))
             if excess <= 0:
                 return text
-            if excess > 12 * words**0.5 + 20:  # Far more than luck could make up for.
+            is_hopeless = excess > 12 * words**0.5 + 20  # Far more than luck could make up for.
+            if is_hopeless or walker.work > patience:
                 break
         raise GenerationError(
             f"found no {words} words within {option('max_chars')} ({self.request.max_chars})"

@@ -38,7 +38,9 @@ class Spellings:
     @classmethod
     def of(cls, vocabulary: Vocabulary, traits: Array) -> "Spellings":
         lowered = np.frombuffer(vocabulary.text.tobytes().lower(), np.uint8)
-        codes = spelling_hashes(lowered, vocabulary.spans) & ~(WORD | PIECE) | traits & (WORD | PIECE)
+        codes = spelling_hashes(lowered, vocabulary.spans) & ~(WORD | PIECE) | traits & (
+            WORD | PIECE
+        )
         codes[1 : len(MARKERS)] = 0
         return cls(codes)
 

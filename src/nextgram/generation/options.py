@@ -1,38 +1,21 @@
 """The options of `generate`, checked once."""
 
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from math import inf
-from numbers import Real
-from typing import Any, TypedDict
+from typing import Any
 
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.errors import InputError, InputTypeError, option, whole_number
+from nextgram.errors import InputError, InputTypeError, flag, option, real_number, whole_number
 from nextgram.generation.sample import STYLE
 
 MAX_WORDS = 1_000_000
 MAX_TEXTS = 10_000_000
 MAX_PHRASES = {"include": 20, "avoid": 100_000}
 MAX_PHRASE_LENGTH = 1000
-
-
-class GenerateOptions(TypedDict, total=False):
-    seed: int | None
-    temperature: float
-    top_k: int | None
-    top_p: float | None
-    words: int | None
-    min_words: int | None
-    max_words: int | None
-    max_chars: int | None
-    sentences: int | None
-    include: str | Iterable[str] | None
-    avoid: str | Iterable[str] | None
-    novel: bool | None
-    smoothed: bool
 
 
 @dataclass
@@ -46,33 +29,32 @@ class Request:
     max_words: int | None = None
     max_chars: int | None = None
     sentences: int | None = None
-    include: Sequence[str] = ()
-    avoid: Sequence[str] = ()
+    include: Any = None
+    avoid: Any = None
+    """Both are lists of strings, once checked."""
     novel: bool | None = None
     smoothed: bool = False
 
-    @classmethod
-    def of(cls, options: Mapping[str, Any]) -> "Request":
-        if unknown := options.keys() - _NAMES:
-            raise InputTypeError(
-                f"there is no option {min(unknown)}; there are {', '.join(_NAMES)}"
-            )
-        request = cls(**options)
-        for name in options.keys() & _RANGES:
-            if options[name] is not None:
-                setattr(request, name, whole_number(name, options[name], *_RANGES[name]))
-        for name in options.keys() & MAX_PHRASES:
-            setattr(request, name, _phrases(name, options[name]))
-        request._check()
-        return request
+    def __post_init__(self) -> None:
+        for name, bounds in _RANGES.items():
+            if (value := getattr(self, name)) is not None:
+                setattr(self, name, whole_number(name, value, *bounds))
+        self.include, self.avoid = _phrases("include", self.include), _phrases("avoid", self.avoid)
+        if type(self.temperature) is not float or self.temperature != 1:
+            self.temperature = real_number("temperature", self.temperature, 0)
+        if self.top_p is not None:
+            self.top_p = real_number("top_p", self.top_p, 0, 1, above=True)
+        if self.novel is not None:
+            self.novel = flag("novel", self.novel)
+        if self.smoothed is not False:
+            self.smoothed = flag("smoothed", self.smoothed)
+        self._check_lengths()
 
-    def _check(self) -> None:
-        if not (isinstance(self.temperature, Real) and 0 <= self.temperature < inf):
-            raise InputError(f"temperature must be a number from 0 up, not {self.temperature!r}")
-        if self.top_p is not None and not (isinstance(self.top_p, Real) and 0 < self.top_p <= 1):
-            raise InputError(f"{option('top_p')} must be above 0 and at most 1, not {self.top_p!r}")
+    def _check_lengths(self) -> None:
         if self.words and self.sentences:
-            raise InputError("words runs on across sentence ends, so it cannot go with sentences")
+            raise InputError(
+                f"{option('words')} runs on across sentence ends, so it cannot go with {option('sentences')}"
+            )
         least, most = self.min_words or 0, self.max_words or inf
         if least > most:
             raise InputError(
@@ -95,24 +77,29 @@ class Request:
     def greedy(self) -> bool:
         return self.temperature == 0 or self.top_k == 1
 
+    @property
+    def shaped(self) -> bool:
+        return self.temperature != 1 or self.top_k is not None or (self.top_p or 1) < 1
+
     def style(self, has_counts: bool, normalised: bool) -> Array:
         """These options as the `STYLE` record that the kernels take."""
         top_k, top_p = 1 if self.greedy else self.top_k or 0, self.top_p or 1.0
         temperature = 1.0 if self.greedy else self.temperature
-        shaped = temperature != 1 or top_k > 0 or top_p < 1
-        listed = shaped or (self.smoothed and not normalised)
+        listed = self.shaped or (self.smoothed and not normalised)
         state = (
             secrets.randbits(63) if self.seed is None else self.seed * 0xD1342543DE82EF95 % 2**63
         )
         by_count = has_counts and not self.smoothed
         return np.array(
-            [(by_count, self.smoothed, listed, temperature, top_k, top_p, state)], STYLE
+            [(by_count, self.smoothed, listed, temperature, top_k, top_p, state, 0)], STYLE
         )
 
 
 def _phrases(name: str, given: object) -> list[str]:
-    listed = [given] if isinstance(given, str) else [] if given is None else given
-    if not isinstance(listed, Iterable):
+    if given is None:
+        return []
+    listed = [given] if isinstance(given, str) else given
+    if not isinstance(listed, Iterable) or isinstance(listed, Mapping):
         raise InputTypeError(f"{name} must be a string or a list of them, not {given!r:.40}")
     phrases = list(listed)
     for phrase in phrases:
@@ -127,7 +114,6 @@ def _phrases(name: str, given: object) -> list[str]:
     return [phrase.strip() for phrase in phrases if phrase.strip()]
 
 
-_NAMES = dict.fromkeys(field.name for field in fields(Request))
 _RANGES: dict[str, tuple[int, int | None]] = {
     "seed": (-(2**256), None),
     "top_k": (1, 2**62),

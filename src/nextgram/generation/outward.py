@@ -56,7 +56,10 @@ def _bridges(walker: Walker, path: list[int], phrase: list[int], chance: Random)
     walker.work += _BRIDGE_WORK
     forth, back = (Room(0, _words(walker, one) + _BRIDGE_WORDS, cut=True) for one in (path, phrase))
     onward = walker.forward(Walks.of([path]), forth, _BRIDGE_WALKS).runs()
-    leads = [run[1 : -len(phrase)] for run in walker.backward(Walks.of([phrase]), back, _BRIDGE_WALKS).runs()]
+    leads = [
+        run[1 : -len(phrase)]
+        for run in walker.backward(Walks.of([phrase]), back, _BRIDGE_WALKS).runs()
+    ]
     longest = min(walker.order - 1, len(path), 8 if walker.chain.lexicon.spells_words else 3)
     for width in range(longest, min(longest, 1) - 1, -1):
         rests = {

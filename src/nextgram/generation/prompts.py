@@ -89,7 +89,9 @@ def _of_tokens(chain: Chain, tokens: Sequence[str]) -> Prompt:
     return _prompt(chain, chain.detokenize(own), own, opens, history)
 
 
-def _prompt(chain: Chain, text: str, tokens: list[str], opens: list[bool], history: list[int]) -> Prompt:
+def _prompt(
+    chain: Chain, text: str, tokens: list[str], opens: list[bool], history: list[int]
+) -> Prompt:
     runs, lexicon = Runs.of([tokens]), chain.lexicon
     traits = chain.rules.tokenizer.traits(runs.vocabulary)[runs.ids]
     words = count_words(traits | np.uint8(WORD * (not lexicon.parts_words)))
@@ -98,10 +100,15 @@ def _prompt(chain: Chain, text: str, tokens: list[str], opens: list[bool], histo
     afterwards = Opening(np.array([chain.start], np.int32), still_open)
     if len(history) == 1:
         return Prompt(text, words, afterwards, afterwards)
-    if tokens[-1] in quotes.STRAIGHT + tuple("".join(quotes.GUILLEMETS)) and traits[-1] & JOINS != JOINS:
+    if (
+        tokens[-1] in quotes.STRAIGHT + tuple("".join(quotes.GUILLEMETS))
+        and traits[-1] & JOINS != JOINS
+    ):
         is_open = opens[-1] or (tokens[-1] not in quotes.STRAIGHT and ids[-1] in still_open)
         traits[-1] = JOINS_RIGHT if is_open else JOINS_LEFT
-    kept = np.array(history if len(history) <= _REMEMBERED else [EOS, *history[-_REMEMBERED:]], np.int32)
+    kept = np.array(
+        history if len(history) <= _REMEMBERED else [EOS, *history[-_REMEMBERED:]], np.int32
+    )
     given = count_words(lexicon.length_traits[kept])
     opening = Opening(kept, still_open, given, int(traits[-1]), text[-1:].isspace())
     return Prompt(text, words, opening, afterwards)

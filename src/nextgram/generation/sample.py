@@ -137,7 +137,9 @@ def draw_from_list(levels: Array, contexts: Array, bans: Array, styles: Array) -
 
 
 @kernel
-def candidates(levels: Array, contexts: Array, bans: Array, styles: Array) -> tuple[Array, Array, int]:
+def candidates(
+    levels: Array, contexts: Array, bans: Array, styles: Array
+) -> tuple[Array, Array, int]:
     """Every token that `draw` may return, its chance, and the length of the context."""
     style, longest = styles[0], _longest(levels, contexts)
     if style.smoothed:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.backoff.lookup import advance
+from nextgram.backoff.descent import advance
 from nextgram.generation.chain import ENDLESS_TOKENS, Chain
 from nextgram.generation.constraints import GAP, KIND_SHIFT, LAST, SKIPPED, Bans
 from nextgram.generation.options import Request
@@ -158,7 +158,9 @@ def _walk(
                 read += 1
             token = draw(levels, totals, contexts, bans, styles)
             if phrases is not None:
-                token = _allowed(levels, contexts, bans, phrases, styles, out[first : at + 1], token)
+                token = _allowed(
+                    levels, contexts, bans, phrases, styles, out[first : at + 1], token
+                )
             out[at] = token
             if token > EOS and at - first < limit.max_tokens:
                 more = _begins_word(traits, out, first, at)
@@ -190,7 +192,13 @@ def _begins_word(traits: Array, path: Array, first: int, at: int) -> bool:
 
 @kernel
 def _allowed(
-    levels: Array, contexts: Array, bans: Array, phrases: Array, styles: Array, path: Array, token: int
+    levels: Array,
+    contexts: Array,
+    bans: Array,
+    phrases: Array,
+    styles: Array,
+    path: Array,
+    token: int,
 ) -> int:
     """`token`, or another if it is `NOTHING` or would, last in `path`, complete a banned phrase."""
     if token == NOTHING:

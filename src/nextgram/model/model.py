@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import chain, islice
-from typing import Any, NamedTuple, TypeAlias, Unpack
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from nextgram import model_cache, storage
+from nextgram.arguments import with_keywords
 from nextgram.arrays import Array
 from nextgram.backoff import lookup
 from nextgram.backoff.contents import KIND, Contents
@@ -23,8 +24,8 @@ from nextgram.errors import InputError, InputTypeError, MissingFileError, flag, 
 from nextgram.files import PathLike
 from nextgram.formats.save import save_contents
 from nextgram.generation.chain import Chain
-from nextgram.generation.generate import Step, take_step, write
-from nextgram.generation.options import MAX_TEXTS, GenerateOptions, Request
+from nextgram.generation.generate import Step, sentences_around, take_step, write
+from nextgram.generation.options import MAX_TEXTS, Request
 from nextgram.jit import bound
 from nextgram.model.info import ModelInfo
 from nextgram.runtime.threads import in_order, thread_count
@@ -63,10 +64,26 @@ class Model:
 
     # Writing
 
-    def generate(self, prompt: str = "", **options: Unpack[GenerateOptions]) -> str:
-        """The prompt, continued to the end of a sentence.
-
-        Each word is drawn in proportion to how often it followed the longest seen context.
+    @with_keywords()
+    def generate(
+        self,
+        prompt: Text = "",
+        *,
+        seed: int | None = None,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        sentences: int | None = None,
+        words: int | None = None,
+        min_words: int | None = None,
+        max_words: int | None = None,
+        max_chars: int | None = None,
+        include: str | Iterable[str] | None = None,
+        avoid: str | Iterable[str] | None = None,
+        novel: bool | None = None,
+        smoothed: bool = False,
+    ) -> str:
+        """The prompt, a text or exactly these tokens, continued to the end of a sentence.
 
         seed: the same seed gives the same text.
         temperature: below 1 is safer, above 1 is wilder, 0 always takes the likeliest word.
@@ -75,21 +92,40 @@ class Model:
         min_words, max_words, max_chars: limits on the whole text, prompt included.
         include: words or phrases to build the first sentence around, in any letter case.
         avoid: words or phrases to leave out, in any letter case.
-        novel: None prefers new text and warns if there is none; True raises; False does not check.
+        novel: None chooses among drafts for new text that reads well, and warns if there is none;
+            True raises instead; False is the plain chain, at the model's order.
         smoothed: draw from exactly what `probability` reports.
         """
-        return write(self._chain, prompt, 1, Request.of(options))[0]
+        lengths = words, min_words, max_words, max_chars, sentences
+        request = Request(
+            seed, temperature, top_k, top_p, *lengths, include, avoid, novel, smoothed
+        )
+        return write(self._chain, _prompt(prompt), 1, request)[0]
 
-    def generate_many(
-        self, count: int, prompt: str = "", **options: Unpack[GenerateOptions]
-    ) -> list[str]:
-        """`count` texts, far faster than `generate` in a loop."""
-        count = whole_number("count", count, 0, MAX_TEXTS)
-        return write(self._chain, prompt, count, Request.of(options)) if count else []
+    @with_keywords(generate)
+    def generate_many(self, count: int, prompt: Text = "", **options: Any) -> list[str]:
+        """`count` texts: faster than `generate` in a loop, and more varied."""
+        count, request = whole_number("count", count, 0, MAX_TEXTS), Request(**options)
+        return write(self._chain, _prompt(prompt), count, request) if count else []
 
+    def detokenize(self, tokens: Sequence[str]) -> str:
+        """One sentence's tokens as text, spaced as the training text had them."""
+        return self._chain.detokenize([one for one in _prompt(tokens) if one not in MARKERS[BOS:]])
+
+    def drafts(
+        self,
+        phrases: Sequence[Sequence[int]],
+        count: int,
+        seed: int,
+        said: Iterable[str] = (),
+    ) -> tuple[list[str], bool]:
+        """For tasks: up to `count` sentences that have these runs of ids; and whether they copy."""
+        return sentences_around(self._chain, phrases, count, seed, said)
+
+    @with_keywords()
     def choices(
         self,
-        text: str | Sequence[str] = "",
+        text: Text = "",
         *,
         temperature: float = 1.0,
         top_k: int | None = None,
@@ -102,9 +138,10 @@ class Model:
             text, temperature=temperature, top_k=top_k, top_p=top_p, avoid=avoid, smoothed=smoothed
         ).choices
 
+    @with_keywords()
     def step(
         self,
-        text: str | Sequence[str] = "",
+        text: Text = "",
         *,
         seed: int | None = None,
         temperature: float = 1.0,
@@ -114,14 +151,19 @@ class Model:
         smoothed: bool = False,
     ) -> Step:
         """`choices`, the length of the context that they come from, and one draw among them."""
-        shape = {"temperature": temperature, "top_k": top_k, "top_p": top_p}
-        request = Request.of({"seed": seed, "avoid": avoid, "smoothed": smoothed, **shape})
+        request = Request(seed, temperature, top_k, top_p, avoid=avoid, smoothed=smoothed)
         return take_step(self._chain, self._context(text), request)
 
     # Predicting
 
     def predict(self, text: Text = "", k: int = 5) -> list[Prediction]:
         """The k likeliest tokens after a text's last sentence, or after exactly these tokens."""
+        if (
+            isinstance(text, str)
+            and not self._takes_lines
+            and not self.rules.open_sentence(text + " ")
+        ):
+            text = ""  # That sentence has ended, so what comes next begins another.
         return self.rank(self._context(text), k)
 
     def complete(self, text: str, k: int = 5) -> list[Prediction]:
@@ -356,6 +398,10 @@ class Model:
     @cached_property
     def _score_line(self) -> Callable[..., tuple[float, int, int, float]]:
         return bound(lookup.score_line, self._pinned, PADDING)
+
+
+def _prompt(prompt: Text) -> Text:
+    return prompt if isinstance(prompt, str) else list(map(str, _listed(prompt)))
 
 
 def _listed(tokens: object) -> Sequence[str]:

@@ -13,7 +13,8 @@ from nextgram.text.corpus import VocabularyLimits
 from nextgram.text.rules import TextRules
 from nextgram.trie.chunked import MAX_ORDER
 
-DEFAULT_ORDER = 3
+DEFAULT_ORDER, DEFAULT_ORDER_OF_WORDS = 3, 4
+"""Prose reads far better at 4. Names spelled by letters, and the like, are more inventive at 3."""
 
 Options: TypeAlias = Mapping[str, Any]
 """A value for each keyword of `train`."""
@@ -48,7 +49,8 @@ class Recipe:
             abbreviations=options["abbreviations"],
         )
         order = options["order"]
-        order = DEFAULT_ORDER if order is None else whole_number("order", order, 1, MAX_ORDER)
+        default = DEFAULT_ORDER_OF_WORDS if rules.tokenizer.name == "words" else DEFAULT_ORDER
+        order = default if order is None else whole_number("order", order, 1, MAX_ORDER)
         return cls(
             rules,
             order,

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from nextgram.arguments import with_keywords
-from nextgram.backoff.contents import KIND, Contents, Origin, sparse_habits
+from nextgram.backoff.contents import KIND, Contents, Origin
 from nextgram.compression import split_name
 from nextgram.errors import InputError, flag, option, warn
 from nextgram.estimate.discounts import Method, Smoothing
@@ -28,6 +28,7 @@ from nextgram.runtime.workspace import Workspace, workspace
 from nextgram.sources import ReadAs, Sources, Where
 from nextgram.sources.documents import Documents
 from nextgram.storage import Streamed
+from nextgram.text import spacing
 from nextgram.text.corpus import (
     Corpus,
     VocabularyLimits,
@@ -234,6 +235,7 @@ def from_corpus(
     vocabulary = corpus.vocabulary
     spellings = Spellings.of(vocabulary, recipe.rules.tokenizer.traits(vocabulary))
     cells = remember(corpus.ids, spellings, work)
+    table = spacing.learn(corpus.spacing, vocabulary, corpus.ids)
     filters = (Streamed(cells.dtype, (len(cells),), cells.pieces()),)
     origin = Origin(
         documents=corpus.documents,
@@ -250,8 +252,7 @@ def from_corpus(
         check_space(
             folder, _SAVED_BYTES * ngrams, f"choose another output, or use {option('prune')}"
         )
-    habits = sparse_habits(corpus.quote_habits)
-    text = Contents(recipe.rules, vocabulary, PackedTrie({}, {}), origin, filters, habits)
+    text = Contents(recipe.rules, vocabulary, PackedTrie({}, {}), origin, filters, table)
     return from_counts(levels, text, recipe, work, whole_sentences=recipe.boundaries)
 
 

@@ -10,26 +10,27 @@ from nextgram.arrays import Array
 from nextgram.backoff.lookup import advance, find_contexts, score_word
 from nextgram.backoff.topk import Prediction
 from nextgram.errors import InputError, whole_number
+from nextgram.files import PathLike
 from nextgram.jit import kernel, signed
 from nextgram.model.model import Model
 from nextgram.runtime.cancellation import checkpoint
 from nextgram.tasks.words import check_text, need_words
 from nextgram.text.traits import ENDS_SENTENCE, PIECE, WORD
-from nextgram.text.vocabulary import EOS, MARKERS, UNK
+from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK
 from nextgram.trie.search import MISSING
 
 BLANK = re.compile("_{3,}")
 MAX_BLANKS = 50
 MAX_FILLINGS = 1000
-_BEAM = 40
+_BEAM, _WIDEST_BEAM = 40, 100
 _SHORTLIST = 300
-# Powers for the n-grams, the word's frequency and its classes, fitted on fiction that the model
-# had not seen. N-grams alone are too sure of themselves there.
-_NGRAMS, _FREQUENCY, _CLASSES = 0.53, 0.42, np.array([0.42, 0.14, 0.14, 0.21])
+WEIGHTS = np.array([0.53, 0.42, 0.42, 0.14, 0.14, 0.21])
+"""Of the columns of `evidence`. N-grams alone are too sure of themselves on text that the model
+has not seen. `benchmarks/quality/fit_blanks.py` fits them."""
 
 
 @dataclass(frozen=True)
-class _Blank:
+class Blank:
     before: list[int]
     """The ids since the blank before, or since the start of the sentence."""
     follows_blank: bool
@@ -41,7 +42,7 @@ class _Blank:
     """The characters of such a token that the blank stands for."""
 
 
-def fill(model: Model, text: str, k: int = 5) -> list[Prediction]:
+def fill(model: Model | PathLike, text: str, k: int = 5) -> list[Prediction]:
     """The k likeliest words for the `___` in a text, with their probabilities given the rest of it.
 
     With several blanks, each prediction has a word for each of them, with a space between.
@@ -52,9 +53,10 @@ def fill(model: Model, text: str, k: int = 5) -> list[Prediction]:
     if not 0 < (count := len(BLANK.findall(text))) <= MAX_BLANKS:
         raise InputError(f"the text has {count} blanks; mark 1 to {MAX_BLANKS} with ___")
     beam = [_Filling(1.0, [], [])]
-    for blank in _blanks(model, text):
+    for number, blank in enumerate(blanks(model, text), 1):
         checkpoint()
-        beam = _extend(model, beam, blank, k if count == 1 else max(_BEAM, 2 * k))
+        width = k if number == count else min(max(_BEAM, 2 * k), _WIDEST_BEAM)
+        beam = _extend(model, beam, blank, width)
     return [Prediction(" ".join(one.words), one.chance) for one in beam[:k]]
 
 
@@ -64,14 +66,15 @@ def filled(text: str, prediction: Prediction) -> str:
     return BLANK.sub(lambda _: next(words), text)
 
 
-def _blanks(model: Model, text: str) -> Iterator[_Blank]:
-    chain, stand_in = model._chain, "X" if model.rules.tokenizer.name == "chars" else "Xxx"
+def blanks(model: Model, text: str) -> Iterator[Blank]:
+    lexicon, stand_in = model.lexicon, "X" if model.rules.tokenizer.name == "chars" else "Xxx"
     first, *pieces = BLANK.split(text)
     starts = np.cumsum(
         [len(first), *(len(piece) + len(stand_in) for piece in pieces[:-1])]
     ).tolist()
     text = BLANK.sub(stand_in, text)
     sentences = model.rules.locate(text)
+    in_lines = list(model.info.splits or [model.rules.split]) == ["lines"]
     for sentence in sentences:
         runs: list[list[str]] = [[]]
         affixes = []
@@ -86,15 +89,15 @@ def _blanks(model: Model, text: str) -> Iterator[_Blank]:
                 runs[-1].append(token)
         if not affixes:
             continue
-        start_ids = chain.fresh.history.tolist()
-        ids = [start_ids + chain.lexicon.likeliest_forms(runs[0], start_ids)]
-        ids += [chain.lexicon.likeliest_forms(run, [UNK]) for run in runs[1:]]
+        start_ids = [BOS] * model.boundaries
+        ids = [start_ids + lexicon.likeliest_forms(runs[0], start_ids)]
+        ids += [lexicon.likeliest_forms(run, [UNK]) for run in runs[1:]]
         # Prose that breaks off without a stop may be meant to go on.
-        stops = (chain.lexicon.traits[ids[-1][-3:]] & ENDS_SENTENCE).any()
-        if model.boundaries and (stops or sentence is not sentences[-1] or chain.in_lines):
+        stops = (lexicon.traits[ids[-1][-3:]] & ENDS_SENTENCE).any()
+        if model.boundaries and (stops or sentence is not sentences[-1] or in_lines):
             ids[-1].append(EOS)
         for i, (head, tail) in enumerate(affixes):
-            yield _Blank(ids[i], i > 0, ids[i + 1], *_fitting(model, head, tail))
+            yield Blank(ids[i], i > 0, ids[i + 1], *_fitting(model, head, tail))
 
 
 def _fitting(model: Model, head: str, tail: str) -> tuple[Array, slice]:
@@ -124,68 +127,68 @@ class _Filling:
     history: list[int]
 
 
-def _extend(model: Model, beam: list[_Filling], blank: _Blank, width: int) -> list[_Filling]:
+def _extend(model: Model, beam: list[_Filling], blank: Blank, width: int) -> list[_Filling]:
     """The best ways to fill one more blank. The forms of a word count as one."""
+    if not beam:
+        return []
     reach = max(model.order - 1, 2)
     histories = [tuple(one.history * blank.follows_blank + blank.before)[-reach:] for one in beam]
-    words, coverage = _shortlist(model, blank, set(histories), max(_SHORTLIST, 2 * width))
-    scores = {history: _scores(model, history, words, blank.after) for history in set(histories)}
-    best = {history: _best_words(model, words, each, width) for history, each in scores.items()}
-    paths = list(zip(beam, histories, strict=True))
-    total = sum(one.chance * float(scores[history].sum()) for one, history in paths)
+    distinct = list(dict.fromkeys(histories))
+    words, coverage = shortlist(model, blank, distinct, max(_SHORTLIST, 2 * width // len(beam)))
+    scores = np.array([_scores(model, history, words, blank.after) for history in distinct])
+    chances = np.array([one.chance for one in beam])
+    scores = scores[list(map(distinct.index, histories))] * chances[:, None]
     # What was cut from the beam and the shortlist keeps its share of the probability.
-    scale, tokens = (
-        coverage * sum(one.chance for one in beam) / (total or 1),
-        model.vocabulary.tokens,
-    )
-    grown = [
-        _Filling(scale * one.chance * score, [*one.words, tokens[id][blank.part]], [*history, id])
-        for one, history in paths
-        for score, id in best[history]
-    ]
-    return sorted(grown, key=lambda one: -one.chance)[:width]
+    scores *= coverage * chances.sum() / (scores.sum() or 1)
+    _, entries = np.unique(model.lexicon.forms.entry_of[words], return_inverse=True)
+    sums = np.array([np.bincount(entries, row) for row in scores])
+    grown = []
+    for place in np.argsort(-sums, axis=None, kind="stable")[: min(width, np.count_nonzero(sums))]:
+        row, entry = divmod(int(place), sums.shape[1])
+        id = int(words[np.argmax(scores[row] * (entries == entry))])
+        filling = [*beam[row].words, model.vocabulary[id][blank.part]]
+        grown.append(_Filling(float(sums[row, entry]), filling, [*histories[row], id]))
+    return grown
 
 
-def _shortlist(
-    model: Model, blank: _Blank, histories: set[tuple[int, ...]], size: int
+def shortlist(
+    model: Model, blank: Blank, histories: list[tuple[int, ...]], size: int = _SHORTLIST
 ) -> tuple[Array, float]:
     """The words worth a closer look, and their share of the probability of all."""
-    if len(blank.words) <= size or not histories:
+    if len(blank.words) <= size:
         return blank.words, 1.0
-    history = min(histories) if len(histories) == 1 else (UNK, *blank.before)
+    history = histories[0] if len(histories) == 1 else (UNK, *blank.before)
     chances = _ngram_chances(model, history, blank.words, blank.after)
     chosen = np.zeros(len(chances), np.bool_)
     chosen[chances.argpartition(-size)[-size:]] = True
     if len(histories) > 1:  # Add the words that are likely after each filling of the blank before.
-        tops = (model._ranker.top(np.array(one, np.int32), _BEAM) for one in histories)
-        chosen |= np.isin(blank.words, [id for top in tops for id, _ in top])
+        each = _BEAM * _BEAM // max(len(histories), _BEAM)
+        tops = (model.rank(np.array(one, np.int32), each) for one in histories)
+        chosen |= np.isin(
+            blank.words, model.vocabulary.ids(one.token for top in tops for one in top)
+        )
     return blank.words[chosen], float(chances[chosen].sum() / (chances.sum() or 1))
 
 
 def _scores(model: Model, history: tuple[int, ...], words: Array, after: list[int]) -> Array:
-    chances, lexicon = _ngram_chances(model, history, words, after), model.lexicon
-    if not lexicon.is_ample:
-        return chances
-    entries = (lexicon.forms.entry_of[ids] for ids in (list(history), words, after))
-    suits = lexicon.classes.affinities(*entries) @ _CLASSES
-    frequencies = model.lexicon.frequencies[words]
-    scores: Array = chances**_NGRAMS * frequencies**_FREQUENCY * np.exp(suits)
+    if not model.lexicon.is_ample:
+        return _ngram_chances(model, history, words, after)
+    scores: Array = np.exp(evidence(model, history, words, after) @ WEIGHTS)
     return scores
+
+
+def evidence(model: Model, history: tuple[int, ...], words: Array, after: list[int]) -> Array:
+    """For each word: the logs of its n-grams' chance and its frequency, and its classes' affinities."""
+    lexicon = model.lexicon
+    entries = (lexicon.forms.entry_of[ids] for ids in (list(history), words, after))
+    with np.errstate(divide="ignore"):
+        logs = np.log([_ngram_chances(model, history, words, after), lexicon.frequencies[words]])
+    return np.column_stack([*logs, lexicon.classes.affinities(*entries)])
 
 
 def _ngram_chances(model: Model, history: tuple[int, ...], words: Array, after: list[int]) -> Array:
     following = np.array(after[: model.order - 1], np.int32)
     return _chances(model.lookup, np.array(history, np.int32), words, following)
-
-
-def _best_words(model: Model, words: Array, chances: Array, count: int) -> list[tuple[float, int]]:
-    """The summed chances of the best words' forms, each with the id of its best form."""
-    forms = model.lexicon.forms
-    sums: dict[str, tuple[float, int]] = {}
-    for chance, id in sorted(zip((-chances).tolist(), words.tolist(), strict=True)):
-        total, best = sums.get(forms.keys[id], (0.0, id))
-        sums[forms.keys[id]] = total - chance, best
-    return sorted((pair for pair in sums.values() if pair[0]), key=lambda pair: -pair[0])[:count]
 
 
 @kernel

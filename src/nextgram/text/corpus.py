@@ -14,6 +14,7 @@ from nextgram.runtime.spill import Spill
 from nextgram.runtime.workspace import Workspace
 from nextgram.sources import Sources
 from nextgram.sources.documents import BLOCK_SIZE, Documents
+from nextgram.text import spacing
 from nextgram.text.batches import Batch
 from nextgram.text.encoded import Encoded, Runs, add_counts, encode_batches, renumber
 from nextgram.text.rules import TextRules
@@ -30,7 +31,7 @@ class Shard:
     vocabulary: Vocabulary
     counts: Array
     ids: Part
-    quote_habits: Array | None
+    spacing: Array | None
     dropped: int
     documents: Counter[str]
     """How many documents began here, by the way in which they were split."""
@@ -50,7 +51,7 @@ def text_shards(
 def _shards(
     tokenizer: Tokenizer, store: Spill, batches: Iterable[Batch], threads: int = 1
 ) -> Iterator[Shard]:
-    for batch, encoded in encode_batches(tokenizer.encode, batches, threads):
+    for batch, encoded in encode_batches(tokenizer.encode_with_spacing, batches, threads):
         _check_token_lengths(encoded.vocabulary, batch.documents[0].source)
         documents: Counter[str] = Counter()
         for layout, number in enumerate(np.bincount(batch.layouts[int(batch.resumes) :]).tolist()):
@@ -95,7 +96,7 @@ def _stored(encoded: Encoded, store: Spill) -> tuple[Vocabulary, Array, Part, Ar
     counts = np.zeros(len(encoded.vocabulary) + 1, np.int32)
     add_counts(encoded.ids, 0, counts)
     ids = store.put(encoded.ids, "local ids")
-    return encoded.vocabulary, counts[:-1], ids, encoded.quote_habits, encoded.dropped
+    return encoded.vocabulary, counts[:-1], ids, encoded.spacing, encoded.dropped
 
 
 def _check_token_lengths(vocabulary: Vocabulary, source: str) -> None:
@@ -144,7 +145,7 @@ class Corpus:
     sentences: int
     documents: dict[str, int]
     """How many documents were split in each way."""
-    quote_habits: Array | None
+    spacing: Array | None
 
     @property
     def tokens(self) -> int:
@@ -178,10 +179,11 @@ def build_corpus(
     parts = work.map("Numbering", partial(_final_ids, work.store, new_ids), tally.parts)
     Chunked([part for pair in tally.parts for part in pair], np.int32).discard()
     ids = Chunked(parts, np.int32)
-    habits = None if tally.habits is None else tally.habits[kept]
     vocabulary = tally.interner.vocabulary().select(kept)
     sentences = int(tally.counts[EOS])
-    return Corpus(vocabulary, ids, sentences, dict(sorted(tally.documents.items())), habits)
+    return Corpus(
+        vocabulary, ids, sentences, dict(sorted(tally.documents.items())), tally.spacing.total()
+    )
 
 
 def rank_tokens(counts: Array, limits: VocabularyLimits, listed: int = 0) -> Array:
@@ -211,7 +213,7 @@ class _Tally:
             self.interner.add(Vocabulary.of(sorted(only)))
         self.listed = 0 if only is None else len(self.interner)
         self.counts = np.zeros(len(self.interner), np.int64)
-        self.habits: Array | None = None
+        self.spacing = spacing.Tally()
         self.parts: list[tuple[Part, Part]] = []
         self.documents: Counter[str] = Counter()
         self.bytes = self.dropped = 0
@@ -221,13 +223,7 @@ class _Tally:
         if len(self.counts) < len(self.interner):
             self.counts = _extended(self.counts, 2 * len(self.interner))
         np.add.at(self.counts, first_ids, shard.counts.astype(np.int64))
-        if shard.quote_habits is not None and self.habits is None:
-            self.habits = np.zeros((0, 4), np.int64)
-        if self.habits is not None:
-            self.habits = _extended(self.habits, len(self.counts))
-            if shard.quote_habits is not None:
-                seen = np.unique(np.flatnonzero(shard.quote_habits) // 4)
-                np.add.at(self.habits, first_ids[seen], shard.quote_habits[seen])
+        self.spacing.add(shard.spacing)
         if len(shard.ids):
             self.parts.append((shard.ids, self.store.put(first_ids, "local ids")))
         self.documents += shard.documents

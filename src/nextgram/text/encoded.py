@@ -43,8 +43,8 @@ class Encoded:
     """Tokens in each of the batch's sentences, without markers; 0 for a blank one."""
     dropped: int = 0
     """How many literal `<s>` and `</s>` were left out."""
-    quote_habits: Array | None = None
-    """See `quotes.count_habits`."""
+    spacing: Array | None = None
+    """Notes for `text.spacing`."""
     resumed: bool = False
     """The first sentence has its `<s>` in an earlier batch."""
     open: bool = False

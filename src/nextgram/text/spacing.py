@@ -135,7 +135,9 @@ def _guillemet_notes(vocabulary: Vocabulary, ids: Chunked, pair: str) -> Array:
 
 
 def _stretches(ids: Chunked, overlap: int) -> Iterator[Array]:
-    return (ids.read(start, min(stop + overlap, len(ids))) for start, stop in cut(len(ids), 1 << 16))
+    return (
+        ids.read(start, min(stop + overlap, len(ids))) for start, stop in cut(len(ids), 1 << 16)
+    )
 
 
 def _finder(pairs: Array) -> Callable[[Array], tuple[Array, Array]]:

@@ -15,7 +15,7 @@ from nextgram.model.load import as_model
 from nextgram.model.model import Model
 from nextgram.model.train import check_counts, resmooth, train
 from nextgram.text.vocabulary import MARKERS
-from nextgram.transform.union import as_models, joint_filters, joint_habits, joint_vocabulary
+from nextgram.transform.union import as_models, joint_filters, joint_spacing, joint_vocabulary
 from nextgram.trie.trie import unite
 
 _OR_MIX = f"mix the models by {option('weights')} instead"
@@ -111,6 +111,6 @@ def _sum(models: Sequence[Model], threads: int | None) -> Model:
         vocabulary=vocabulary,
         origin=origin,
         fingerprints=joint_filters(models),
-        quote_habits=joint_habits(models, new_ids),
+        spacing=joint_spacing(models),
     )
     return resmooth(replace(united, counts=sums).chunked(), text, threads=threads)

@@ -26,7 +26,7 @@ from nextgram.model.model import Model
 from nextgram.model.train import READING, train
 from nextgram.sources import Sources
 from nextgram.text.vocabulary import BOS, EOS, UNK, Vocabulary
-from nextgram.transform.union import as_models, joint_filters, joint_habits, joint_vocabulary
+from nextgram.transform.union import as_models, joint_filters, joint_spacing, joint_vocabulary
 from nextgram.trie.packed import PackedTrie
 from nextgram.trie.trie import unite
 
@@ -66,8 +66,8 @@ def mix(models: Iterable[Model | PathLike], weights: Sequence[float] | None = No
         weights=shares,
         documents=leader._contents.origin.documents,
     )
-    trie, habits = PackedTrie.of(mixed), joint_habits(parts, new_ids)
-    return Model(Contents(leader.rules, vocabulary, trie, origin, joint_filters(parts), habits))
+    trie, spacing = PackedTrie.of(mixed), joint_spacing(parts)
+    return Model(Contents(leader.rules, vocabulary, trie, origin, joint_filters(parts), spacing))
 
 
 @with_keywords(train, only=READING)

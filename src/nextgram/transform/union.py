@@ -10,6 +10,7 @@ from nextgram.errors import InputError, InputTypeError
 from nextgram.files import PathLike
 from nextgram.model.load import as_model
 from nextgram.model.model import Model
+from nextgram.text.spacing import summed
 from nextgram.text.vocabulary import MARKERS, Interner, Vocabulary
 
 
@@ -35,19 +36,9 @@ def joint_vocabulary(
     return interner.vocabulary().select(ranked), [new_ids[own] for own in ids]
 
 
-def joint_habits(models: Sequence[Model], new_ids: Sequence[Array]) -> Array | None:
-    """The sum of their `Contents.quote_habits`."""
-    known = [
-        (ids[habits[:, 0]], habits[:, 1:])
-        for model, ids in zip(models, new_ids, strict=True)
-        if (habits := model._contents.quote_habits) is not None
-    ]
-    if not known:
-        return None
-    tokens, rows = np.unique(np.concatenate([ids for ids, _ in known]), return_inverse=True)
-    totals = np.zeros((len(tokens), 4), np.int64)
-    np.add.at(totals, rows, np.concatenate([habits for _, habits in known]))
-    return np.column_stack([tokens, totals])
+def joint_spacing(models: Sequence[Model]) -> Array | None:
+    tables = [table for model in models if (table := model._contents.spacing) is not None]
+    return summed(tables) if tables else None
 
 
 def joint_filters(models: Sequence[Model]) -> tuple[Array, ...]:

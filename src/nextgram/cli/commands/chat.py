@@ -41,7 +41,9 @@ def chat(
         for message in interactive.typed_lines("> ") if live else interactive.piped_lines():
             reply = bot.reply(message)
             if json:
-                output.say_json({"message": message, "reply": reply, "topic": bot.topic})
+                output.say_json(
+                    {"message": message, "reply": reply, "topic": bot.topic, "unknown": bot.unknown}
+                )
             else:
                 print(output.one_line(reply))
             sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""A chatbot: `topics` finds what a message is about, `drafting` grows replies, `Chat` picks one."""
+"""A chatbot: `topics` finds what a message is about, and `Chat` picks a draft that has it."""
 
 from nextgram.tasks.chat.conversation import Chat
 

@@ -2,24 +2,30 @@
 
 import re
 from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
 import numpy as np
 
-from nextgram.errors import GenerationError, warn, whole_number
+from nextgram.errors import GenerationError, flag, warn, whole_number
 from nextgram.files import PathLike
+from nextgram.languages.english import chat as english
 from nextgram.model.model import Model
-from nextgram.tasks.chat.drafting import Draft, Drafter, word_keys
-from nextgram.tasks.chat.topics import Topic, find_topics, refers_back
+from nextgram.tasks.chat.topics import Topic, TopicFinder
 from nextgram.tasks.notebook import Notebook
 from nextgram.tasks.words import check_text, need_words
+from nextgram.text.casefold import fold, key_of
+from nextgram.text.vocabulary import MARKERS, UNK
 
-_IDEAL_WORDS = 11
+_DRAFTS = 12
+_IDEAL_WORDS = 12
+_CLOSE = 2.0  # A second topic whose weight is this near the first's is worked in too.
 _REMEMBERED = 2000  # Messages and replies that will not be said again.
 _FRESH = 12  # The latest replies, whose very wording is avoided.
-_NARRATION = re.compile(r"""["「«]|(?<!\w)'|^\W*[a-z]|--""")
+_NARRATION = re.compile(r"""["「«»]|(?<!\w)'|^\W*[a-z]|--""")
 
 
 class Chat:
@@ -30,63 +36,52 @@ class Chat:
 
     def __init__(
         self,
-        model: Model,
+        model: Model | PathLike,
         seed: int | None = None,
         *,
         learn: bool = False,
         memory: PathLike | None = None,
     ) -> None:
         """With `learn`, it picks up words and phrases from messages. `memory` is from `save`."""
-        model = need_words(model, "a chat")
-        self.model, self.learns = model, learn
-        chance = Random(None if seed is None else whole_number("seed", seed, -(2**256)))
-        self._notebook = Notebook(model, memory)
+        self.model = model = need_words(model, "a chat")
+        self.learns = flag("learn", learn)
+        self.unknown: list[str] = []
+        """The names in the last message that the text lacks, or its words if it has none of them."""
+        self._chance = Random(None if seed is None else whole_number("seed", seed, -(2**256)))
+        self._notebook, self._finder = Notebook(model, memory), TopicFinder(model)
         self._topic: Topic | None = None
+        self._earlier: Topic | None = None
+        """What "he" or "it" would mean, also after a pause in the topic."""
         self._said: deque[int] = deque(maxlen=_REMEMBERED)
+        self._drafted: deque[str] = deque(maxlen=_REMEMBERED)
         self._wordings: deque[set[tuple[str, str]]] = deque(maxlen=_FRESH)
-        self._drafter = Drafter(model._chain, self._notebook, self._said, chance)
 
     @property
     def topic(self) -> str | None:
         """What the conversation is about now."""
-        return self.model.rules.tokenizer.join([*self._topic.tokens]) if self._topic else None
+        return self.model.detokenize(self._topic.tokens) if self._topic else None
 
     def reply(self, message: str) -> str:
-        """One new sentence that takes up the message, or else the topic so far."""
-        check_text(message)
-        tokens = self.model.rules.tokenizer.split(message)
-        self._said.append(hash(word_keys(tokens)))
-        topics = self._topics(tokens)
-        drafts = self._drafter.drafts(topics)
-        if not drafts:
-            raise GenerationError("the model has nothing to say: it knows no words")
-        least = min(draft.faults for draft in drafts)
-        best = max(
-            (draft for draft in drafts if draft.faults == least),
-            key=lambda draft: self._merit(draft, topics),
-        )
-        if best.faults.copied:
-            warn("found nothing new to say, so the reply is copied from the training text")
-        self._note(message, best.keys)
-        return _unquoted(best.text)
+        """One new sentence that takes up the message."""
+        topics, stranger = self._hear(message)
+        if self.unknown:
+            warn(f"the text does not have {', '.join(map(repr, self.unknown))}")
+        if stranger:
+            reply = english.UNKNOWN.format(" ".join(self.unknown))
+        else:
+            reply = (None if self._topic else self._courtesy(message)) or self._sentence(topics)
+        self._note(message, reply)
+        return reply
 
     def recall(self, message: str, reply: str) -> None:
         """Take in an exchange from a log, as if it had just been had."""
-        split = self.model.rules.tokenizer.split
-        self._said.append(hash(word_keys(split(message))))
-        self._topics(split(message))
-        self._note(message, word_keys(split(reply)))
-
-    def _note(self, message: str, reply: tuple[str, ...]) -> None:
-        self._said.append(hash(reply))
-        self._wordings.append(set(pairwise(reply)))
-        if self.learns:
-            self._notebook.learn(message)
+        self._hear(message)
+        self._note(message, reply)
 
     def forget(self, word: str | None = None) -> None:
         """Forget the topic, and what was learned of one word or, with none given, everything."""
         self._notebook.forget(word)
-        self._topic = None
+        self._topic = self._earlier = None
 
     def save(self, path: PathLike) -> None:
         """Write what was learned, which includes the messages, for `Chat(model, memory=path)`."""
@@ -94,40 +89,153 @@ class Chat:
 
     def warm_up(self) -> None:
         """Build now what the first reply would, so that it does not have to wait."""
-        spare, tokens = Chat(self.model), self.model.vocabulary.tokens
-        spare._drafter.drafts(spare._topics(tokens[-1:]))
-        spare._notebook.probabilities(tokens[-1:])
+        self.model.drafts([self.model.vocabulary.ids([self.model.vocabulary[-1]])], 1, 0)
+        self._finder.find([self.model.vocabulary[-1], "unknowable"], ())
 
-    def _topics(self, tokens: list[str]) -> list[Topic]:
-        """What to talk about, the main thing first. This also moves the conversation's topic on."""
-        found = find_topics(self.model, tokens, self._notebook.numbers)
-        real, before = [topic for topic in found if topic.weight > 0], self._topic
-        if not real:
-            return [before] if before else found[:1]
-        if before and refers_back(tokens) and not real[0].named:
+    def _hear(self, message: str) -> tuple[list[Topic], bool]:
+        """Move the topic on. Returns what to talk about, and whether an unknown name was asked of."""
+        check_text(message)
+        tokens = self.model.rules.tokenizer.split(message)
+        self._said.append(hash(self._keys(message)))
+        keys = list(map(key_of, tokens))
+        found, unknown = self._finder.find(tokens, self._notebook.numbers)
+        real = [topic for topic in found if topic.weight > 0]
+        names = [
+            one
+            for one in unknown
+            if one.is_name or (one.pointed and not (real and (real[0].is_name or real[0].pointed)))
+        ]
+        refers_back = self._earlier and english.refers_back(keys)
+        self.unknown = [*dict.fromkeys(one.tokens[0] for one in names or unknown * (not real))]
+        stranger = bool(names) and not (real and real[0].is_name)
+        if stranger and not (real and real[0].pointed and "?" not in message):
+            self._topic = self._earlier = None
+            return [], True
+        if self._earlier and refers_back and not (real and (real[0].is_name or real[0].pointed)):
             # In "where does he live?", "live" is taken up, but the talk is still about him.
-            return [real[0], replace(before, weight=real[0].weight), *real[1:]]
-        self._topic = real[0]
-        return real
+            real.insert(0, replace(self._earlier, weight=real[0].weight if real else 1))
+        elif not real and self._topic and not unknown and self._follows_up(message, keys):
+            real = [self._topic]
+        self._topic = real[0] if real else None
+        self._earlier = self._topic or self._earlier
+        return real or found[:1], False
 
-    def _merit(self, draft: Draft, topics: list[Topic]) -> float:
+    def _follows_up(self, message: str, keys: list[str]) -> bool:
+        if any(pattern.search(fold(message)) for pattern in english.COURTESIES):
+            return False
+        asks = "?" in message or not english.FOLLOW_UPS.isdisjoint(keys)
+        return asks or (english.SMALL_TALK.isdisjoint(keys) and english.GRAMMAR.isdisjoint(keys))
+
+    def _courtesy(self, message: str) -> str | None:
+        """A greeting, thanks or a farewell in return, as someone in the text says it."""
+        answers = next(
+            (a for asked, a in english.COURTESIES.items() if asked.search(fold(message))), ()
+        )
+        spoken = []
+        for answer in answers:
+            ids = self.model.lexicon.likeliest_forms(
+                self.model.rules.tokenizer.split(answer.capitalize())
+            )
+            tokens = [self.model.vocabulary[id] for id in ids]
+            if UNK in ids or self.model.explain(tokens)[len(ids) - 1].length < min(
+                len(ids), self.model.order
+            ):
+                continue
+            speech = re.compile(
+                rf"""(?i)(?:^|["'«])({re.escape(" ".join(tokens))}(?:[,;]? [^"»]*?)?)(?:([.?!])|[,;]?["'»](?!\w)|$)"""
+            )
+            seed = self._chance.getrandbits(63)
+            with suppress(GenerationError):
+                texts = self.model.generate_many(
+                    _DRAFTS, include=" ".join(tokens), novel=False, seed=seed
+                )
+                found = (speech.search(text.replace(". ", "\0")) for text in texts)
+                spoken += [one[1].replace("\0", ". ") + (one[2] or ".") for one in found if one]
+        spoken = [text for text in spoken if len(text.split()) <= _IDEAL_WORDS // 2]
+        self._chance.shuffle(spoken)
+        return min(spoken, key=lambda text: hash(self._keys(text)) in self._said, default=None)
+
+    def _sentence(self, topics: list[Topic]) -> str:
+        """About the first topic if at all possible, and perhaps about the second as well."""
+        words = [[word] for topic in topics[:1] if topic.ids[1:] for word in topic.words()]
+        copies: list[str] = []
+        for wanted in [topics[:1], *words, []]:
+            drafts = list(self._drafts(wanted))
+            copies = copies or [text for text, _ in drafts]
+            if new := [text for text, copied in drafts if not copied]:
+                break
+        else:
+            if not copies:
+                raise GenerationError("the model has nothing to say: it knows no words")
+            warn("found nothing new to say, so the reply is copied from the training text")
+        if new and len(topics) > 1 and topics[1].weight > topics[0].weight - _CLOSE:
+            new += [text for text, _ in self._drafts(topics[:2])]
+        best = max(new or copies, key=lambda text: self._merit(text, topics))
+        self._drafted.append(best)
+        return _unquoted(best)
+
+    def _drafts(self, topics: list[Topic]) -> Iterator[tuple[str, bool]]:
+        """Sentences that have all the topics, each with whether it is a copy."""
+        asked = [([one.ids for one in topics], list[str]())] * all(
+            UNK not in one.ids for one in topics
+        )
+        if len(topics) == 1 and topics[0].keys[0] in self._notebook.numbers:
+            for tokens in self._recollections(topics[0].keys[0]):
+                ids = self.model.lexicon.likeliest_forms(tokens)
+                asked.append(
+                    ([tuple(ids)], [a for a, id in zip(tokens, ids, strict=True) if id == UNK])
+                )
+        for phrases, new_words in asked:
+            seed, count = self._chance.getrandbits(63), _DRAFTS // max(len(asked), len(phrases))
+            texts, copied = self.model.drafts(phrases, count, seed, self._drafted)
+            for text in texts:
+                for word in new_words:
+                    text = text.replace(MARKERS[UNK], word, 1)
+                yield text, copied
+
+    def _recollections(self, key: str) -> Iterator[list[str]]:
+        """Stretches of learned sentences around a word, ending in words that the model knows."""
+        chance, entry = self._chance, self.model.lexicon.forms.entry
+        for sentence, at in chance.choices(self._notebook.places(key), k=3):
+            start = max(at - chance.randint(0, 2), 0)
+            stop = min(at + chance.randint(2, 5), len(sentence))
+            while start > max(at - 6, 0) and not entry(key_of(sentence[start])):
+                start -= 1
+            while stop < min(at + 8, len(sentence)) and not entry(key_of(sentence[stop - 1])):
+                stop += 1
+            yield sentence[start:stop]
+
+    def _merit(self, text: str, topics: list[Topic]) -> tuple[bool, float]:
+        keys, ids = self._keys(text), self.model.ids(self.model.rules.tokenizer.split(text))
         relevance = sum(
-            max(topic.weight, 0) * sum(key in draft.keys for key in topic.keys) / len(topic.keys)
+            max(topic.weight, 0) * sum(key in keys for key in topic.keys) / len(topic.keys)
             for topic in topics
         )
-        fluency = np.log10(self._notebook.probabilities(draft.tokens) + 1e-9).mean()
-        pairs = set(pairwise(draft.keys))
+        plainness = np.log10(self.model.lexicon.frequencies[ids] + 1e-5).mean()
+        pairs = set(pairwise(keys))
         stale = max((len(pairs & wording) for wording in self._wordings), default=0)
-        repeats = len(draft.keys) - 1 - len(pairs)
-        awkward = 0.04 * abs(len(draft.keys) - _IDEAL_WORDS) + 0.3 * repeats + 0.1 * stale
+        repeats = len(keys) - 1 - len(pairs)
+        awkward = 0.03 * abs(len(keys) - _IDEAL_WORDS) + 0.3 * repeats + 0.1 * stale
         # A direct answer reads better than a piece of narrated dialogue.
-        awkward += 0.15 * len(_NARRATION.findall(_unquoted(draft.text)))
-        return float(0.2 * relevance + fluency - awkward)
+        awkward += 0.15 * len(_NARRATION.findall(_unquoted(text)))
+        return hash(keys) not in self._said, float(0.1 * relevance + plainness - awkward)
+
+    def _note(self, message: str, reply: str) -> None:
+        keys = self._keys(reply)
+        self._said.append(hash(keys))
+        self._wordings.append(set(pairwise(keys)))
+        if self.learns:
+            self._notebook.learn(message)
+
+    def _keys(self, text: str) -> tuple[str, ...]:
+        """What makes two sentences the same: their words, in any letter case."""
+        tokens = self.model.rules.tokenizer.split(text)
+        return tuple(key_of(one) for one in tokens if any(map(str.isalnum, one))) or tuple(tokens)
 
 
 def _unquoted(text: str) -> str:
     """A reply is speech already, so it needs no quotes around the whole of it."""
-    for opener, closer in ('""', "''", "「」", "«»"):
+    for opener, closer in ('""', "''", "「」", "«»", "»«"):
         inner = text[1:-1]
         if inner and text[0] == opener and text[-1] == closer:
             quotes_inside = f"{closer} " in inner or f" {opener}" in inner or "「" in inner

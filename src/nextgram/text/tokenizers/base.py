@@ -91,7 +91,9 @@ class Tokenizer(ABC):
         if not len(runs.ids):
             return ""
         ids = np.append(runs.ids, np.int32(EOS))
-        traits = self.guess_spacing(runs.vocabulary, ids, self.traits_in_order(runs.vocabulary, ids))
+        traits = self.guess_spacing(
+            runs.vocabulary, ids, self.traits_in_order(runs.vocabulary, ids)
+        )
         return self.spell(runs.vocabulary, ids, traits)[0]
 
     def traits_in_order(self, vocabulary: Vocabulary, ids: Array) -> Array:

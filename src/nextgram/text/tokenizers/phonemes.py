@@ -17,7 +17,9 @@ from nextgram.text.vocabulary import MARKERS, UNK, Vocabulary
 
 BETWEEN_WORDS = "|"
 _PART = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
-_SOUND = re.compile(r"(?:A[AEHOWY]|E[HRY]|I[HY]|O[WY]|U[HW])[012]|[CDHJSTZ]H|NG|[BDFGKLMNPRSTVWYZ|]")
+_SOUND = re.compile(
+    r"(?:A[AEHOWY]|E[HRY]|I[HY]|O[WY]|U[HW])[012]|[CDHJSTZ]H|NG|[BDFGKLMNPRSTVWYZ|]"
+)
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 

@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import regex
 
 from nextgram.arrays import Array
+from nextgram.languages import spanish
 from nextgram.languages.sentence_words import DOTTED_TITLES
 from nextgram.text import quotes, spacing
 from nextgram.text.batches import Batch, padded
@@ -14,8 +16,6 @@ from nextgram.text.characters import BRACKETS, CLASSES, QUOTES, STOPS, UNSPACED,
 from nextgram.text.chunks import cut_sentences
 from nextgram.text.encoded import Encoded, Runs, expand
 from nextgram.text.tokenizers.base import Token, Tokenizer, intern_chunks, interned
-from nextgram.languages import spanish
-from itertools import pairwise
 from nextgram.text.tokenizers.peeling import plain_word_ends
 from nextgram.text.traits import (
     CLOSES,
@@ -106,19 +106,31 @@ class Words(Tokenizer):
             tokens.ids[places[places < len(tokens.ids)]] |= _WRAPPED
         encoded = Encoded.of(tokens)
         ids = encoded.ids & _WRAPPED - 1
-        return replace(encoded, ids=ids, spacing=self._notes(chunks.vocabulary, raw, ids, encoded.ids))
+        return replace(
+            encoded, ids=ids, spacing=self._notes(chunks.vocabulary, raw, ids, encoded.ids)
+        )
 
     def _notes(self, vocabulary: Vocabulary, raw: Vocabulary, ids: Array, flagged: Array) -> Array:
         """For `text.spacing`. `raw` is the vocabulary before folding, with its quotes marked."""
-        codes, traits, forms = spacing.codes_of(vocabulary), self.traits(vocabulary), _QUOTE_FORMS.find(raw)
-        traits[forms > 0] = np.where(forms[forms > 0] <= len(quotes.OPENING), JOINS_RIGHT, JOINS_LEFT)
+        codes, traits, forms = (
+            spacing.codes_of(vocabulary),
+            self.traits(vocabulary),
+            _QUOTE_FORMS.find(raw),
+        )
+        traits[forms > 0] = np.where(
+            forms[forms > 0] <= len(quotes.OPENING), JOINS_RIGHT, JOINS_LEFT
+        )
         traits[forms > 0] |= _IS_QUOTE
         placed = traits.take(ids)
         is_joined = flagged[1:] >= _JOINED
         at = np.flatnonzero(is_joined != joined(placed))
         # A line break may stand for a space or for none.
         at = at[(ids[at] > EOS) & (ids[at + 1] > EOS) & (flagged[at + 1] & _WRAPPED == 0)]
-        notes = [spacing.gap_notes(codes, ids, at, np.where(is_joined[at], spacing.JOINED, spacing.SPACED))]
+        notes = [
+            spacing.gap_notes(
+                codes, ids, at, np.where(is_joined[at], spacing.JOINED, spacing.SPACED)
+            )
+        ]
         marks, classes = np.flatnonzero(placed >= _IS_QUOTE), letter_classes(raw.text, raw.spans)
         classes[: len(MARKERS)] = 0
         for is_single in (False, True):
@@ -158,7 +170,9 @@ class Words(Tokenizer):
             return traits
         traits, ends = traits.copy(), np.flatnonzero(ids == EOS).tolist()
         for before, end in pairwise([-1, *ends]):
-            for at, opens in spanish.opening_dashes([vocabulary[id] for id in ids[before + 1 : end]]):
+            for at, opens in spanish.opening_dashes(
+                [vocabulary[id] for id in ids[before + 1 : end]]
+            ):
                 traits[before + 1 + at] = JOINS_RIGHT if opens else JOINS_LEFT
         return traits
 
