@@ -23,7 +23,7 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session")
 def tales():
     """A trigram model of the sample text."""
-    return nextgram.train(text=nextgram.sample_text())
+    return nextgram.train(text=nextgram.sample_text(), order=3)
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 import re
 from collections import Counter
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,8 +8,6 @@ from reference import corpora, stored_ngrams, train_lines
 
 import nextgram
 from nextgram import GenerationError
-from nextgram.generation.options import Request
-from nextgram.generation.walker import Room, Walker
 
 
 def has(text, phrase):
@@ -55,12 +52,10 @@ def test_growing_leftwards_follows_the_counts(as_arpa, tmp_path):
     assert shares == pytest.approx({"a x y": 0.6, "b x y": 0.3, "c x z": 0.1}, abs=0.04)
 
 
-def test_a_lower_order_strays_further():
+def test_the_context_is_shortened_where_nothing_else_is_new():
     model = train_lines(["a x y", "c x z"])
-    history = np.array(model.ids(["<s>", "a", "x"]), np.int32)
-    for order, endings in ((3, {"y"}), (2, {"y", "z"})):
-        walks = Walker(model._chain, Request(seed=1), order).forward(history, Room(), 50)
-        assert {model.vocabulary[id] for id in walks.ids[::2]} == endings
+    assert set(model.generate_many(50, "a x", seed=1, novel=False)) == {"a x y"}
+    assert set(model.generate_many(50, "a x", seed=1)) == {"a x z"}
 
 
 @pytest.mark.parametrize(

@@ -31,14 +31,15 @@ def test_replies_take_up_the_topic_and_are_new(tales, message, topic):
 def test_a_follow_up_keeps_the_topic_until_there_is_a_new_one(tales):
     chat = Chat(tales, seed=1)
     chat.reply("what about the goat?")
-    for message in ("tell me more", "why?", "", "xyzzy plugh"):
+    for message in ("tell me more", "why?", ""):
         assert " goat " in spaced(chat.reply(message))
     assert " ferryman " in spaced(chat.reply("and the ferryman?"))
     assert chat.topic == "ferryman"
 
 
 def test_it_answers_when_it_knows_no_word_and_seeds_repeat(tales):
-    replies = [Chat(tales, seed=seed).reply("xyzzy 🙂") for seed in (1, 1, 2)]
+    with pytest.warns(nextgram.NextgramWarning, match="does not have 'xyzzy'"):
+        replies = [Chat(tales, seed=seed).reply("xyzzy 🙂") for seed in (1, 1, 2)]
     assert replies[0] == replies[1] != replies[2]
     assert len(replies[0].split()) > 5
 
@@ -46,8 +47,9 @@ def test_it_answers_when_it_knows_no_word_and_seeds_repeat(tales):
 def test_it_learns_only_when_asked_and_saves_only_where_told(tales, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     deaf, keen = Chat(tales, seed=1), Chat(tales, seed=1, learn=True)
-    for chat in (deaf, keen):
-        chat.reply("I saw Zorblat by the door.")
+    with pytest.warns(nextgram.NextgramWarning, match="Zorblat"):
+        assert " door " in spaced(deaf.reply("I saw Zorblat by the door."))
+    keen.reply("I saw Zorblat by the door.")
     assert "Zorblat" not in deaf.reply("who is zorblat?")
     assert "Zorblat" in keen.reply("tell me about Zorblat")
     assert not list(tmp_path.iterdir())

@@ -6,7 +6,7 @@ amount of work. Of every few drafts that meet the highest, it keeps the one that
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -80,7 +80,7 @@ class _Drafts(NamedTuple):
 class _Search:
     """How far down the ladder it has had to go, for one opening and room."""
 
-    ladder: Iterator[_Standard] = iter(())
+    ladder: Iterator[_Standard] = field(init=False)
     standard: _Standard | None = None
     best_met: _Standard | None = None
 
@@ -244,17 +244,16 @@ def _note_best(search: _Search, standard: _Standard, grades: Array) -> None:
 
 
 def _usual_room(survey: _Survey, opening: Opening, room: Room) -> Room:
-    """The room, narrowed to the lengths that read well on each side that has no limit."""
+    """The room, narrowed to the lengths that read well, as far as its own limits allow."""
     if room.cut:
         return room
-    least, most = survey.shortest - opening.words, survey.longest - opening.words
-    if room.min_words > 1 or least >= (room.max_words or least + 1) - 2:
+    least, most = survey.shortest - opening.words, room.max_words
+    if room.min_words > 1 or (most is not None and most < least + 3):
         least = 0
     least = max(least, room.min_words)
-    most = max(most, least + survey.longest // 2) + sum(map(len, opening.phrases[1:]))
-    return Room(
-        least, most if room.max_words is None else min(room.max_words, most + least), room.max_chars
-    )
+    usual = max(survey.longest - opening.words, least + survey.longest // 2)
+    usual += sum(map(len, opening.phrases[1:]))
+    return Room(least, usual if most is None else min(most, usual), room.max_chars)
 
 
 def _surveyed(chain: Chain) -> _Survey:

@@ -34,8 +34,11 @@ def write(chain: Chain, prompt: str | Sequence[str], count: int, request: Reques
             f"so {option('novel', 'True')} cannot be checked"
         )
     drafter = Drafter(chain, request)
-    texts = _Writer(drafter, read_prompt(chain, prompt)).texts(count)
-    if drafter.settled_for_copies:
+    writer = _Writer(drafter, read_prompt(chain, prompt))
+    texts = writer.texts(count)
+    if writer.circled:
+        warn("the text went round in circles without ending, so it is cut short")
+    elif drafter.settled_for_copies:
         warn(
             "found nothing new to say, so some text is copied from the training text; use more text"
         )
@@ -88,6 +91,7 @@ class _Writer:
         self.drafter, self.chain, self.request = drafter, drafter.chain, drafter.request
         self.prompt, self.opening, self.afterwards = prompt, prompt.opening, prompt.afterwards
         self.fresh = no_prompt(self.chain.start).opening
+        self.circled = False
         self.phrases: dict[str, tuple[int, ...]] = {}
         if self.request.include:
             self.phrases = phrases_to_include(self.chain, self.request, prompt.text)
@@ -141,7 +145,7 @@ class _Writer:
         limited = request.min_words or request.max_words or request.max_chars or request.include
         if limited or (request.avoid and not request.greedy):
             return False
-        warn("the text went round in circles without ending, so it is cut short")
+        self.circled = True
         return True
 
     def _demands(self) -> str:

@@ -71,7 +71,7 @@ class Copies:
         ]
 
     def grades(self, ids: Array, given: int = 0) -> Array:
-        """`NEW` and `ORIGINAL` for each sentence in `ids`, of which `given` words were asked for."""
+        """`NEW` and `ORIGINAL` for each sentence in `ids`, which was `given` some words."""
         excused, grades = max(given - _FREE_WORDS, 0), []
         for cells, length in self._filters:
             hashes, words = _fingerprints(ids, self._codes, length, np.zeros(5, np.int64))

@@ -53,7 +53,8 @@ class Request:
     def _check_lengths(self) -> None:
         if self.words and self.sentences:
             raise InputError(
-                f"{option('words')} runs on across sentence ends, so it cannot go with {option('sentences')}"
+                f"{option('words')} runs on across sentence ends, "
+                f"so it cannot go with {option('sentences')}"
             )
         least, most = self.min_words or 0, self.max_words or inf
         if least > most:

@@ -1,6 +1,7 @@
 """Walking the chain, forwards or backwards, from a beginning to the end of a sentence."""
 
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +53,7 @@ class Walks(NamedTuple):
 
     def runs(self) -> list[list[int]]:
         ids, bounds = self.ids.tolist(), self.bounds.tolist()
-        return [ids[start:stop] for start, stop in zip(bounds, bounds[1:], strict=False)]
+        return [ids[start:stop] for start, stop in pairwise(bounds)]
 
 
 class Walker:

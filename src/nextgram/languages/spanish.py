@@ -1,4 +1,4 @@
-"""The dashes of Spanish dialogue, for tokens whose spacing is not known: -Voy -dijo Sancho-, señor."""
+"""The dashes of Spanish dialogue, where spacing is not known: -Voy -dijo Sancho-, señor."""
 
 from collections.abc import Iterator
 

@@ -178,7 +178,7 @@ def _scores(model: Model, history: tuple[int, ...], words: Array, after: list[in
 
 
 def evidence(model: Model, history: tuple[int, ...], words: Array, after: list[int]) -> Array:
-    """For each word: the logs of its n-grams' chance and its frequency, and its classes' affinities."""
+    """For each word: the logs of its n-grams' chance and its frequency; its classes' affinities."""
     lexicon = model.lexicon
     entries = (lexicon.forms.entry_of[ids] for ids in (list(history), words, after))
     with np.errstate(divide="ignore"):

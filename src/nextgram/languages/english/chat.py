@@ -27,7 +27,9 @@ GRAMMAR = PRONOUNS | ARTICLES | POINTERS | _words("""
 """)  # fmt: skip
 SMALL_TALK = _words("""
     hi hey hello hiya howdy yo oh ah aha hm hmm um uh er wow well ok okay yeah yep yup nope nah sure
-    lol lmao rofl haha hahaha hehe omg ty cya goodnight farewell greetings btw pls plz thanks thank thx sorry excuse pardon bye goodbye cheers dear
+    lol lmao rofl haha hahaha hehe omg
+    ty cya goodnight farewell greetings
+    btw pls plz thanks thank thx sorry excuse pardon bye goodbye cheers dear
     morning afternoon evening night today tonight yesterday lately recently earlier later day time
     friend mate buddy pal dude man bro guy guys fellow bot sir folks people person
     actually honestly basically seriously literally frankly personally exactly totally definitely

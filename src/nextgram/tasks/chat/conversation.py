@@ -25,6 +25,8 @@ _IDEAL_WORDS = 12
 _CLOSE = 2.0  # A second topic whose weight is this near the first's is worked in too.
 _REMEMBERED = 2000  # Messages and replies that will not be said again.
 _FRESH = 12  # The latest replies, whose very wording is avoided.
+# Words that begin a sentence or a speech, up to its end; and the stop, if it has one.
+_SPEECH = r"""(?i)(?:^|["'«])({}(?:[,;]? [^"»]*?)?)(?:([.?!])|[,;]?["'»](?!\w)|$)"""
 _NARRATION = re.compile(r"""["「«»]|(?<!\w)'|^\W*[a-z]|--""")
 
 
@@ -46,7 +48,7 @@ class Chat:
         self.model = model = need_words(model, "a chat")
         self.learns = flag("learn", learn)
         self.unknown: list[str] = []
-        """The names in the last message that the text lacks, or its words if it has none of them."""
+        """The names in the last message that the text lacks, or its words if it lacks them all."""
         self._chance = Random(None if seed is None else whole_number("seed", seed, -(2**256)))
         self._notebook, self._finder = Notebook(model, memory), TopicFinder(model)
         self._topic: Topic | None = None
@@ -64,7 +66,7 @@ class Chat:
     def reply(self, message: str) -> str:
         """One new sentence that takes up the message."""
         topics, stranger = self._hear(message)
-        if self.unknown:
+        if self.unknown and not (stranger or self.learns):
             warn(f"the text does not have {', '.join(map(repr, self.unknown))}")
         if stranger:
             reply = english.UNKNOWN.format(" ".join(self.unknown))
@@ -93,7 +95,7 @@ class Chat:
         self._finder.find([self.model.vocabulary[-1], "unknowable"], ())
 
     def _hear(self, message: str) -> tuple[list[Topic], bool]:
-        """Move the topic on. Returns what to talk about, and whether an unknown name was asked of."""
+        """Move the topic on. Returns what to talk about, and whether that is an unknown name."""
         check_text(message)
         tokens = self.model.rules.tokenizer.split(message)
         self._said.append(hash(self._keys(message)))
@@ -141,9 +143,7 @@ class Chat:
                 len(ids), self.model.order
             ):
                 continue
-            speech = re.compile(
-                rf"""(?i)(?:^|["'«])({re.escape(" ".join(tokens))}(?:[,;]? [^"»]*?)?)(?:([.?!])|[,;]?["'»](?!\w)|$)"""
-            )
+            speech = re.compile(_SPEECH.format(re.escape(" ".join(tokens))))
             seed = self._chance.getrandbits(63)
             with suppress(GenerationError):
                 texts = self.model.generate_many(

@@ -91,7 +91,7 @@ class TopicFinder:
                 continue
             log_share = self._log_share(id) if id else -_RAREST
             is_name = self._is_name(self._forms.entry_of[id]) or capitals[at]
-            is_name |= not id and (english.asks_who(keys[:at]) or keys[: at + 2] == [key, "?"])
+            is_name |= not id and (english.asks_who(keys[:at]) or keys[:2] in ([key, "?"], [key, ""]))
             weight = min(-log_share, _RAREST) + 1.5 * (
                 1 if is_name or not id else self._nounness(id)
             )
@@ -131,7 +131,7 @@ class TopicFinder:
         return self._model.vocabulary[self._forms.firsts[found]] if found else token
 
     def _one_slip_from(self, key: str, is_capital: bool) -> int:
-        """The commonest such entry with the same first letter. "Harry" is not a slip for "hurry"."""
+        """The commonest such entry with the same first letter. "Harry" does not mean "hurry"."""
         if len(key) < _SHORTEST_NAME:
             return 0
         mended = set()
@@ -188,7 +188,7 @@ class TopicFinder:
 
 
 def _capitals(tokens: list[str]) -> list[bool]:
-    """Which tokens have a capital that the start of a sentence, or a title's style, does not explain."""
+    """Which tokens have a capital that a sentence's start, or a title's style, does not explain."""
     has_small = sum(token[:1].islower() for token in tokens) > 0 or len(tokens) <= 3
     before = ["."] * (len(tokens) > 2) + [""] * (len(tokens) <= 2) + tokens
     return [

@@ -74,7 +74,7 @@ class Tokenizer(ABC):
         return []
 
     def guess_spacing(self, vocabulary: Vocabulary, ids: Array, traits: Array) -> Array:
-        """The traits at each position, bettered by a language's rules, if training left no notes."""
+        """Better `traits` by a language's rules, for tokens of whose spacing there are no notes."""
         return traits
 
     def traits(self, vocabulary: Vocabulary) -> Array:
