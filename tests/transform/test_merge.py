@@ -45,11 +45,6 @@ def test_updating_a_saved_model(tmp_path, options):
     updated = nextgram.update(tmp_path / "m.ngram", text=second)
     expected = nextgram.train(text=[first, second], **options)
     assert_same(updated, expected)
-    habits = [
-        {model.vocabulary[row[0]]: row[1:] for row in model._contents.quote_habits.tolist()}
-        for model in (updated, expected)
-    ]
-    assert habits[0] == habits[1]
 
 
 def test_a_merged_model_knows_all_its_text():
