@@ -22,8 +22,8 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session")
 def tales():
-    """A trigram model of the sample text."""
-    return nextgram.train(text=nextgram.sample_text(), order=3)
+    """The default model of the sample text."""
+    return nextgram.train(text=nextgram.sample_text())
 
 
 @pytest.fixture
