@@ -128,8 +128,8 @@ def test_an_epub_is_one_document_in_the_order_of_its_spine(load):
     page = "<html><head><title/></head><body><h2>{}</h2><p>{}</p></body></html>"
     files = {
         "META-INF/container.xml": '<container><rootfile full-path="b/a.opf"/></container>',
-        "b/a.opf": '<package xmlns="p"><item id="1" href="z%20z.xhtml"/><item id="2" href="a.xhtml"/>'
-        '<itemref idref="1"/><itemref idref="2"/></package>',
+        "b/a.opf": '<package xmlns="p"><item id="1" href="z%20z.xhtml"/>'
+        '<item id="2" href="a.xhtml"/><itemref idref="1"/><itemref idref="2"/></package>',
         "b/a.xhtml": page.format("Dawn", "It sleeps."),
         "b/z z.xhtml": page.format("Dusk", "The owl<span epub:type='pagebreak'>7</span> hunts."),
     }

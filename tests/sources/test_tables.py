@@ -74,6 +74,7 @@ def test_delimiters_and_title_rows(read, delimiter, titles):
         ('id, text, by\n1, "Rain, sun", Ann\n2, Fog, Bo\n', ["Rain, sun", "Fog"]),
         ("id,text,by\n1,,Ann\n2,Fog\n", ["", "Fog"]),
         ('id\ttext\n1\t"No," she said\n2\t"Open\n', ['"No," she said', '"Open']),
+        ("good, Rain all day\nbad, Fog now\n" * 2, [" Rain all day", " Fog now"] * 2),
         ("id,text,,\n1,Rain,,\n", ["Rain"]),
         ("id,text\n", []),
     ],
@@ -195,6 +196,7 @@ def test_rows_stay_with_their_metadata_across_blocks(tmp_path, monkeypatch):
         ("1,Rain all day\n2,comment\n3,Fog at dawn\n", 3),
         ("Lovely\nThe bread was stale\nmessage\nNever again\n", 4),
         ("Nice, clean\nBad, dirty\n", 2),
+        ("Lovely\nStale bread\nIt cost 1,000\n", 3),
     ],
 )
 def test_a_table_with_no_header_keeps_every_row(load, content, texts):
@@ -213,6 +215,13 @@ def test_the_header_option_settles_what_is_ambiguous(load):
     done = load("a.csv", "speaker,wisecrack\nAnn,It may rain today.\n")
     assert done.texts == ["It may rain today."]
     assert "header=False" in done.notes
+
+
+def test_an_option_for_tables_is_not_ignored_in_silence(load):
+    assert "column had no effect" in load("a.txt", "Rain", column="text").notes
+    assert load("a.csv", "Wit,Quip\nAnn,It may rain.\n", where={"wit": "Ann"}).texts == [
+        "It may rain."
+    ]
 
 
 def test_titles_and_repeated_headers_are_named(load):
@@ -256,7 +265,7 @@ def test_a_text_field_that_changes_its_name(load):
 def test_a_new_key_in_each_record_makes_few_columns(load):
     records = [{"text": "Rain", f"key{n}": n, "day": n} for n in range(3000)]
     (block,) = load("a.jsonl", lines_of(records)).blocks
-    with pytest.warns(NextgramWarning, match="left out 2,902 or more rare ones: key98, key99"):
+    with pytest.warns(NextgramWarning, match="left out 2,902 or more rare ones, such as 'key98'"):
         assert len(block.metadata) == 99
     assert block.metadata["day"][-1] == "2999"
 

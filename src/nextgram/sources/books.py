@@ -49,7 +49,7 @@ def _epub(archive: Archive, file: OpenFile) -> list[Paragraph]:
     package = next((one.get("full-path", "") for one in elements(_EPUB, "rootfile")), "a package")
     folder = posixpath.dirname(package)
     items = {
-        item.get("id"): posixpath.normpath(posixpath.join(folder, unquote(item.get("href", ""))))
+        item.get("id"): posixpath.normpath(posixpath.join(folder, _path_in(item.get("href", ""))))
         for item in elements(package, "item")
     }
     spine = [one.get("idref") for one in elements(package, "itemref")]
@@ -60,6 +60,10 @@ def _epub(archive: Archive, file: OpenFile) -> list[Paragraph]:
             raise InputError(f"{file.name} is encrypted (DRM), so its text cannot be read")
     pages = (decoded_page(read(part), file, None) for part in parts)
     return [one for page in pages for one in paragraphs_of(page, file, is_book=True)]
+
+
+def _path_in(link: str) -> str:
+    return unquote(link.partition("#")[0])
 
 
 def _word(archive: Archive, file: OpenFile) -> list[Paragraph]:

@@ -143,10 +143,11 @@ def read_delimited(file: OpenFile) -> Iterator[Table]:
         beginning.append(line)
         if (size := size + len(line)) >= SAMPLE_CHARACTERS:
             break
+    if beginning and re.match(r'(?i)"?sep=.[",;\t|]*\s*$', beginning[0]):  # Excel's hint
+        beginning[0] = "\n"
     dialect, width, sample = _find_dialect(beginning, file, size < SAMPLE_CHARACTERS)
-    top = find_top(sample, width, file.column, file.header) if sample else Top(0, False)
+    top = find_top(sample, width, file.asked, file.header) if sample else Top(0, False)
     titles = [dialect.delimiter.join(row).strip(" ,;\t|") for _, row in sample[: top.titles]]
-    titles = [title for title in titles if title != "sep="]
     file.note(_TITLES, len(titles), ", ".join(repr(title[:40]) for title in titles))
     if top.is_doubtful:
         file.note(_LIKELY_HEADER if top.has_header else _NO_HEADER)
@@ -213,11 +214,15 @@ def _evenness(rows: list[Row], file: OpenFile) -> float:
     first = next((at for at, one in enumerate(widths) if one > 1), len(rows))
     if width == 1 or first > _MOST_TITLE_ROWS:
         return 0
-    # With no header on top to vouch for it, this may be only punctuation.
-    if first or not (file.header or names_columns(rows[0], file.column)):
+    has_header = bool(file.header) or names_columns(rows[first], file.asked)
+    if first or not has_header:  # With no header on top, this may be only punctuation.
+        keys = [row[0] for row in rows[first:]]
+        has_labels = widths.count(width) == len(keys) >= 2 * len(set(keys))
+        has_ids = len(keys) > 1 and all(map(str.isdecimal, keys[1:]))
         is_spaced = all(cell[:1] == " " for row in rows for cell in row[1:])
-        has_numbers = all(re.fullmatch(r"\d+", row[0]) for row in rows[first + 1 :] or [[""]])
-        if (is_spaced and not has_numbers) or 2 * widths.count(1) - first > len(rows):
+        if is_spaced and not (has_labels or has_ids):
+            return 0
+        if 2 * widths.count(1) - first * (has_header or has_ids) > len(rows):
             return 0
     return widths.count(width) / len(widths)
 

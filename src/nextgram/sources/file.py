@@ -21,6 +21,8 @@ class OpenFile:
     format: Format
     encoding: str | None
     column: str | None
+    asked: frozenset[str]
+    """The columns that any option names, in small letters."""
     header: bool | None
     ledger: Ledger
     beside: Callable[[str], object]

@@ -63,10 +63,10 @@ _MEDIA_TYPES = {
 SCRIPT = r"\s*+(?:window\.YTD|Grailbird)\.[\w.]+\s*=\s*"
 """How each JSON file of a Twitter archive begins."""
 WHATSAPP_STAMP = (
-    r"(?m)^[\u200e\u200f]?(?P<bracket>\[)?(?P<date>\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4})\.?[,،]? "
-    r"(?P<before>[^\W\d]{1,6}\.? ?)?(?P<hour>\d\d?)[:.](?P<minute>\d\d)"
+    r"(?m)^[\u200e\u200f]?(?P<bracket>\[)?(?P<date>\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4})\.?[,،]?"
+    r"\s{1,2}(?P<before>[^\W\d]{1,6}\.? ?)?(?P<hour>\d\d?)[:.](?P<minute>\d\d)"
     r"(?(bracket)(?:[:.](?P<second>\d\d))?)\s?(?P<after>[AaPp]\.?\s?[Mm]\.?|[^\W\d]{1,6}\.?)?"
-    r"(?(bracket)\] | [-–] )"
+    r"(?(bracket)\]\s|\s[-–]\s)"
 )
 """How a message begins on iOS, in brackets, and on Android."""
 _LOG = r"(?m)^\S+ \S+ (?:- )?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR)\b"
@@ -158,7 +158,7 @@ def _is_chat(text: str) -> bool:
     lines = text.lstrip().splitlines()[:200] if re.search(r"\d[:.]\d\d", text[:400]) else []
     stamps = [re.match(WHATSAPP_STAMP, line) for line in lines]
     authors = [": " in stamp.string[stamp.end() :][:80] for stamp in stamps if stamp]
-    return any(stamps[:2]) and 4 * sum(authors) >= len(authors) and not re.search(_LOG, text)
+    return any(stamps[:4]) and 4 * sum(authors) >= len(authors) and not re.search(_LOG, text)
 
 
 def is_arpa(head: bytes) -> bool:

@@ -5,6 +5,7 @@ A row is a header only on evidence. With none it is read as text, so that nothin
 
 import re
 from collections import Counter
+from collections.abc import Set
 from typing import NamedTuple
 
 from nextgram.sources.columns import TEXT_NAMES
@@ -15,10 +16,12 @@ _COLUMN_WORDS = TEXT_NAMES | set(
     """abstract act answer article artist author by caption category chapter character city class
     completion count country created customer date datetime day description dialog dialogue email
     feedback first from genre headline id index input instruction key label lang language last line
-    link location month name no note notes num number output paragraph phrase poem post price
+    link location month name no note num number output paragraph phrase poem post price
     product prompt query question quote rating reply response said scene score sender sentiment song
-    source speaker speech stars subject summary tag tags target time timestamp title to topic type
+    source speaker speech stars subject summary tag target time timestamp title to topic type
     url user username utterance value verse word year
+    address age amount book desc gender group item joke meaning movie person place rank remark
+    saying status team translation
     auteur autor bewertung comentario commentaire data datum fecha frase inhalt kommentar nom nombre
     nome satz testo texte texto titel titre título автор дата текст 作者 内容 日期 文本""".split()  # noqa: SIM905
 )
@@ -38,9 +41,12 @@ def is_blank(row: Row) -> bool:
 
 
 def find_top(
-    sample: list[tuple[int, Row]], width: int, column: str | None, header: bool | None
+    sample: list[tuple[int, Row]], width: int, asked: Set[str], header: bool | None
 ) -> Top:
-    """`sample` has the first rows that are not blank, each with its line."""
+    """`sample` has the first rows that are not blank, each with its line.
+
+    `asked` has the names of the columns that the user gave, in small letters.
+    """
     rows = [[cell.strip() for cell in row] for _, row in sample]
     lone = next((at for at, row in enumerate(rows) if len(row) >= min(width, 2)), 0)
     if header is False:
@@ -50,50 +56,52 @@ def find_top(
     for at in range(lone, min(first + _MOST_WIDE_TITLES + 1, len(rows))):
         row, below = rows[at], rows[at + 1 :]
         if at < first:  # It has fewer names than there are cells below it.
-            is_header = any(row[1:]) and _has_text_name(row, column)
+            is_header = any(row[1:]) and _has_text_name(row, asked)
         elif at == first:
-            is_header = _is_known(row, column) == len(row) or _has_text_name(row, column)
+            is_header = _is_known(row, asked) == len(row) or _has_text_name(row, asked)
             is_header = is_header or _differs(row, below)
         elif width == 1:
             stands_apart = sample[at][0] > sample[at - 1][0] + 1
-            is_named = row[0].casefold() in ("text", str(column).casefold())
-            is_header = is_named or (stands_apart and names_columns(row, column))
+            is_named = row[0].casefold() in {"text", *asked}
+            is_header = is_named or (stands_apart and names_columns(row, asked))
         else:
-            is_header = _is_known(row, column) == len(row) or (
-                names_columns(row, column) and _differs(row, below)
+            is_header = _is_known(row, asked) == len(row) or (
+                names_columns(row, asked) and _differs(row, below)
             )
         if is_header and not _NUMBER.fullmatch(row[0]) and not _recurs(row, below):
-            return Top(at, True)
+            # A list of words may begin with "abstract" or "act".
+            is_plain = header or width > 1 or _has_text_name(row, {*asked, "name", "word"})
+            return Top(at, True, is_doubtful=not is_plain)
     row, below = rows[first], rows[first + 1 :]
     if header:
         return Top(first, True)
     could_name = not any(map(_is_data, row)) and not _recurs(row, below)
-    if could_name and (names_columns(row, column) or _is_no_label(row, below)):
+    if could_name and (names_columns(row, asked) or _is_no_label(row, below)):
         return Top(first, True, is_doubtful=True)
     return Top(lone, False, is_doubtful=width > 1 or (could_name and len(row[0].split()) < 4))
 
 
-def names_columns(row: Row, column: str | None) -> bool:
+def names_columns(row: Row, asked: Set[str]) -> bool:
     """Whether any cell is a usual name for a column."""
-    return _is_known(list(filter(str.strip, row)), column) > 0
+    return _is_known(list(filter(str.strip, row)), asked) > 0
 
 
-def _is_known(row: Row, column: str | None) -> int:
-    """How many cells are the column asked for, empty, or made of the words that columns have."""
+def _is_known(row: Row, asked: Set[str]) -> int:
+    """How many cells are a column asked for, empty, or made of the words that columns have."""
     known = 0
     for cell in map(str.strip, row):
         words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).casefold())
         is_identifier = re.fullmatch(r"\w*(?:_|[a-z][A-Z])\w*", cell)
-        is_usual = (any if is_identifier else all)(word in _COLUMN_WORDS for word in words)
+        is_usual = (any if is_identifier else all)(
+            word in _COLUMN_WORDS or word.removesuffix("s") in _COLUMN_WORDS for word in words
+        )
         is_usual = is_usual and bool(words) and not re.search(r"[.!?,]$", cell)
-        is_asked = cell.casefold() == str(column).casefold() and not cell.isdigit()
-        known += not cell or is_usual or (column is not None and is_asked)
+        known += not cell or is_usual or cell.casefold() in asked
     return known
 
 
-def _has_text_name(row: Row, column: str | None) -> bool:
-    names = {*TEXT_NAMES, (column or "text").strip().casefold()}
-    return any(cell.casefold() in names and not cell.isdigit() for cell in row)
+def _has_text_name(row: Row, asked: Set[str]) -> bool:
+    return not (TEXT_NAMES | asked).isdisjoint(map(str.casefold, row))
 
 
 def _is_data(cell: str) -> bool:
@@ -125,7 +133,7 @@ def _recurs(row: Row, below: list[Row]) -> bool:
     """If so, "comment" or "ham" is a value in its column, and not the name."""
     columns = _columns(row, below)
     recurring = [cell for cell, under in columns if cell in under]
-    return bool(recurring) and _is_known(row, None) < len(row)
+    return bool(recurring) and _is_known(row, set()) < len(row)
 
 
 def _is_no_label(row: Row, below: list[Row]) -> bool:

@@ -32,7 +32,7 @@ _BLOCKS = _HEADINGS.keys() | _names(
     "summary table td th tr ul"
 )
 _UNSEEN = _names("script style svg template title")
-_ASIDES = _names("button iframe math noscript option rp rt rtc select textarea")
+_ASIDES = _names("button iframe label math noscript option rp rt rtc select textarea")
 _ASIDE_NAMES = re.compile(
     r"(?i)(?<![\w-])(?:mw-editsection|noprint|mwe-math-element|pagenum|pagebreak|(?:doc-)?noteref"
     r"|doc-pagebreak|fnanchor|headerlink|sr-only|screen-reader-text|visually-?hidden)(?![\w-])"

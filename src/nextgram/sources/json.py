@@ -9,7 +9,7 @@ from itertools import chain, islice, zip_longest
 from typing import Any, Self
 
 from nextgram.errors import InputError, option, warn
-from nextgram.sources.columns import SAMPLE_ROWS, has_usual_name, listed, named, words_of
+from nextgram.sources.columns import SAMPLE_ROWS, has_usual_name, named, words_of
 from nextgram.sources.exports import chats_joined, messages_of
 from nextgram.sources.file import MAX_HELD, OpenFile
 from nextgram.sources.formats import SCRIPT, suffix_of
@@ -19,7 +19,8 @@ Record = dict[str, Any]
 
 LINE_SUFFIXES = (".jsonl", ".ndjson")
 MAX_COLUMNS = 1000
-_FEW_COLUMNS = 100  # Past these, a column has to be filled in one record of this many.
+_FEW_COLUMNS = 100  # So many are always kept, and so is one that one record in so many fills.
+_MOST_EMPTY = 20  # Other columns are kept while there are at most so many cells to a value.
 _GAP = re.compile(r"[ \t\r\n,;\x1e\ufeff]*+")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 # Numbers stay as they were written, as in every other table.
@@ -82,16 +83,17 @@ class JsonTable(Table):
             fields.has_rare = True
             warn(
                 f"{fields.source} has too many fields to keep each as a column; left out "
-                f"{len(rare):,} or more rare ones: {listed(rare)}"
+                f"{len(rare):,} or more rare ones, such as {rare[0][:80]!r}"
             )
         return list(fields.columns)
 
     def _common(self, counts: Counter[str], earlier: dict[str, None]) -> list[str]:
         """A column for every key of records that each have their own would take quadratic time."""
         kept = dict(earlier)
+        room = max(_FEW_COLUMNS, _MOST_EMPTY * counts.total() // max(len(self), 1))
         for name, count in counts.most_common():
             is_common = count > 1 and _FEW_COLUMNS * count >= len(self)
-            if len(kept) < (MAX_COLUMNS if is_common or len(self) == 1 else _FEW_COLUMNS):
+            if len(kept) < (MAX_COLUMNS if is_common else min(room, MAX_COLUMNS)):
                 kept[name] = None
         return list(earlier | {name: None for name in counts if name in kept})
 

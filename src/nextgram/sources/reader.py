@@ -117,6 +117,9 @@ class Sources:
         """Once all is read."""
         if self._selection and not ledger.rows:
             raise self._selection.refusal(ledger)
+        for name in ("column", "header"):
+            if getattr(self, name) is not None and not ledger.rows:
+                warn(f"{option(name)} had no effect, as no table was read; see {option('read_as')}")
         self.skipped[:] = dict.fromkeys([*self.skipped, *ledger.losses()])
         ledger.report()
 
@@ -163,8 +166,10 @@ class _Reader:
                 or formats.text_format(named, head, encoding, options.column, stream.is_pipe)
             )
         encoding = given if format is Format.HTML else encoding  # A page is judged whole.
+        names = (str(one).strip() for one in [options.column or "", *(options.where or ())])
+        asked = frozenset(one.casefold() for one in names if one and not one.isdigit())
         return OpenFile(
-            stream, format, encoding, options.column, options.header, self.ledger, beside
+            stream, format, encoding, options.column, asked, options.header, self.ledger, beside
         )
 
     def _rows(self, tables: Iterable["Table"], source: str) -> Iterator[Documents]:

@@ -27,7 +27,7 @@ def read_subtitles(file: OpenFile) -> Iterator[Table]:
     """A sentence often runs over several cues, so those are joined."""
     text = file.text()
     lines = re.split(r"\r\n?|\n", text)
-    is_substation = bool(re.search(r"(?mi)^\[Events\]", text))
+    is_substation = bool(re.search(r"(?mi)^\[(?:Script Info|Events)\]", text))
     cues = _dialogue(lines, file) if is_substation else _timed(lines, file)
     rolls = "<c>" in text  # Automatic captions show each line again above the next.
     has_stops = 10 * sum(bool(cue.lines and _ENDS.search(cue.lines[-1])) for cue in cues) > len(

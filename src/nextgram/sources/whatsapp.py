@@ -10,12 +10,13 @@ from nextgram.sources.file import OpenFile
 from nextgram.sources.formats import WHATSAPP_STAMP
 from nextgram.sources.tables import ColumnTable, Table
 
-_AUTHOR = re.compile(r'([^\n:"“„«]{1,80}):(?: |\n|\Z)')
+_AUTHOR = re.compile(r'([^\n:"“„«]{1,80}):(?:\s|\Z)')
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u202a\u202b\u202c\u2068\u2069"))
 # In any language, Android puts its own words in <>, and iOS puts U+200E before them.
 _NOT_TYPED = re.compile(
     r"""(?mx) \A\u200e.* | \u200e[^\u200e\n]*(?:>|omitted)$ | (?:^|[ ])<[^\W\d][^<>\n]*[ ][^<>\n]*>$
     | \A<\w+>$ | \A[^\n]+\.\w{2,4}[ ]\([^\W\d]+[ ][^\W\d]+\)$
+    | \AMessages[ ]and[ ]calls[ ]are[ ]end-to-end[ ]encrypted\..*
     | \A(?:null|This[ ]message[ ]was[ ]deleted|You[ ]deleted[ ]this[ ]message
          |Missed[ ](?:group[ ])?(?:voice|video)[ ]call|Waiting[ ]for[ ]this[ ]message
          |Diese[ ]Nachricht[ ]wurde[ ]gelöscht|Se[ ]eliminó[ ]este[ ]mensaje|Mensagem[ ]apagada
