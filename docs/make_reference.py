@@ -2,12 +2,14 @@
 
 import ast
 import inspect
+import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
-from itertools import groupby
+from dataclasses import is_dataclass
+from itertools import groupby, pairwise
 from pathlib import Path
-from typing import Any
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
 
 import typer.main
 
@@ -18,11 +20,21 @@ from nextgram.interop.sklearn import NgramVectorizer
 NOTICE = "<!-- Written by make_reference.py. -->\n"
 SHARED_PANELS = ("Reading text", "Training")
 # What tasks and other layers call; it may change in any release.
-INTERNAL_METHODS = {
-    *("ids", "history", "rank", "open", "chain", "ranker", "of", "to_file", "from_file"),
+INTERNAL = {
+    *("ids", "history", "rank", "open", "of", "to_file", "from_file"),
     *("score_documents", "classify_documents", "reweigh", "fits", "find", "joined"),
 }
 NOT_MADE_DIRECTLY = {"Model", "Index", "Classifier", "Tagger", "Grammar", "Scores", "Vocabulary"}
+NO_BREAK = "\xa0"
+AREAS = {
+    **dict.fromkeys(["model", "backoff", "generation"], "Models"),
+    **dict.fromkeys(["transform", "evaluate"], "Merging, pruning and comparing"),
+    "text": "Text",
+    "tasks": "Chat, typing, proofreading and speech",
+    **dict.fromkeys(["index", "analysis", "results", "charts"], "Exploring a corpus"),
+    "interop": "In nextgram.interop.sklearn",
+    "errors": "Errors",
+}
 COMMANDS_INTRO = """\
 Results go to standard output; notes and progress go to standard error. The exit code is 0, or 1
 when `check` finds something, 2 for a mistake, 130 for Ctrl-C and 141 for a closed pipe. Wherever a
@@ -83,75 +95,99 @@ def _table(parameters: list[Any]) -> Iterator[str]:
 
 def api_page() -> str:
     public = [getattr(nextgram, name) for name in nextgram.__all__] + [NgramVectorizer]
-    areas = {
-        "model": "Models",
-        "text": "Text",
-        "tasks": "Writing tools and proofreading",
-        "analysis": "Exploring a corpus",
-        "interop": "In nextgram.interop.sklearn",
-        "errors": "Errors",
-    }
-    lines = [
-        NOTICE + "# Python API\n",
-        API_INTRO,
-    ]
-    public.sort(key=lambda one: (list(areas).index(_area(one)), inspect.isclass(one), one.__name__))
-    for area, members in groupby(public, _area):
-        lines += [f"## {areas[area]}\n"]
+    titles = list(dict.fromkeys(AREAS.values()))
+    public.sort(key=lambda one: (titles.index(_area(one)), inspect.isclass(one), one.__name__))
+    lines = [NOTICE + "# Python API\n", API_INTRO]
+    for title, members in groupby(public, _area):
+        lines += [f"## {title}\n"]
         for one in members:
             lines += [f"### {one.__name__}\n", "```text", *_describe(one), "```\n"]
     return "\n".join(lines)
 
 
 def _area(value: Any) -> str:
-    return value.__module__.split(".")[1]
+    return AREAS[value.__module__.split(".")[1]]
 
 
 def _describe(value: Any) -> Iterator[str]:
-    node = ast.parse(textwrap.dedent(inspect.getsource(value))).body[0]
-    if isinstance(node, ast.FunctionDef):
-        yield from _entry(node, "", inspect.getmodule(value))
+    if not inspect.isclass(value):
+        yield from _entry(value.__name__, value)
         return
-    names = (
-        [one.name for one in fields(value)]
-        if is_dataclass(value)
-        else getattr(value, "_fields", ())
-    )
+    node = ast.parse(textwrap.dedent(inspect.getsource(value))).body[0]
     bases = [base.__name__ for base in value.__bases__] if issubclass(value, Exception) else []
-    direct = value.__name__ not in NOT_MADE_DIRECTLY
-    listed = f"({', '.join(names or bases)})" if direct and (names or bases) else ""
-    yield from textwrap.wrap(value.__name__ + listed, 100, subsequent_indent=" " * 8)
-    yield from _wrapped(ast.get_docstring(node))
-    methods = [one for one in node.body if isinstance(one, ast.FunctionDef)]
-    for method in methods if value is not nextgram.Vocabulary else ():
-        if method.name == "__init__" and direct:
-            method.name = value.__name__
-            yield from ("", *_entry(method, "", inspect.getmodule(value)))
-        elif not method.name.startswith("_") and method.name not in INTERNAL_METHODS:
-            on_class = any(ast.unparse(one) == "classmethod" for one in method.decorator_list)
-            yield from (
-                "",
-                *_entry(method, value.__name__ * on_class + ".", inspect.getmodule(value)),
-            )
+    direct = "__init__" in vars(value) and not is_dataclass(value) and not bases
+    if direct and value.__name__ not in NOT_MADE_DIRECTLY:
+        yield from _signature(value.__name__, value.__init__)
+        yield from _indented(ast.get_docstring(node)) + _indented(value.__init__.__doc__)
+    else:
+        yield value.__name__ + f"({', '.join(bases)})" * bool(bases)
+        yield from _indented(ast.get_docstring(node))
+    if value is nextgram.Vocabulary:
+        return
+    for one, following in pairwise([*node.body, None]):
+        if isinstance(one, ast.AnnAssign) and _is_public(one.target.id, value):
+            about = following.value.value if isinstance(following, ast.Expr) else ""
+            yield from _wrapped(f".{one.target.id}: {ast.unparse(one.annotation)}  {about}")
+        elif isinstance(one, ast.FunctionDef) and _is_public(one.name, value):
+            member = inspect.getattr_static(value, one.name)
+            if not (ast.get_docstring(one) or "").startswith("For tasks"):
+                owner = value.__name__ * isinstance(member, classmethod)
+                yield from ("", *_entry(f"{owner}.{one.name}", getattr(value, one.name)))
 
 
-def _entry(node: ast.FunctionDef, prefix: str, module: Any) -> Iterator[str]:
-    node.args.args = [one for one in node.args.args if one.arg not in ("self", "cls")]
-    for one in ast.walk(node.args):
-        if isinstance(one, ast.arg):
-            one.annotation = None
-        elif isinstance(one, ast.Name) and one.id.isupper():
-            one.id = repr(getattr(module, one.id))
-    is_property = any("property" in ast.unparse(one) for one in node.decorator_list)
-    arguments = "" if is_property else f"({ast.unparse(node.args)})"
-    result = ast.unparse(node.returns).strip("'")
-    signature = f"{prefix}{node.name}{arguments}" + f" -> {result}" * (result != "None")
-    yield from textwrap.wrap(signature, 100, subsequent_indent=" " * 8)
-    yield from _wrapped(ast.get_docstring(node))
+def _is_public(name: str, owner: type) -> bool:
+    return not name.startswith("_") and not {name, f"{owner.__name__}.{name}"} & INTERNAL
 
 
-def _wrapped(docstring: str | None) -> list[str]:
-    return textwrap.indent(docstring or "", "    ").splitlines()
+def _entry(name: str, member: Any) -> Iterator[str]:
+    getter = getattr(member, "fget", None) or getattr(member, "func", None)
+    if getter:
+        yield f"{name}: {_type(inspect.signature(getter).return_annotation)}"
+    else:
+        yield from _signature(name, member)
+    yield from _indented(member.__doc__)
+
+
+def _signature(name: str, function: Any) -> list[str]:
+    signature, shown, starred = inspect.signature(function), [], False
+    for one in signature.parameters.values():
+        if one.kind == one.KEYWORD_ONLY and not starred:
+            shown.append("*")
+        starred |= one.kind in (one.KEYWORD_ONLY, one.VAR_POSITIONAL)
+        if one.name != "self":
+            stars = {one.VAR_POSITIONAL: "*", one.VAR_KEYWORD: "**"}.get(one.kind, "")
+            default = "" if one.default is one.empty else f" = {one.default!r}"
+            shown.append(f"{stars}{one.name}: {_type(one.annotation)}{default}")
+    result = _type(signature.return_annotation)
+    text = f"{name}({', '.join(one.replace(' ', NO_BREAK) for one in shown)})"
+    lines = _wrapped(text + f" -> {result}" * (result != "None"))
+    return [line.replace(NO_BREAK, " ") for line in lines]
+
+
+def _type(annotation: Any) -> str:
+    """As it would be written, whatever the versions of Python and NumPy."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin in (Union, UnionType):
+        return " | ".join(map(_type, arguments))
+    if isinstance(annotation, list):
+        return f"[{', '.join(map(_type, annotation))}]"
+    if origin is Literal:
+        return " | ".join(map(repr, arguments))
+    if origin:
+        name = origin.__name__.replace("NDArray", "ndarray")
+        return name if name in ("ndarray", "PathLike") else name + _type(list(arguments))
+    plain = {None: "None", NoneType: "None", ...: "..."}.get(annotation)
+    name = getattr(annotation, "__forward_arg__", None) or getattr(annotation, "__name__", None)
+    return plain or name or str(annotation)
+
+
+def _wrapped(text: str) -> list[str]:
+    options = {"subsequent_indent": " " * 8, "break_long_words": False, "break_on_hyphens": False}
+    return textwrap.wrap(re.sub(r"\s*\n\s*", " ", text), 100, **options)
+
+
+def _indented(docstring: str | None) -> list[str]:
+    return textwrap.indent(inspect.cleandoc(docstring or ""), "    ").splitlines()
 
 
 PAGES = {"commands.md": commands_page, "api.md": api_page}

@@ -17,6 +17,10 @@ settings.register_profile(
     max_examples=40,
     suppress_health_check=list(HealthCheck),
 )
+# Fresh examples, on request: pytest --hypothesis-profile=thorough
+settings.register_profile(
+    "thorough", settings.get_profile("quick"), derandomize=False, max_examples=2000
+)
 settings.load_profile("quick")
 
 
