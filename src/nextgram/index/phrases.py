@@ -76,12 +76,15 @@ class Phrases:
                 later = [one[lead:] for one in self._with_and_without_ends("a " + phrase.lstrip())]
                 readings += [one for one in later if one not in readings]
             return readings
-        if not isinstance(phrase, Sequence | np.ndarray) or isinstance(phrase, bytes):
+        if not isinstance(phrase, (list, Sequence, np.ndarray)) or isinstance(phrase, bytes):
             raise InputTypeError(
                 f"a phrase must be a string or a list of tokens, not {phrase!r:.40}"
             )
         vocabulary, spelled = self.collection.vocabulary, self._tokenizer.fold
-        return [[token if token in vocabulary else spelled(token) for token in map(str, phrase)]]
+        tokens = list(map(str, phrase))
+        if UNK in vocabulary.ids(tokens):
+            tokens = [token if token in vocabulary else spelled(token) for token in tokens]
+        return [tokens]
 
     def _with_and_without_ends(self, phrase: str) -> list[list[str]]:
         """A stop inside the phrase may or may not have ended a sentence in the corpus."""
@@ -101,8 +104,12 @@ class Phrases:
         return np.array(ids, np.int32)
 
     def count(self, phrase: Phrase) -> int:
+        if type(phrase) is str and not (self._marks_spaces or self._may_end.search(phrase)):
+            readings = [self._tokenizer.split(phrase)]  # The usual case, with fewer calls.
+        else:
+            readings = self.readings(phrase)
         total = 0
-        for tokens in self.readings(phrase):
+        for tokens in readings:
             low, high = self.suffixes.range(self.ids(tokens)) if tokens else (0, 0)
             total += high - low
         return total

@@ -9,13 +9,14 @@ A phrase is `phrases[start:stop]`. In it, `ABSENT` stands for a token that the c
 """
 
 from bisect import bisect_left
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 
 from nextgram.arrays import Array, Span, cut
 from nextgram.index.sais import sort_suffixes
-from nextgram.jit import address_of, inline, kernel, prefetch, signed, unsigned
+from nextgram.jit import address_of, bound, inline, kernel, prefetch, signed, unsigned
 from nextgram.runtime.threads import in_order, thread_count
 from nextgram.storage import expect
 from nextgram.text.encoded import add_counts
@@ -31,7 +32,7 @@ class SuffixArray:
         self.ids, self.suffixes = read_only(ids), read_only(suffixes)
         counts = np.zeros(size + 1, np.int32)
         add_counts(self.ids, 0, counts)
-        self.bounds = np.concatenate([[0], np.cumsum(counts[:-1])])
+        self.bounds = np.concatenate([[0], np.cumsum(counts[:-1], dtype=np.int64)])
         """The suffixes that begin with id `i` are the range `bounds[i] : bounds[i + 1]`."""
 
     @classmethod
@@ -53,7 +54,8 @@ class SuffixArray:
         return _find_ranges(self.ids, self.suffixes, self.bounds, phrases, spans[slice(*task)])
 
     def range(self, phrase: Array) -> Span:
-        return _find_range(self.ids, self.suffixes, self.bounds, phrase)
+        """`phrase` must be contiguous int32."""
+        return _bound_range()(self.ids, self.suffixes, self.bounds, phrase)
 
     def positions(self, phrase: Array) -> Array:
         """Where the phrase begins, in no useful order."""
@@ -71,6 +73,12 @@ class SuffixArray:
     def shared_stretches(self, text: Array, shortest: int) -> Array:
         """Rows `(start, stop)` that cover all that `text` shares in runs of at least `shortest`."""
         return _shared_stretches(self.ids, self.suffixes, text, shortest)
+
+
+@cache
+def _bound_range() -> Callable[..., Span]:
+    phrase = np.empty(0, np.int32)
+    return bound(_find_range, read_only(phrase), read_only(phrase), np.empty(0, np.int64), phrase)
 
 
 def read_only(array: Array) -> Array:
@@ -134,11 +142,30 @@ def _find_ranges(ids: Array, suffixes: Array, bounds: Array, phrases: Array, spa
 
 @kernel
 def _find_range(ids: Array, suffixes: Array, bounds: Array, phrase: Array) -> Span:
-    """`_find_ranges` for one phrase. Making its arrays in Python would cost more than it does."""
-    spans = np.empty((1, 2), np.int64)
-    spans[0, 0], spans[0, 1] = 0, len(phrase)
-    found = _find_ranges(ids, suffixes, bounds, phrase, spans)
-    return found[0, 0], found[0, 1]
+    """The range of one phrase. With no others to overlap with, its two searches share their way.
+
+    The first looks for the range's start, and notes the nearest suffix that it sees beyond the end.
+    """
+    if not len(phrase):
+        return 0, len(ids)
+    if phrase[0] == ABSENT:
+        return 0, 0
+    low, high = bounds[phrase[0]], bounds[phrase[0] + 1]
+    start, inside, beyond = low, low, high
+    for side in range(2):
+        while low < high:
+            middle = low + high >> 1
+            for quarter in (low + middle >> 1, middle + high >> 1):
+                prefetch(address_of(ids) + 4 * signed(suffixes[min(quarter, high - 1)]) + 4)
+            sign = _agreement(ids, signed(suffixes[middle]) + 1, phrase, signed(1), len(phrase))[1]
+            if sign < side:
+                low = middle + 1
+            else:
+                high, beyond = middle, middle if sign else beyond
+                inside = inside if sign else max(inside, middle + 1)
+        if not side:
+            start, low, high = low, max(low, inside), beyond
+    return start, low
 
 
 @kernel

@@ -1,5 +1,6 @@
 """The rise and fall of sentiment along a book, and the words that drive each point."""
 
+from statistics import median
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -17,6 +18,7 @@ from nextgram.index.sections import Division, Label, Outline, section_axis
 from nextgram.results import Rows
 
 _DRIVERS = 5
+_SLIGHT_SECTION = 0.1  # Of the median section's words.
 
 
 class ArcPoint(NamedTuple):
@@ -39,6 +41,13 @@ class Arc(Rows[ArcPoint], Drawable):
     def mean(self) -> float:
         return sum(one.score * one.words for one in self) / max(sum(one.words for one in self), 1)
 
+    @property
+    def extent(self) -> tuple[float, float]:
+        """The scores that a chart must hold. A title page of a few words does not set its scale."""
+        fewest = median([point.words for point in self] or [0]) * _SLIGHT_SECTION
+        scores = [self.mean, *(point.score for point in self if point.words >= fewest)]
+        return min(scores), max(scores)
+
     def _drawing(self) -> Spec:
         mean = self.mean
         rows = [
@@ -47,7 +56,8 @@ class Arc(Rows[ArcPoint], Drawable):
             for point in self
         ]
         moods = {"domain": ["brighter", "darker"], "range": [BLUE, RED]}
-        height = field("score", title="Valence per 100 words", scale={"zero": False})
+        scale = {"domain": list(self.extent), "nice": True, "clamp": True, "zero": False}
+        height = field("score", title="Valence per 100 words", scale=scale)
         details = [field(name, "nominal") for name in ("section", "lifted_by", "lowered_by")]
         bars = {
             "mark": {"type": "bar", "opacity": 0.75},

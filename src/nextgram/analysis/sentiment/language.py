@@ -28,17 +28,30 @@ class LanguageTest:
         }
         shared = [listed("function_words", code) for code in profiles() if code != "en"]
         self.english = own.union(entries).difference(*shared)
-        self._false_friends = set(entries) - self.english
+        self.false_friends = set(entries) - self.english - own
+        self._any_foreign = set[str]().union(*self._foreign.values())
+
+    def may_be_foreign(self, tokens: list[str]) -> bool:
+        """A quick look that spares most English texts the closer one."""
+        english = sum(map(self.english.__contains__, tokens))
+        if english < _FEW_ENGLISH * len(tokens):
+            return True
+        return sum(map(self._any_foreign.__contains__, tokens)) > max(2 * english, 2)
 
     def other_language(self, tokens: Mapping[str, int]) -> str | None:
         """Its name, given how often each folded token occurs; None for English or too few clues."""
         words = Counter({token: count for token, count in tokens.items() if token.isalpha()})
         total, english = words.total(), sum(words[one] for one in self.english.intersection(words))
         clues = {name: own.intersection(words) for name, own in self._foreign.items()}
-        count, name = max((sum(words[one] for one in own), name) for name, own in clues.items())
-        weight = len(clues[name]) + len(clues[name] & self._false_friends)
-        if weight >= _FEWEST_CLUES and count > max(_FOREIGN_SHARE * total, 2 * english, 2):
-            return name
+        counts = {name: sum(words[one] for one in own) for name, own in clues.items()}
+        best = max(counts.values())
+        names = [
+            name
+            for name, own in clues.items()
+            if counts[name] == best and len(own) + len(own & self.false_friends) >= _FEWEST_CLUES
+        ]
+        if names and best > max(_FOREIGN_SHARE * total, 2 * english, 2):
+            return " or ".join(names)
         in_other_script = sum(count for word, count in words.items() if _OTHER_SCRIPT.match(word))
         unfamiliar = total >= _LONG_TEXT or in_other_script >= max(total / 2, _FEWEST_CLUES)
         return "another language" if unfamiliar and english < _FEW_ENGLISH * total else None

@@ -3,7 +3,10 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
 from numbers import Real
+from string import punctuation
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +34,7 @@ _LONGEST_MESSAGE = 50  # Words. In so short a text an emoticon tells the mood, i
 # What a token does to the entries around it. The roles before `_MARK` are those of words.
 _PLAIN, _NEGATION, _NEVER, _DEGREE, _CONTRAST, _MARK, _OPENS, _CLOSES, _END = range(9)
 _ROLE_BITS = 4
+_ROLE = (1 << _ROLE_BITS) - 1
 _RULES = TextRules("words")
 
 
@@ -87,7 +91,8 @@ class Lexicon:
         self._ids = {token: id for id, token in enumerate(features.vocabulary)}
         self._capitals = Vocabulary.of([*MARKERS, *_nouns(valences)])
         self._roles = _roles(negations, is_own)
-        self._codes = {token: self._code(token) for token in (*self._roles, *self._ids, *",.")}
+        common = (*self._roles, *self._ids, *listed("function_words", "en"), *punctuation)
+        self._codes = {token: self._code(token) for token in common}
 
     @classmethod
     def load(
@@ -105,15 +110,25 @@ class Lexicon:
         return cls(read_valences(path, encoding, neutral), negations)
 
     def score(self, text: str) -> Sentiment:
-        sentences = (" ".join([*one, MARKERS[EOS]]) for one in _RULES.tokens(text))
-        tokens, known = fold(" ".join(sentences)).split(), self._codes.get
-        codes = [known(token) or self._code(token) for token in tokens]
-        words = sum([code % (1 << _ROLE_BITS) < _MARK for code in codes])
-        if self._test and sum(map(self._test.english.__contains__, tokens)) < ENGLISH_SHARE * words:
-            self._refuse_if_foreign(Counter(tokens))
-        _, entries, factors = _scan(*self._trie, np.array(codes, np.int32), *self._weights)
+        """A short text in another language may be one message among many, so it gets a warning.
+
+        It is refused if it has several false friends, such as German's "die" and "war".
+        """
+        tokens: list[str] = []
+        for sentence in _RULES.sentences(text):
+            tokens += chain(*map(_folded_tokens, sentence.split()), [MARKERS[EOS]])
+        known = self._codes.get
+        codes = np.array([known(token) or self._code(token) for token in tokens], np.int32)
+        if self._test and self._test.may_be_foreign(tokens):
+            false_friends = self._test.false_friends.intersection(tokens)
+            if len(false_friends) > 1 or len(tokens) > _LONGEST_MESSAGE:
+                self._refuse_if_foreign(Counter(tokens))
+            elif language := self._other_language(Counter(tokens)):
+                warn(f"the text seems to be in {language}, but the lexicon is English")
+        _, entries, factors = _scan(*self._trie, codes, *self._weights)
         values = (self.valences[entries] * factors).tolist()
         signs = sum([value > 0 for value in values]), sum([value < 0 for value in values])
+        words = int(np.count_nonzero(codes & _ROLE < _MARK))
         return Sentiment(round(sum(values, 0.0), 9), *signs, words)
 
     def score_many(self, texts: Iterable[str]) -> Rows[Sentiment]:
@@ -129,14 +144,14 @@ class Lexicon:
             np.bincount(rows, found.values, size).astype(float).round(9),
             np.bincount(rows[found.values > 0], minlength=size),
             np.bincount(rows[found.values < 0], minlength=size),
-            _in_each_document(codes % (1 << _ROLE_BITS) < _MARK, collection),
+            _in_each_document(codes & _ROLE < _MARK, collection),
         )
         return Rows(map(Sentiment, *(column.tolist() for column in columns)))
 
     def find(self, collection: Collection, ignored: Array) -> Mentions:
         """The longest entry wins. `ignored` says for each id whether to pass over it."""
         codes = self._codes_of(collection)
-        codes[ignored[collection.ids]] %= 1 << _ROLE_BITS
+        codes[ignored[collection.ids]] &= _ROLE
         return self._find(codes)
 
     def capitalised(self, collection: Collection) -> Array:
@@ -211,6 +226,11 @@ class Lexicon:
             )
 
 
+@lru_cache(1 << 16)
+def _folded_tokens(chunk: str) -> tuple[str, ...]:
+    return tuple(map(fold, _RULES.tokenizer.split(chunk)))
+
+
 def _in_each_document(flags: Array, collection: Collection) -> Array:
     return np.diff(np.flatnonzero(flags).searchsorted(collection.starts))
 
@@ -278,7 +298,7 @@ def _scan(
     count = at = undecided = 0  # The entries from `undecided` on may yet be followed by "but".
     reach, negation, bracketed = -1, _PLAIN, False
     while at < len(codes):
-        node, role = codes[at] >> _ROLE_BITS, codes[at] & (1 << _ROLE_BITS) - 1
+        node, role = codes[at] >> _ROLE_BITS, codes[at] & _ROLE
         entry, length = columns[node], 1
         for last in range(at + 1, len(codes)):
             word, low, high = codes[last] >> _ROLE_BITS, firsts[node], firsts[node + 1]

@@ -126,7 +126,8 @@ def sentiment(
 
 
 def _show(arc: "Arc") -> None:
-    bars = plots.two_sided_bars([point.score for point in arc], arc.mean)
+    low, high = arc.extent
+    bars = plots.two_sided_bars([min(max(one.score, low), high) for one in arc], arc.mean)
     rows = (
         (
             shortened(str(point.section), _LABEL_WIDTH),
