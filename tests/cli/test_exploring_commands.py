@@ -102,3 +102,15 @@ def test_mistakes_are_one_line(run, tales_file, line, cause):
     done = run(command, tales_file, *rest)
     assert (done.code, done.out) == (2, "")
     assert cause in done.err.splitlines()[-1]
+
+
+def test_a_score_shows_that_no_word_is_known(run, tales_file, tmp_path):
+    (tmp_path / "odd.txt").write_text("zzq qqz\n\nxxq")
+    done = run("score", tales_file, tmp_path / "odd.txt", "--json")
+    assert json.loads(done.out)["unknown_share"] == 1
+    assert "All the words are unknown" in done.err
+    assert "In 2 lines, all" in run("score", tales_file, tmp_path / "odd.txt", "--lines").err
+    for options in ({}, {"tokenizer": "whitespace", "split": "lines"}, {"boundaries": False}):
+        model = nextgram.train(text="a b", smoothing="witten-bell", **options)
+        assert repr(model.score("x y")).endswith("unknown=2: every word)")
+        assert model.score("x a").unknown_share == model.score_many(["x a"]).unknown_share[0] == 0.5

@@ -79,16 +79,17 @@ def score_words(lookup: Array, history: Array, words: Array) -> Array:
 
 @kernel
 def add_up(ids: Array, log10s: Array, first: int, boundaries: bool) -> Array:
-    """The fields of a `Score` for each sentence, from position `first` on."""
+    """The fields of a `Score`, then its `ends`, for each sentence from position `first` on."""
     sentences = 1
     for i in range(first, len(ids) - 1):
         sentences += ids[i] == EOS
-    rows = np.zeros((sentences, 4), np.float64)
+    rows = np.zeros((sentences, 5), np.float64)
     row = 0
     for i in range(first, len(ids)):
         if ids[i] != BOS and (boundaries or ids[i] != EOS):
             rows[row, 0] += log10s[i]
             rows[row, 1] += 1
+            rows[row, 4] += ids[i] == EOS
             if ids[i] == UNK:
                 rows[row, 2] += 1
             else:

@@ -16,6 +16,7 @@ from nextgram.text.tokenizers import Tokenizer
 from nextgram.text.vocabulary import Vocabulary
 from nextgram.trie.packed import PackedTrie
 
+_COLUMNS = 5  # In a row from `add_up`.
 BATCH_SIZE = 1 << 19  # Smaller than training's, so that a modest list still uses every core.
 
 
@@ -26,13 +27,25 @@ def perplexity(log10: float, tokens: float) -> float:
     return float("inf") if -log10 > 308 * tokens else float(10 ** (-log10 / tokens))
 
 
-class Score(NamedTuple):
+class _Score(NamedTuple):
     log10: float
     tokens: int
     """How many tokens were scored, each `</s>` included."""
     unknown: int
     known_log10: float = 0.0
     """The part of `log10` that comes from known tokens."""
+
+
+class Score(_Score):
+    """As a tuple: `log10`, `tokens` with each `</s>`, `unknown` and `known_log10`."""
+
+    ends = 1
+    """How many of `tokens` are a `</s>`."""
+
+    @property
+    def unknown_share(self) -> float:
+        """Of the text's own tokens, from 0 to 1."""
+        return self.unknown / (self.tokens - self.ends) if self.unknown else 0.0
 
     @property
     def perplexity(self) -> float:
@@ -46,12 +59,15 @@ class Score(NamedTuple):
     @classmethod
     def of(cls, rows: Array) -> "Score":
         """The sum of rows from `add_up`."""
-        log10, tokens, unknown, known_log10 = rows.sum(axis=0).tolist()
-        return cls(log10, int(tokens), int(unknown), known_log10)
+        log10, tokens, unknown, known_log10, ends = rows.sum(axis=0).tolist()
+        score = cls(log10, int(tokens), int(unknown), known_log10)
+        score.ends = int(ends)
+        return score
 
     def __repr__(self) -> str:
         values = f"log10={self.log10:.4f}, perplexity={self.perplexity:.2f}"
-        return f"Score({values}, tokens={self.tokens}, unknown={self.unknown})"
+        remark = ": every word" * (self.unknown_share == 1)
+        return f"Score({values}, tokens={self.tokens}, unknown={self.unknown}{remark})"
 
 
 class TokenScore(NamedTuple):
@@ -72,7 +88,7 @@ class Scores:
 
     @classmethod
     def joined(cls, blocks: Iterable["Scores"]) -> "Scores":
-        return cls(np.concatenate([np.zeros((0, 4)), *(block.rows for block in blocks)]))
+        return cls(np.concatenate([np.zeros((0, _COLUMNS)), *(block.rows for block in blocks)]))
 
     @property
     def log10(self) -> Array:
@@ -85,6 +101,11 @@ class Scores:
     @property
     def unknown(self) -> Array:
         return self.rows[:, 2].astype(np.int64)
+
+    @property
+    def unknown_share(self) -> Array:
+        shares: Array = self.rows[:, 2] / np.maximum(self.rows[:, 1] - self.rows[:, 4], 1)
+        return shares
 
     @property
     def perplexities(self) -> Array:
@@ -117,7 +138,7 @@ class Scores:
 
 def total(blocks: Iterable[Scores]) -> Score:
     """The sum over a stream of rows."""
-    return Score.of(np.array([(0, 0, 0, 0), *(block.total for block in blocks)]))
+    return Score.of(np.array([np.zeros(_COLUMNS), *(block.rows.sum(axis=0) for block in blocks)]))
 
 
 class Stretch(NamedTuple):
@@ -159,7 +180,7 @@ def document_scores(
 
 def join_documents(results: Iterable[tuple[bool, Array]]) -> Iterator[Scores]:
     """Add up the rows, from `score_stretch`, of documents that span several stretches."""
-    held = np.zeros((0, 4))
+    held = np.zeros((0, _COLUMNS))
     for resumes, rows in results:
         if resumes:
             rows[0] += held[-1]
@@ -179,9 +200,9 @@ def score_stretch(trie: PackedTrie, boundaries: bool, stretch: Stretch) -> tuple
 def stretch_rows(boundaries: bool, stretch: Stretch, log10s: Array) -> tuple[bool, Array]:
     """`score_stretch`, given the score at each position of `stretch.ids`."""
     batch, ids, rows, first = stretch
-    totals = np.zeros((len(batch.layouts), 4))
+    totals = np.zeros((len(batch.layouts), _COLUMNS))
     if len(rows):
         sentences = add_up(ids, log10s, first, boundaries)
-        for column in range(4):
+        for column in range(_COLUMNS):
             totals[:, column] = np.bincount(rows, sentences[:, column], len(totals))
     return batch.resumes, totals

@@ -5,11 +5,12 @@ import json
 import math
 import re
 import sys
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from typing import Any
+
+from rich.cells import cell_len
 
 from nextgram.errors import spell
 
@@ -111,10 +112,7 @@ def _cell(value: object) -> str:
 
 def width(text: str) -> int:
     """Terminal cells."""
-    if text.isascii():
-        return len(text)
-    visible = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
-    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in visible)
+    return len(text) if text.isascii() else cell_len(text)
 
 
 def counted(number: int, noun: str) -> str:

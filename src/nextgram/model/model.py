@@ -61,6 +61,7 @@ class Model:
         self._truecases = tokenizer.truecases
         as_given = isinstance(tokenizer, Whitespace) and not tokenizer.lowercase
         self._takes_lines = as_given and self.rules.split in ("lines", "none")
+        self._scores_lines = self._takes_lines and self.boundaries  # A `Score` with one `</s>`.
 
     # Writing
 
@@ -224,7 +225,7 @@ class Model:
 
     def score(self, text: Text) -> Score:
         """The log probability of a text: the sum over its sentences. A list of tokens is one."""
-        if self._takes_lines and type(text) is str and "\n" not in text and "\r" not in text:
+        if self._scores_lines and type(text) is str and "\n" not in text and "\r" not in text:
             try:
                 return _make(Score, self._score_line(self._pinned, text.encode() + PADDING))
             except UnicodeEncodeError:

@@ -142,21 +142,35 @@ def _say_total_of(total: "Score", json: bool) -> None:
         "log10": total.log10,
         "tokens": total.tokens,
         "unknown": total.unknown,
+        "unknown_share": total.unknown_share,
     }
     if json:
         output.say_json(facts)
     else:
-        names = {"known_perplexity": "without unknown tokens"}
+        names = {
+            "known_perplexity": "without unknown tokens",
+            "unknown_share": "share of the words",
+        }
         output.say_table((names.get(name, name), value) for name, value in facts.items())
+    if total.unknown_share > 0.5:
+        share = "All" if total.unknown_share == 1 else "Most of"
+        output.note(f"{share} the words are unknown to the model, so the perplexity says little.")
 
 
 def _say_rows(blocks: Iterable["Scores"], json: bool) -> None:
-    names = ("perplexity", "log10", "tokens", "unknown")
+    names = ("perplexity", "log10", "tokens", "unknown", "unknown_share")
+    strange = 0
     for block in blocks:
-        columns = (block.perplexities, block.log10, block.tokens, block.unknown)
+        shares = block.unknown_share
+        strange += int((shares == 1).sum())
+        columns = (block.perplexities, block.log10, block.tokens, block.unknown, shares)
         rows = zip(*(column.tolist() for column in columns), strict=True)
         if json:
             for row in rows:
                 output.say_json(dict(zip(names, row, strict=True)))
         else:
-            print("\n".join("%.4f\t%.4f\t%d\t%d" % row for row in rows), flush=True)  # noqa: UP031
+            print("\n".join("%.4f\t%.4f\t%d\t%d" % row[:4] for row in rows), flush=True)
+    if strange:
+        output.note(
+            f"In {output.counted(strange, 'line')}, all the words are unknown to the model."
+        )
