@@ -1,1 +1,4 @@
-"""The page and the JSON API. A request passes `guard`, and a route takes its model from `shelf`."""
+"""The page and the JSON API.
+
+A request passes `guard`, becomes a job in `traffic`, and its route takes a model from `shelf`.
+"""

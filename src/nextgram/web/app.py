@@ -1,4 +1,4 @@
-"""The application: routes behind the guard, and every user's mistake as `{"detail": "..."}`."""
+"""The application: the routes, behind the guard."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -15,26 +15,30 @@ import nextgram
 from nextgram.errors import NextgramError
 from nextgram.web import limits, notes
 from nextgram.web.guard import Access, Guard
+from nextgram.web.jobs import Jobs
+from nextgram.web.problems import in_plain_words, problem
 from nextgram.web.routes import (
-    conversing,
-    exploring,
-    judging,
+    chat,
+    corpus,
+    generation,
+    keyboard,
     models,
+    ngrams,
+    oracle,
     page,
-    playing,
-    predicting,
-    writing,
+    predictions,
+    scores,
 )
 from nextgram.web.routes.shapes import Problem
 from nextgram.web.shelf import Shelf
 from nextgram.web.subjects import Subject
-from nextgram.web.warming import Warmer
+from nextgram.web.warmup import Warmer
 
-_LIGHT_THREADS = 20  # Beyond those that may be waiting for training.
+_TOPICS = (predictions, models, generation, keyboard, chat, scores, ngrams, corpus, oracle, page)
 
 
 def create_app(
-    subjects: Sequence[Subject], access: Access | None = None, memory: int = limits.MEMORY
+    subjects: Sequence[Subject], access: Access | None = None, memory: int = limits.MEMORY, seconds: float = limits.SECONDS,
 ) -> FastAPI:
     access = access or Access()
     app = FastAPI(
@@ -48,6 +52,7 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.shelf = Shelf(subjects, memory)
+    app.state.jobs = Jobs(seconds)
     app.state.warmer = Warmer(app.state.shelf)
 
     @app.get("/api/health", tags=["Models"])
@@ -55,12 +60,11 @@ def create_app(
         """An empty object, for as long as the server runs."""
         return {}
 
-    for topic in (predicting, models, writing, conversing, judging, exploring, playing, page):
+    for topic in _TOPICS:
         app.include_router(topic.router)
     app.exception_handler(NextgramError)(_refused)
-    app.exception_handler(ClientDisconnect)(_refused)
     app.exception_handler(RequestValidationError)(_invalid)
-    app.add_middleware(Guard, access=access)
+    app.add_middleware(Guard, access=access, jobs=app.state.jobs)
     if access.origins:
         app.add_middleware(
             CORSMiddleware, allow_origins=access.origins, allow_methods=["*"], allow_headers=["*"]
@@ -73,9 +77,9 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     async def sweep() -> None:
         while True:
             await asyncio.sleep(60)
-            app.state.shelf.store.expire()
+            app.state.shelf.memory.expire()
 
-    current_default_thread_limiter().total_tokens = limits.WAITING + _LIGHT_THREADS
+    current_default_thread_limiter().total_tokens = limits.THREADS
     sweeping = asyncio.create_task(sweep())
     with notes.routed():
         app.state.warmer.start()
@@ -84,20 +88,9 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
         app.state.warmer.stop()
 
 
-async def _refused(_: Request, error: Exception) -> JSONResponse:
-    return _problem(str(error), error.status if isinstance(error, limits.Refusal) else 422)
+async def _refused(_: Request, error: NextgramError) -> JSONResponse:
+    return problem(error)
 
 
 async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
-    """FastAPI's own answer repeats the input, which can be huge, or impossible to encode."""
-    first = error.errors()[0]
-    if isinstance(error.body, bytes):
-        return _problem("the body must be JSON, sent as `Content-Type: application/json`", 422)
-    where = ".".join(str(part) for part in first["loc"] if part != "body")
-    if first["type"] == "json_invalid" or not where:
-        where = "the body"
-    return _problem(f"{where:.80}: {first['msg']}", 422)
-
-
-def _problem(detail: str, status: int) -> JSONResponse:
-    return JSONResponse({"detail": detail.encode(errors="backslashreplace").decode()}, status)
+    return problem(in_plain_words(error))

@@ -12,7 +12,10 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nextgram.errors import InputError
-from nextgram.web import limits
+from nextgram.web import limits, notes
+from nextgram.web.jobs import Jobs
+from nextgram.web.problems import problem
+from nextgram.web.traffic import Traffic, check_size
 from nextgram.web.limits import Refusal
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::[0-9]{1,5})?")
@@ -21,6 +24,7 @@ _POLICY = (
     b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     b"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
+_PAGES = ("", "/", "/vega.js", "/openapi.json")
 _API_HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
 _PAGE_HEADERS = [
     (b"cache-control", b"no-cache"),
@@ -76,51 +80,37 @@ def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 class Guard:
-    """ASGI middleware. The page's files hold no one's text, so only the API needs the token."""
+    """ASGI middleware. The page's files hold no one's text, so only they need no token."""
 
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+    def __init__(self, app: ASGIApp, access: Access, jobs: Jobs) -> None:
+        self._app, self._access, self._traffic = app, access, Traffic(app, jobs)
         self._last_host: bytes | None = None  # Nearly every request repeats it.
-        self._uploads = 0
+        # By this the page knows that the server was restarted.
+        self._api_headers = [*_API_HEADERS, (b"nextgram-run", secrets.token_hex(4).encode())]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        headers, is_api = dict(scope["headers"]), scope["path"].startswith("/api/")
+        headers, path = dict(scope["headers"]), _route_path(scope)
+        is_page = path in _PAGES or path.startswith("/static/")
 
         async def send_marked(message: Message) -> None:
             if "headers" in message:
-                added = _API_HEADERS if is_api else _PAGE_HEADERS
+                added = _PAGE_HEADERS if is_page else self._api_headers
                 message = {**message, "headers": [*message["headers"], *added]}
             await send(message)
 
+        notes.spells_for_itself.set(headers.get(b"nextgram-options") == b"marked")
         try:
             self._check_site(headers)
-            if is_api and self._access.token:
+            if self._access.token and not is_page:
                 _check_token(headers.get(b"authorization", b""), self._access.token)
-            is_upload = scope["path"] == "/api/models"
-            most = limits.UPLOAD_BYTES if is_upload else limits.BODY_BYTES
-            is_chunked = b"transfer-encoding" in headers
-            size = most if is_chunked else int(headers.get(b"content-length", 0))
-            _check_size(size, most)
-            with self._uploading(size) if is_upload else nullcontext():
-                body = await _gathered(receive, most) if is_chunked else receive
-                await self._app(scope, body, send_marked)
+            most = limits.UPLOAD_BYTES if path == "/api/models" else limits.BODY_BYTES
+            check_size(int(headers.get(b"content-length", 0)), most)
+            await self._traffic.handle(scope, receive, send_marked, most)
         except Refusal as refusal:  # Those of the routes have become answers by now.
-            challenge = {"www-authenticate": "Bearer"} if refusal.status == 401 else None
-            response = JSONResponse({"detail": str(refusal)}, refusal.status, challenge)
-            await response(scope, receive, send_marked)
+            await problem(refusal)(scope, receive, send_marked)
         return None
-
-    @contextmanager
-    def _uploading(self, size: int) -> Iterator[None]:
-        if self._uploads + size > limits.UPLOADS_BYTES:
-            raise Refusal(429, "too much text is coming in at once; try again in a moment")
-        self._uploads += size
-        try:
-            yield
-        finally:
-            self._uploads -= size
 
     def _check_site(self, headers: dict[bytes, bytes]) -> None:
         host, origin = headers.get(b"host", b""), headers.get(b"origin")
@@ -140,21 +130,7 @@ def _check_token(authorization: bytes, token: str) -> None:
         raise Refusal(401, "this server needs its token, as `Authorization: Bearer TOKEN`")
 
 
-def _check_size(size: int, most: int) -> None:
-    if size > most:
-        raise Refusal(413, f"the request is larger than the limit, {most // limits.MB} MB")
-
-
-async def _gathered(receive: Receive, most: int) -> Receive:
-    """A body of unstated length can only be measured by reading it."""
-    body, message = bytearray(), {"type": "http.request", "more_body": True}
-    while message.get("more_body"):
-        message = dict(await receive())
-        body += message.get("body", b"")  # type: ignore[arg-type]
-        _check_size(len(body), most)
-    waiting = [message | {"body": bytes(body)}]
-
-    async def replay() -> Message:
-        return waiting.pop() if waiting else await receive()
-
-    return replay
+def _route_path(scope: Scope) -> str:
+    """The path that routes see, without that under which the application is mounted."""
+    path, root = str(scope["path"]), scope.get("root_path", "")
+    return path.removeprefix(root) if f"{path}/".startswith(f"{root}/") else path

@@ -2,6 +2,8 @@
 
 import errno
 import gc
+import os, signal, threading, time
+from types import FrameType
 import socket
 from collections.abc import Iterator
 from urllib.parse import quote
@@ -10,9 +12,13 @@ import psutil
 import uvicorn
 from fastapi import FastAPI
 
-from nextgram.errors import InputError
+from nextgram.errors import InputError, option
+from nextgram.web import limits, scratch
+from nextgram.web.jobs import Jobs
 
 DEFAULT_PORTS = range(8000, 8020)
+_TICKS_A_SECOND = 10
+_GRACE_SECONDS = 0.5
 
 
 def bind(host: str, port: int | None) -> socket.socket:
@@ -30,7 +36,7 @@ def bind(host: str, port: int | None) -> socket.socket:
                 raise InputError(f"cannot listen on {host}:{number}: {error.strerror}") from error
         else:
             return listener
-    raise InputError(f"port {number} is in use; choose another with --port")
+    raise InputError(f"port {number} is in use; choose another with {option('port')}")
 
 
 def links(listener: socket.socket, token: str | None) -> Iterator[str]:
@@ -47,6 +53,26 @@ def links(listener: socket.socket, token: str | None) -> Iterator[str]:
         yield f"http://{f'[{one}]' if ':' in one else one}:{port}/{secret}"
 
 
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, jobs: Jobs) -> None:
+        super().__init__(config)
+        self._jobs, self._requests = jobs, dict[object, object]()
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._jobs.is_ending = True
+        super().handle_exit(sig, frame)
+
+    async def on_tick(self, counter: int) -> bool:
+        """Uvicorn would wait for ever for a request's head, so idle connections are closed here."""
+        if counter % (_TICKS_A_SECOND * limits.STALL_SECONDS) == 0:
+            latest = {one: getattr(one, "cycle", None) for one in self.server_state.connections}
+            for connection, request in latest.items():
+                if self._requests.get(connection, self) is request:
+                    connection.shutdown()  # A request that is under way is answered first.
+            self._requests = dict(latest.items())
+        return await super().on_tick(counter)
+
+
 def run(app: FastAPI, listener: socket.socket) -> None:
     """Serve until interrupted."""
     config = uvicorn.Config(
@@ -56,7 +82,21 @@ def run(app: FastAPI, listener: socket.socket) -> None:
         server_header=False,
         proxy_headers=False,
         ws="none",
-        timeout_graceful_shutdown=5,
+        timeout_graceful_shutdown=1,
     )
     gc.freeze()  # What is loaded by now stays, so collections need not walk it.
-    uvicorn.Server(config).run([listener])
+    try:
+        _Server(config, app.state.jobs).run([listener])
+    except KeyboardInterrupt:
+        _leave_busy_threads()
+        raise
+
+
+def _leave_busy_threads() -> None:
+    """One that is compiling has no checkpoint. Python would wait for it, or crash under it."""
+    due = time.monotonic() + _GRACE_SECONDS
+    for thread in set(threading.enumerate()) - {threading.current_thread()}:
+        thread.join(max(due - time.monotonic(), 0))
+        if thread.is_alive():
+            scratch.remove_all()
+            os._exit(128 + signal.SIGINT)

@@ -1,0 +1,155 @@
+"""`VisitorMemory`: all that the server holds for visitors, within one budget."""
+
+import threading
+import time
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+from nextgram.runtime.cancellation import Cancelled, checkpoint
+from nextgram.web import jobs, limits
+from nextgram.web.limits import Refusal
+
+Value = TypeVar("Value")
+
+
+@dataclass
+class _Entry:
+    value: Any
+    size: int
+    used: float
+    client: str | None = None
+    """Whose it is, if it is kept. What is cached is no one's."""
+    needs: Sequence[Hashable] = ()
+    """The keys of the entries that it refers to. It goes when one of them does."""
+    is_blank: Callable[[], bool] = bool
+
+
+class VisitorMemory:
+    """Texts and sessions are kept until they fall idle, in up to half of the budget.
+
+    Models and indexes can be made again from those, so they are cached, and the stalest make room.
+    """
+
+    def __init__(self, budget: int, clock: Callable[[], float] = time.monotonic) -> None:
+        self.budget, self._clock = budget, clock
+        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()  # The stalest first.
+        self._promised: dict[Hashable, Future[Any]] = {}
+        self._lock = threading.RLock()
+
+    @property
+    def held(self) -> int:
+        with self._lock:
+            return sum(entry.size for entry in self._entries.values())
+
+    def get(self, key: Hashable) -> Any:
+        """The value, or None."""
+        with self._lock:
+            self.expire()
+            if (entry := self._entries.get(key)) is None:
+                return None
+            self._entries.move_to_end(key)
+            entry.used = self._clock()
+            return entry.value
+
+    def keep(
+        self, key: Hashable, value: object, size: int, is_blank: Callable[[], bool] = bool
+    ) -> None:
+        """`is_blank` tells whether the value holds nothing yet that its owner would miss."""
+        entry = _Entry(value, size, self._clock(), jobs.client(), (), is_blank)
+        with self._lock:
+            self.expire()
+            for other in self._giving_way(entry):
+                self.drop(other)
+            self._add(key, entry)
+
+    def cached(
+        self, key: Hashable, make: Callable[[], tuple[Value, int]], needs: Sequence[Hashable] = ()
+    ) -> Value:
+        """The value; `make` gives it and its size, once for all who are asking at the time."""
+        while True:
+            with self._lock:
+                if (value := self.get(key)) is not None:
+                    return cast("Value", value)
+                needs = [one for one in needs if one in self._entries]
+                if (promise := self._promised.get(key)) is None:
+                    promise = self._promised[key] = Future()
+                    break
+            with jobs.building():
+                while wait([promise], limits.POLL_SECONDS).not_done:
+                    checkpoint()
+            if not isinstance(promise.exception(), Cancelled):  # Or else it is for us to make.
+                return cast("Value", promise.result())
+        try:
+            try:
+                value, size = make()
+                with self._lock:
+                    self._add(key, _Entry(value, size, self._clock(), None, needs))
+            finally:
+                with self._lock:
+                    del self._promised[key]
+        except BaseException as error:
+            promise.set_exception(error)
+            raise
+        promise.set_result(value)
+        return value
+
+    def grow(self, key: Hashable, size: int) -> None:
+        with self._lock:
+            if (entry := self._entries.get(key)) and entry.size < size:
+                entry.size = size
+                self._make_room(0)
+
+    def drop(self, key: Hashable) -> None:
+        with self._lock:
+            self._entries.pop(key, None)
+            for other in [name for name, entry in self._entries.items() if key in entry.needs]:
+                self.drop(other)
+
+    def expire(self) -> None:
+        with self._lock:
+            while self._entries:
+                key, entry = next(iter(self._entries.items()))
+                if self._clock() - entry.used < limits.IDLE_SECONDS:
+                    break
+                self.drop(key)
+
+    @property
+    def _kept(self) -> dict[Hashable, _Entry]:
+        return {key: entry for key, entry in self._entries.items() if entry.client is not None}
+
+    def _giving_way(self, new: _Entry) -> list[Hashable]:
+        """What is blank or idle; and then what those have who hold more than the newcomer would."""
+        kept, held, losers = self._kept, Counter({new.client: new.size}), list[Hashable]()
+        for entry in kept.values():
+            held[entry.client] += entry.size
+        rested = new.used - limits.RESTING_SECONDS
+        spare = (key for key, entry in kept.items() if entry.used < rested or entry.is_blank())
+        while held.total() > self.budget // 2:
+            key = next(spare, None)
+            richest, most = held.most_common(1)[0]
+            if key is None and most > held[new.client]:
+                key = next(k for k in kept if kept[k].client == richest and k not in losers)
+            if key is None:
+                raise Refusal(
+                    429,
+                    f"the server's {self.budget // 2 // limits.MB:,} MB for visitors' texts and "
+                    "sessions cannot take this one; remove a text first",
+                )
+            held[kept[key].client] -= kept[key].size
+            losers.append(key)
+        return losers
+
+    def _add(self, key: Hashable, entry: _Entry) -> None:
+        if sum(one.size for one in self._kept.values()) + entry.size > self.budget:
+            raise Refusal(413, "that is too large for the memory that this server gives visitors")
+        self._make_room(entry.size)
+        if all(one in self._entries for one in entry.needs):
+            self._entries[key] = entry
+
+    def _make_room(self, size: int) -> None:
+        while self.held + size > self.budget:
+            entries = self._entries.items()
+            self.drop(next(key for key, entry in entries if entry.client is None and entry.size))
