@@ -9,7 +9,6 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
-from starlette.requests import ClientDisconnect
 
 import nextgram
 from nextgram.errors import NextgramError
@@ -28,17 +27,19 @@ from nextgram.web.routes import (
     page,
     predictions,
     scores,
+    trends,
 )
 from nextgram.web.routes.shapes import Problem
 from nextgram.web.shelf import Shelf
 from nextgram.web.subjects import Subject
 from nextgram.web.warmup import Warmer
 
-_TOPICS = (predictions, models, generation, keyboard, chat, scores, ngrams, corpus, oracle, page)
-
 
 def create_app(
-    subjects: Sequence[Subject], access: Access | None = None, memory: int = limits.MEMORY, seconds: float = limits.SECONDS,
+    subjects: Sequence[Subject],
+    access: Access | None = None,
+    memory: int = limits.MEMORY,
+    seconds: float | None = None,
 ) -> FastAPI:
     access = access or Access()
     app = FastAPI(
@@ -52,7 +53,9 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.shelf = Shelf(subjects, memory)
-    app.state.jobs = Jobs(seconds)
+    # The first request of a kind builds tables as large as the model.
+    largest = max((sum(one.model.info.ngrams) for one in subjects if one.model), default=0)
+    app.state.jobs = Jobs(seconds or limits.SECONDS + largest // 1_000_000)
     app.state.warmer = Warmer(app.state.shelf)
 
     @app.get("/api/health", tags=["Models"])
@@ -60,7 +63,8 @@ def create_app(
         """An empty object, for as long as the server runs."""
         return {}
 
-    for topic in _TOPICS:
+    of_model = (predictions, models, generation, keyboard, chat, scores)
+    for topic in (*of_model, ngrams, corpus, trends, oracle, page):
         app.include_router(topic.router)
     app.exception_handler(NextgramError)(_refused)
     app.exception_handler(RequestValidationError)(_invalid)

@@ -4,19 +4,17 @@ import ipaddress
 import re
 import secrets
 import socket
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nextgram.errors import InputError
 from nextgram.web import limits, notes
 from nextgram.web.jobs import Jobs
+from nextgram.web.limits import Refusal
 from nextgram.web.problems import problem
 from nextgram.web.traffic import Traffic, check_size
-from nextgram.web.limits import Refusal
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::[0-9]{1,5})?")
 _TOKEN = re.compile(r"[\w.~+/=-]+", re.ASCII)

@@ -27,7 +27,8 @@ WORDS = 10_000
 """Written for one request."""
 POINTS = 20_000
 PRESSES = 1_000
-TURNS = 1_000
+TURNS, RECALLED = 2_000, 200
+"""The exchanges that a request may bring; and the latest ones, which a session always keeps."""
 LEARNED = 50_000
 """Characters that one session may learn from."""
 

@@ -13,6 +13,7 @@ from nextgram.web import jobs, limits
 from nextgram.web.limits import Refusal
 
 Value = TypeVar("Value")
+_STAYS = 3
 
 
 @dataclass
@@ -24,7 +25,8 @@ class _Entry:
     """Whose it is, if it is kept. What is cached is no one's."""
     needs: Sequence[Hashable] = ()
     """The keys of the entries that it refers to. It goes when one of them does."""
-    is_blank: Callable[[], bool] = bool
+    is_blank: Callable[[], bool] | None = None
+    """For a session: whether it holds nothing yet that its owner would miss."""
 
 
 class VisitorMemory:
@@ -55,9 +57,8 @@ class VisitorMemory:
             return entry.value
 
     def keep(
-        self, key: Hashable, value: object, size: int, is_blank: Callable[[], bool] = bool
+        self, key: Hashable, value: object, size: int, is_blank: Callable[[], bool] | None = None
     ) -> None:
-        """`is_blank` tells whether the value holds nothing yet that its owner would miss."""
         entry = _Entry(value, size, self._clock(), jobs.client(), (), is_blank)
         with self._lock:
             self.expire()
@@ -121,24 +122,29 @@ class VisitorMemory:
         return {key: entry for key, entry in self._entries.items() if entry.client is not None}
 
     def _giving_way(self, new: _Entry) -> list[Hashable]:
-        """What is blank or idle; and then what those have who hold more than the newcomer would."""
+        """First what is idle or blank; then what the client has who holds most; then sessions."""
         kept, held, losers = self._kept, Counter({new.client: new.size}), list[Hashable]()
         for entry in kept.values():
             held[entry.client] += entry.size
-        rested = new.used - limits.RESTING_SECONDS
-        spare = (key for key, entry in kept.items() if entry.used < rested or entry.is_blank())
+
+        def rank(key: Hashable) -> int:
+            one = kept[key]
+            if one.used < new.used - limits.RESTING_SECONDS or (one.is_blank and one.is_blank()):
+                return 0
+            if held[one.client] == most > held[new.client]:
+                return 1
+            return 2 if one.is_blank and one.client == new.client else _STAYS
+
         while held.total() > self.budget // 2:
-            key = next(spare, None)
-            richest, most = held.most_common(1)[0]
-            if key is None and most > held[new.client]:
-                key = next(k for k in kept if kept[k].client == richest and k not in losers)
-            if key is None:
+            most = max(held.values())
+            if not kept or rank(key := min(kept, key=rank)) == _STAYS:
                 raise Refusal(
                     429,
                     f"the server's {self.budget // 2 // limits.MB:,} MB for visitors' texts and "
                     "sessions cannot take this one; remove a text first",
                 )
-            held[kept[key].client] -= kept[key].size
+            loser = kept.pop(key)
+            held[loser.client] -= loser.size
             losers.append(key)
         return losers
 

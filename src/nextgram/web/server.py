@@ -2,10 +2,13 @@
 
 import errno
 import gc
-import os, signal, threading, time
-from types import FrameType
+import os
+import signal
 import socket
+import threading
+import time
 from collections.abc import Iterator
+from types import FrameType
 from urllib.parse import quote
 
 import psutil

@@ -1,6 +1,6 @@
 """`Subject`: a saved model, or a text from which models of any order can be trained."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
@@ -9,10 +9,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import nextgram
-from nextgram.errors import InputError
+from nextgram.errors import InputError, warn
 from nextgram.model.model import Model
 from nextgram.sources.documents import Documents
 from nextgram.sources.streams import is_url
+from nextgram.web import notes
 
 
 @dataclass(eq=False)
@@ -24,7 +25,13 @@ class Subject:
     options: Mapping[str, Any] = field(default_factory=dict)
     """Those of `nextgram.train` that hold unless a request says otherwise."""
     model: Model | None = None
-    """The one that the server started with. A visitor's models are in the store."""
+    """A saved one, or the one that the server started with. Others are in `VisitorMemory`."""
+    date: str | None = None
+    """The column that dates its documents."""
+    notes: list[str] = field(default_factory=list)
+    """What reading it had to say."""
+    training_notes: dict[tuple[int, str], list[str]] = field(default_factory=dict)
+    """By order and tokenizer."""
 
     @classmethod
     def saved(cls, name: str, model: Model) -> "Subject":
@@ -33,13 +40,19 @@ class Subject:
 
     @classmethod
     def trained(cls, name: str, documents: Iterable[Documents], **options: Any) -> "Subject":
+        """Notes on reading name the server's files, so only those on training reach visitors."""
         subject = cls(name, name, _without_folders(list(documents)), options)
-        subject.model = subject.train()
+        with notes.routed(), notes.collected() as remarks:
+            subject.model = subject.train()
+        subject.options = {**options, "order": subject.model.order}
+        subject.training_notes[subject.order, subject.tokenizer] = remarks
+        for remark in remarks:
+            warn(remark)
         return subject
 
     @property
     def order(self) -> int:
-        return int(self.options.get("order", 3))
+        return int(self.options["order"])
 
     @property
     def tokenizer(self) -> str:
@@ -49,11 +62,16 @@ class Subject:
     def characters(self) -> int:
         return sum(sum(map(len, block.texts)) for block in self.documents)
 
+    @cached_property
+    def columns(self) -> list[str]:
+        """Those of its tables, besides the text."""
+        return list(dict.fromkeys(name for block in self.documents for name in block.metadata))
+
     def train(self, **changes: Any) -> Model:
         options = {**self.options, **changes}
         if options.get("prune"):
-            options["prune"] = options["prune"][: options.get("order", self.order)]
-        return nextgram.train(text=_whole_texts(self.documents), **options)
+            options["prune"] = options["prune"][: options.get("order")]
+        return nextgram.train(documents=self.documents, **options)
 
     def need_text(self, purpose: str) -> None:
         if not self.documents:
@@ -73,15 +91,3 @@ def _without_folders(documents: list[Documents]) -> list[Documents]:
 def steps_of(source: str) -> tuple[str, ...]:
     """Of a URL only the path, since the rest may hold a password or a key."""
     return PurePath(urlsplit(source).path if is_url(source) else source).parts or ("text",)
-
-
-def _whole_texts(documents: Iterable[Documents]) -> Iterator[str]:
-    stretches: list[str] = []
-    for block in documents:
-        if block.continues:
-            stretches += block.texts
-        elif stretches:
-            yield "".join([*stretches, *block.texts])
-            stretches = []
-        else:
-            yield from block.texts

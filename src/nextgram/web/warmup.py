@@ -6,9 +6,10 @@ from contextlib import suppress
 from functools import partial
 
 from nextgram.errors import NextgramError
+from nextgram.runtime.cancellation import Cancelled, cancelled_when, checkpoint
 from nextgram.tasks.chat import Chat
 from nextgram.tasks.predictor import Predictor
-from nextgram.web.routes import conversing, exploring, judging, page, writing
+from nextgram.web.routes import corpus, generation, keyboard, ngrams, page, scores, trends
 from nextgram.web.routes.shapes import OnModel
 from nextgram.web.shelf import Shelf
 
@@ -33,17 +34,15 @@ class Warmer:
         self._thread.start()
 
     def stop(self) -> None:
-        """A thread that is still compiling when Python exits can crash it."""
         self._stopped = True
         self._wanted.set()
-        self._thread.join()
 
     def _run(self) -> None:
-        for step in self._steps():
-            if self._stopped:
-                return
-            with suppress(NextgramError):  # Not every model can do everything.
-                step()
+        with suppress(Cancelled), cancelled_when(lambda: self._stopped):
+            for step in self._steps():
+                checkpoint()
+                with suppress(NextgramError):  # Not every model can do everything.
+                    step()
 
     def _steps(self) -> Iterator[Callable[[], object]]:
         served = self._shelf.served
@@ -66,19 +65,19 @@ class Warmer:
 
 def _views(shelf: Shelf, id: str) -> Iterator[Callable[[], object]]:
     """A request from each view, in the order of the page."""
-    yield partial(writing.generate, writing.Generate(model=id, prompt="The"), shelf)
-    yield partial(exploring.slide, exploring.Window(model=id, text=_TEXT), shelf)
-    yield partial(exploring.top, exploring.Top(model=id), shelf)
-    yield partial(writing.step, writing.Step(model=id, prompt="The"), shelf)
-    yield partial(exploring.overlaps, exploring.Compare(model=id, text=_TEXT, min_tokens=2), shelf)
+    yield partial(generation.generate, generation.Generate(model=id, prompt="The"), shelf)
+    yield partial(ngrams.slide, ngrams.Window(model=id, text=_TEXT), shelf)
+    yield partial(corpus.top, corpus.Top(model=id), shelf)
+    yield partial(generation.step, generation.TakeStep(model=id, prompt="The"), shelf)
+    yield partial(corpus.overlaps, corpus.Compare(model=id, text=_TEXT, min_tokens=2), shelf)
     yield lambda: Predictor(shelf.model(OnModel(model=id))).warm_up()
-    yield partial(conversing.fill_blanks, conversing.Fill(model=id, text="The ___ was ___."), shelf)
+    yield partial(keyboard.fill_blanks, keyboard.Fill(model=id, text="The ___ was ___."), shelf)
     yield lambda: Chat(shelf.model(OnModel(model=id))).warm_up()
-    yield partial(judging.explain, judging.OneText(model=id, text=_TEXT), shelf)
-    yield partial(judging.check, judging.OneText(model=id, text=_TEXT), shelf)
-    yield partial(exploring.graph, exploring.Around(model=id), shelf)
-    yield partial(exploring.concordance, exploring.Find(model=id, phrase="the *"), shelf)
-    yield partial(exploring.search, exploring.Search(model=id, query=_TEXT), shelf)
-    yield partial(exploring.trends, exploring.Follow(model=id, phrases=["the"]), shelf)
-    yield partial(exploring.sentiment, exploring.Divide(model=id), shelf)
-    yield partial(judging.score, judging.Batch(model=id, texts=[_TEXT]), shelf)
+    yield partial(scores.explain, scores.OneText(model=id, text=_TEXT), shelf)
+    yield partial(scores.check, scores.OneText(model=id, text=_TEXT), shelf)
+    yield partial(ngrams.graph, ngrams.Around(model=id), shelf)
+    yield partial(corpus.concordance, corpus.Find(model=id, phrase="the *"), shelf)
+    yield partial(corpus.search, corpus.Search(model=id, query=_TEXT), shelf)
+    yield partial(trends.trends, trends.Follow(model=id, phrases=["the"]), shelf)
+    yield partial(trends.sentiment, trends.Divide(model=id), shelf)
+    yield partial(scores.score, scores.ManyTexts(model=id, texts=[_TEXT]), shelf)

@@ -1,4 +1,4 @@
-"""The bytes that each thing is charged in the store, by estimates that lean high.
+"""The bytes that each thing is charged in `VisitorMemory`, by estimates that lean high.
 
 They include what is built on first use, and were taken with tracemalloc on novels.
 """

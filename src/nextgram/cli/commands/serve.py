@@ -52,6 +52,15 @@ def serve(
     visitor_memory: Annotated[
         str, _server(metavar="SIZE", help="For all visitors' texts and models together.")
     ] = "1G",
+    time_limit: Annotated[
+        float | None,
+        _server(
+            metavar="SECONDS",
+            min=0.01,
+            help="For one request.",
+            show_default="10, and 1 more for each million n-grams",
+        ),
+    ] = None,
     no_browser: Annotated[bool, _server("--no-browser", help="Do not open the page.")] = False,
     options: ModelOptions,
 ) -> None:
@@ -76,7 +85,7 @@ def serve(
         token = token or (secrets.token_urlsafe(12) if hosts else None)
         access = Access(token, hosts, [origin.rstrip("/") for origin in allow_origin or []])
         subjects = list(_subjects(paths or [], options))
-        app = create_app(subjects, access, memory)
+        app = create_app(subjects, access, memory, time_limit)
         listener.listen()
         links = list(server.links(listener, token))
         names = ", ".join(subject.name for subject in subjects)

@@ -1,57 +1,50 @@
-"""N-grams, the chain, and questions to the text itself."""
+"""Questions to the text itself: what it says, where, and in what company."""
 
-from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter
 from pydantic import Field
 
-from nextgram.analysis.graph import chain_graph
-from nextgram.analysis.sentiment import sentiment_arc
-from nextgram.charts import Spec
-from nextgram.errors import InputError
-from nextgram.text.plain import ngrams
+from nextgram.errors import InputError, option
 from nextgram.web import limits
-from nextgram.web.routes.shapes import Answer, K, OnModel, Order, Phrase, Span, Text, TheShelf
+from nextgram.web.routes.shapes import (
+    Answer,
+    Id,
+    Listed,
+    Noted,
+    OnModel,
+    Order,
+    Phrase,
+    Rows,
+    Span,
+    Text,
+    TheShelf,
+)
 
 router = APIRouter(tags=["Explore"])
 
 
-class Window(OnModel):
-    text: Phrase
-    n: Order = 2
+Language = Annotated[str | None, Field(pattern="^[a-z]{2}$", description="A language: `en`.")]
+Position = Annotated[tuple[int, int], Field(description="What `passage` takes to show it.")]
+
+_LINE_CHARACTERS = 10_000_000  # On either side of all the lines of a concordance.
 
 
-class Ngram(Answer):
-    tokens: list[str]
-    count: int | None = Field(description="In the corpus; null for a saved model.")
+def _options(ask: OnModel, *without: str) -> dict[str, Any]:
+    """The fields of a request that are the library's keywords."""
+    return ask.model_dump(exclude={*OnModel.model_fields, *without})
 
 
-class Ngrams(Answer):
-    tokens: list[str]
-    ngrams: list[Ngram]
-
-
-@router.post("/api/ngrams")
-def slide(ask: Window, shelf: TheShelf) -> Ngrams:
-    """The tokens of a text, and every run of `n` of them."""
-    tokens = [token for one in shelf.model(ask).rules.tokens(ask.text) for token in one]
-    index = shelf.index(ask, "counting") if shelf.subject(ask.model).documents else None
-    runs = map(list, ngrams(tokens, ask.n))
-    return Ngrams(
-        tokens=tokens,
-        ngrams=[Ngram(tokens=run, count=index.count(run) if index else None) for run in runs],
-    )
-
-
-class Top(OnModel):
-    n: Order = 2
-    k: K = 20
-    rank: Literal["frequency", "pmi", "likelihood"] = "frequency"
-    stop_words: str | None = Field(
-        default=None, pattern="^[a-z]{2}$", description="A language: `en`."
-    )
+class Counting(OnModel):
+    k: Rows = 20
+    stop_words: Language = None
     ignore_case: bool = False
+
+
+class Top(Counting):
+    n: Order = 2
+    rank: Literal["frequency", "pmi", "likelihood"] = "frequency"
+    punctuation: bool = Field(default=False, description="Keep n-grams that hold punctuation.")
 
 
 class Counted(Answer):
@@ -60,7 +53,7 @@ class Counted(Answer):
     score: float
 
 
-class TopNgrams(Answer):
+class TopNgrams(Listed):
     ngrams: list[Counted]
 
 
@@ -68,93 +61,143 @@ class TopNgrams(Answer):
 def top(ask: Top, shelf: TheShelf) -> TopNgrams:
     """The corpus's commonest n-grams, or its strongest collocations."""
     index = shelf.index(ask, "counting n-grams")
-    with shelf.store.turn("analysing"):
-        found = index.top(**ask.model_dump(exclude=set(OnModel.model_fields)))
-    return TopNgrams.model_validate({"ngrams": found})
+    with shelf.analysing():
+        found = index.top(**_options(ask))
+    return TopNgrams.model_validate({"ngrams": found, "total": found.total})
 
 
-class Around(OnModel):
-    state: Phrase = Field(
-        default="", description="A word or a few; by default, a sentence's start."
-    )
-    k: int = Field(default=4, ge=1, le=12)
-    depth: int = Field(default=2, ge=1, le=4)
+class Contrast(Counting):
+    reference: Id = Field(description="The id of the text to compare with.")
+    n: Order = 1
 
 
-class Transition(Answer):
-    source: str
-    target: str
-    probability: float
+class Keyword(Counted):
+    reference_count: int
+    log_ratio: float
 
 
-class Chart(Answer):
-    spec: Spec = Field(description="The chart as Vega-Lite, with its data.")
+class Keywords(Listed):
+    keywords: list[Keyword]
 
 
-class Graph(Chart):
-    state: str
-    transitions: list[Transition]
+@router.post("/api/keywords")
+def keywords(ask: Contrast, shelf: TheShelf) -> Keywords:
+    """The n-grams that the corpus uses far more than another does, by log-likelihood."""
+    index = shelf.index(ask, "finding keywords")
+    tokenizer = ask.tokenizer or shelf.subject(ask.model).tokenizer
+    other = ask.model_copy(update={"model": ask.reference, "tokenizer": tokenizer})
+    reference = shelf.index(other, "finding keywords")
+    with shelf.analysing():
+        found = index.keywords(reference, **_options(ask, "reference"))
+    return Keywords.model_validate({"keywords": found, "total": found.total})
 
 
-@router.post("/api/graph")
-def graph(ask: Around, shelf: TheShelf) -> Graph:
-    """The likeliest steps into and out of a state."""
-    found = chain_graph(shelf.model(ask), ask.state, k=ask.k, depth=ask.depth)
-    centre = next(iter(found.layers))
-    return Graph.model_validate({"state": centre, "transitions": found, "spec": found.spec()})
+class Near(Counting):
+    phrase: Phrase
+    window: int = Field(default=5, ge=1, le=50, description="Tokens on either side.")
+    rank: Literal["likelihood", "pmi", "logdice"] = "likelihood"
+
+
+class Collocate(Answer):
+    token: str
+    count: int
+    left: int
+    right: int
+    frequency: int = Field(description="In the whole corpus.")
+    score: float
+
+
+class Collocates(Listed):
+    collocates: list[Collocate]
+
+
+@router.post("/api/collocates")
+def collocates(ask: Near, shelf: TheShelf) -> Collocates:
+    """The words that keep a phrase company."""
+    index = shelf.index(ask, "finding collocates")
+    with shelf.analysing():
+        found = index.collocates(ask.phrase, **_options(ask, "phrase"))
+    return Collocates.model_validate({"collocates": found, "total": found.total})
 
 
 class Find(OnModel):
-    phrase: Phrase = Field(description="`*` stands for any word, or any letters within one.")
-    k: K = 50
+    phrase: Phrase = Field(description="`*` stands for any word or letters, and `a|b` for either.")
+    k: Rows = 50
     width: int = Field(default=60, ge=0, le=500)
     ignore_case: bool = False
+    sort: Literal["text", "left", "right"] = "text"
 
 
-class Place(Answer):
+class Located(Answer):
     document: str
     line: int
 
 
-class Line(Place):
+class ConcordanceLine(Located):
     left: str
     match: str
     right: str
+    section: int | str | None = Field(description="Its chapter or date.")
+    span: Position
 
 
-class Concordance(Answer):
-    lines: list[Line]
+class Concordance(Noted):
+    lines: list[ConcordanceLine]
     occurrences: int
 
 
 @router.post("/api/concordance")
 def concordance(ask: Find, shelf: TheShelf) -> Concordance:
     """A phrase wherever it occurs, with the text on either side."""
+    if ask.k * ask.width > _LINE_CHARACTERS:
+        raise InputError(f"{option('k')} times {option('width')} can be {_LINE_CHARACTERS:,}")
     index = shelf.index(ask, "a concordance")
-    lines = index.concordance(ask.phrase, ask.k, width=ask.width, ignore_case=ask.ignore_case)
-    occurrences = index.occurrences(ask.phrase, ignore_case=ask.ignore_case)
-    return Concordance.model_validate({"lines": lines, "occurrences": occurrences})
+    with shelf.analysing():
+        lines = index.concordance(ask.phrase, **_options(ask, "phrase"))
+    return Concordance.model_validate({"lines": lines, "occurrences": lines.total})
 
 
 class Search(OnModel):
     query: Phrase
-    k: int = Field(default=10, ge=1, le=100)
+    k: Rows = 10
 
 
-class Hit(Place):
+class Hit(Located):
     score: float
     snippet: str
     matches: list[tuple[int, int]] = Field(description="Spans of `snippet`, in code points.")
+    span: Position
 
 
-class Hits(Answer):
+class Hits(Listed):
     hits: list[Hit]
 
 
 @router.post("/api/search")
 def search(ask: Search, shelf: TheShelf) -> Hits:
     """The passages that best match a query."""
-    return Hits.model_validate({"hits": shelf.index(ask, "searching").search(ask.query, ask.k)})
+    found = shelf.index(ask, "searching").search(ask.query, ask.k)
+    return Hits.model_validate({"hits": found, "total": found.total})
+
+
+class Show(OnModel):
+    span: Position
+    width: int = Field(default=600, ge=0, le=limits.TEXT)
+
+
+class Passage(Located):
+    before: str
+    match: str
+    after: str
+
+
+@router.post("/api/passage")
+def passage(ask: Show, shelf: TheShelf) -> Passage:
+    """The text around a hit, as it was written."""
+    if ask.span[1] - ask.span[0] > limits.BODY_BYTES:
+        raise InputError(f"{option('span')} is longer than the limit, {limits.BODY_BYTES:,}")
+    index = shelf.index(ask, "showing a passage")
+    return Passage.model_validate(index.passage(ask.span, width=ask.width))
 
 
 class Compare(OnModel):
@@ -162,12 +205,13 @@ class Compare(OnModel):
     min_tokens: int = Field(default=6, ge=1, le=limits.K)
 
 
-class Overlap(Span, Place):
+class Overlap(Span, Located):
     tokens: int
     count: int
+    span: Position
 
 
-class Overlaps(Answer):
+class Overlaps(Noted):
     overlaps: list[Overlap]
 
 
@@ -176,67 +220,3 @@ def overlaps(ask: Compare, shelf: TheShelf) -> Overlaps:
     """The stretches of a text that are copied from the corpus."""
     found = shelf.index(ask, "finding copies").overlaps(ask.text, ask.min_tokens)
     return Overlaps.model_validate({"overlaps": found})
-
-
-class Divide(OnModel):
-    by: Phrase | None = Field(
-        default=None, description="year, document, chapter, window or a column."
-    )
-
-
-class Follow(Divide):
-    phrases: list[Phrase] = Field(min_length=1, max_length=10)
-    smooth: int = Field(default=0, ge=0, le=100)
-    ignore_case: bool = False
-
-
-class Sectioned(Chart):
-    by: str
-    columns: list[str] = Field(description="The metadata that `by` can name.")
-
-
-class TrendPoint(Answer):
-    phrase: str
-    section: int | str
-    count: int
-    per_million: float
-
-
-class Trends(Sectioned):
-    points: list[TrendPoint]
-
-
-class ArcPoint(Answer):
-    section: int | str
-    score: float
-    smoothed: float
-    lifted_by: str
-    lowered_by: str
-
-
-class Arc(Sectioned):
-    points: list[ArcPoint]
-
-
-@router.post("/api/trends")
-def trends(ask: Follow, shelf: TheShelf) -> Trends:
-    """How often phrases occur in each section of the corpus."""
-    index = shelf.index(ask, "a trend")
-    with shelf.store.turn("analysing"):
-        found = index.trends(ask.phrases, ask.by, smooth=ask.smooth, ignore_case=ask.ignore_case)
-    return Trends.model_validate(_sectioned(found, index.columns))
-
-
-@router.post("/api/sentiment")
-def sentiment(ask: Divide, shelf: TheShelf) -> Arc:
-    """The rise and fall of sentiment along an English text."""
-    index = shelf.index(ask, "a sentiment arc")
-    with shelf.store.turn("analysing"):
-        found = sentiment_arc(index, by=ask.by)
-    return Arc.model_validate(_sectioned(found, index.columns))
-
-
-def _sectioned(points: Any, columns: Sequence[str]) -> dict[str, Any]:
-    if len(points) > limits.POINTS:
-        raise InputError(f"that is more than {limits.POINTS:,} points; take larger sections")
-    return {"points": points, "by": points.by, "columns": columns, "spec": points.spec()}

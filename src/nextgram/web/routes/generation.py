@@ -1,27 +1,31 @@
 """Generating text, whole or a token at a time."""
 
-from bisect import bisect_right
-from itertools import accumulate
-from random import Random
 from typing import Annotated
 
-import numpy as np
 from fastapi import APIRouter
 from pydantic import Field
 
-from nextgram.backoff.lookup import score_tokens
-from nextgram.errors import InputError
+from nextgram.errors import InputError, option
 from nextgram.model.model import Model
-from nextgram.text.vocabulary import EOS, MARKERS
-from nextgram.web import limits, notes
-from nextgram.web.routes.shapes import Answer, K, OnModel, Phrase, Prediction, Seed, TheShelf
+from nextgram.text.vocabulary import BOS, EOS, MARKERS
+from nextgram.web import limits
+from nextgram.web.routes.shapes import (
+    K,
+    Noted,
+    OnModel,
+    Phrase,
+    Prediction,
+    Rows,
+    Seed,
+    TheShelf,
+    Token,
+)
 
 router = APIRouter(tags=["Write"])
 
 _SENTENCE_WORDS = 50  # What a sentence counts for against the limit.
 
 Length = Annotated[int, Field(ge=1, le=limits.WORDS)]
-Token = Annotated[str, Field(pattern=r"^[^\x00]+$", max_length=limits.TOKEN_BYTES)]
 
 
 class Draw(OnModel):
@@ -46,16 +50,15 @@ class Generate(Draw):
     novel: bool | None = None
 
 
-class Generated(Answer):
+class Generated(Noted):
     texts: list[str]
-    notes: list[str] = Field(description="Where the model had to settle for less.")
 
 
-class Step(Draw):
+class TakeStep(Draw):
     tokens: list[Token] = Field(
         default=[], max_length=limits.K, description="Chosen since the prompt."
     )
-    k: K = 8
+    k: Rows = 8
 
 
 class Drawn(Prediction):
@@ -63,7 +66,7 @@ class Drawn(Prediction):
     point: float = Field(description="The random number: candidates share out 0 to 1 in order.")
 
 
-class Stepped(Answer):
+class Stepped(Noted):
     text: str = Field(description="The prompt and the tokens, as text.")
     tokens: list[str] = Field(description="The same as tokens, with sentence markers.")
     context: int = Field(description="How many of the last tokens the candidates depend on.")
@@ -79,30 +82,23 @@ def generate(ask: Generate, shelf: TheShelf) -> Generated:
     _check_effort(ask)
     model = shelf.model(ask)
     options = ask.model_dump(exclude={"prompt", "count", *OnModel.model_fields})
-    with notes.collected() as remarks:
-        texts = model.generate_many(ask.count, ask.prompt, **options)
-    return Generated(texts=texts, notes=remarks)
+    return Generated(texts=model.generate_many(ask.count, ask.prompt, **options))
 
 
 @router.post("/api/step")
-def step(ask: Step, shelf: TheShelf) -> Stepped:
+def step(ask: TakeStep, shelf: TheShelf) -> Stepped:
     """One step of generation laid open: the context, the candidates and a draw among them."""
     model = shelf.model(ask)
     sentences = _sentences(model, ask.prompt, ask.tokens)
-    choices = model.choices(
-        sentences[-1], temperature=ask.temperature, top_k=ask.top_k, top_p=ask.top_p
+    opening = [MARKERS[BOS]] * model.boundaries
+    choices, context, point, rank = model.step(
+        [*opening, *sentences[-1]],
+        seed=ask.seed,
+        temperature=ask.temperature,
+        top_k=ask.top_k,
+        top_p=ask.top_p,
     )
-    drawn, context = None, 0
-    if choices:
-        point = Random(ask.seed).random()
-        bounds = list(accumulate(choice.probability for choice in choices))
-        rank = min(bisect_right(bounds, point), len(choices) - 1)
-        drawn = Drawn(**choices[rank]._asdict(), rank=rank, point=point)
-        # Every candidate ends an n-gram of the longest context that the model has seen.
-        ids = np.append(model.history(sentences[-1]), model.ids([drawn.token])).astype(np.int32)
-        context = int(score_tokens(model.lookup, ids)[1][-1]) - 1
-    _, start, end = MARKERS
-    marked = [token for one in sentences for token in (*[start] * model.boundaries, *one, end)]
+    marked = [token for one in sentences for token in (*opening, *one, MARKERS[EOS])]
     return Stepped(
         text=" ".join(map(model.rules.tokenizer.join, sentences)).strip(),
         tokens=marked[:-1],
@@ -110,7 +106,7 @@ def step(ask: Step, shelf: TheShelf) -> Stepped:
         candidates=list(map(Prediction.model_validate, choices[: ask.k])),
         others=len(choices[ask.k :]),
         others_probability=sum(choice.probability for choice in choices[ask.k :]),
-        drawn=drawn,
+        drawn=None if rank is None else Drawn(**choices[rank]._asdict(), rank=rank, point=point),
     )
 
 
@@ -123,9 +119,13 @@ def _check_effort(ask: Generate) -> None:
             f"where a sentence counts for {_SENTENCE_WORDS}"
         )
     if not ask.words and (ask.min_words or 0) > usual:
-        raise InputError(f"min_words can be at most {_SENTENCE_WORDS} for each of the sentences")
+        raise InputError(
+            f"{option('min_words')} can be at most {_SENTENCE_WORDS} for each of the sentences"
+        )
     if ask.words and ask.max_chars:
-        raise InputError("words sets the length, so it cannot go with max_chars")
+        raise InputError(
+            f"{option('words')} sets the length, so it cannot go with {option('max_chars')}"
+        )
 
 
 def _sentences(model: Model, prompt: str, chosen: list[str]) -> list[list[str]]:

@@ -1,4 +1,4 @@
-"""What answers a person as they go: suggestions, blanks and chat."""
+"""Suggestions as a person types, and words for blanks."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,20 +9,16 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from nextgram.model.model import Model
-from nextgram.tasks.chat import Chat
+from nextgram.runtime.cancellation import checkpoint
 from nextgram.tasks.fill import fill, filled
 from nextgram.tasks.predictor import Predictor
-from nextgram.web import notes
-from nextgram.web.routes.shapes import Answer, Id, OnModel, Phrase, Prediction, Text, TheShelf
-from nextgram.web.shelf import Session, Shelf
+from nextgram.web.routes.shapes import Id, Noted, OnModel, Phrase, Prediction, Text, TheShelf
+from nextgram.web.sessions import Session
+from nextgram.web.shelf import Shelf
 
-router = APIRouter(tags=["Type and talk"])
+router = APIRouter(tags=["Type"])
 
 Few = Annotated[int, Field(ge=1, le=20)]
-
-
-class Opened(Answer):
-    session: str
 
 
 class Suggest(OnModel):
@@ -45,32 +41,8 @@ class Suggestion(Prediction):
     text: str = Field(description="The whole text, once this is accepted.")
 
 
-class Suggestions(Answer):
+class Suggestions(Noted):
     suggestions: list[Suggestion]
-
-
-class Say(OnModel):
-    message: Phrase
-    session: Id | None = Field(default=None, description="Without one, each message stands alone.")
-    learn: bool = Field(default=False, description="Pick up words and phrases from this message.")
-
-
-class Reply(Answer):
-    reply: str
-    topic: str | None
-    notes: list[str]
-
-
-@router.post("/api/sessions", status_code=201)
-def open_session(shelf: TheShelf) -> Opened:
-    """Start one person's conversation and learned words. Only its id leads to them."""
-    return Opened(session=shelf.open_session())
-
-
-@router.delete("/api/sessions/{id}", status_code=204)
-def close_session(id: Id, shelf: TheShelf) -> None:
-    """Forget all that a session said and learned."""
-    shelf.close_session(id)
 
 
 @router.post("/api/suggest")
@@ -101,16 +73,6 @@ def fill_blanks(ask: Fill, shelf: TheShelf) -> Suggestions:
     )
 
 
-@router.post("/api/chat")
-def chat(ask: Say, shelf: TheShelf) -> Reply:
-    """One new sentence that takes up the message."""
-    with shelf.own_tool(ask, ask.session, Chat) as (bot, session), notes.collected() as remarks:
-        if ask.learn:
-            session.allow(ask.message)
-        bot.learns = ask.learn
-        return Reply(reply=bot.reply(ask.message), topic=bot.topic, notes=remarks)
-
-
 @dataclass
 class _Keyboard:
     predictor: Predictor
@@ -122,8 +84,9 @@ class _Keyboard:
 def _keyboard(ask: Suggest | Learn, shelf: Shelf) -> Iterator[tuple[Predictor, Session]]:
     with shelf.own_tool(ask, ask.session, _new_keyboard) as (keyboard, session):
         for text in session.learned[keyboard.known :]:
+            checkpoint()
             keyboard.predictor.learn(text)
-        keyboard.known = len(session.learned)
+            keyboard.known += 1
         yield keyboard.predictor, session
 
 

@@ -1,23 +1,32 @@
 """Listing, training, describing, downloading and removing models."""
 
+import asyncio
 import os
+import shutil
 import tempfile
-from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 from pydantic import Field
+from starlette.requests import ClientDisconnect
+from starlette.types import Message, Receive, Scope, Send
 
-from nextgram.errors import InputError
+from nextgram.errors import InputError, option
 from nextgram.model.model import Model
-from nextgram.sources.documents import Documents
-from nextgram.web import limits, notes, uploads
-from nextgram.web.routes.shapes import Answer, Ask, Id, OnModel, Order, TheShelf, Tokenizer
+from nextgram.model.train import READING
+from nextgram.sources import ReadAs
+from nextgram.text.vocabulary import MARKERS
+from nextgram.web import limits, notes, scratch
+from nextgram.web.routes.shapes import Answer, Ask, Id, Noted, OnModel, Order, TheShelf, Tokenizer
 from nextgram.web.subjects import Subject
+from nextgram.web.uploads import Upload
 
 router = APIRouter(tags=["Models"])
+
+_TRAINING = {"order", "tokenizer", "split", "lowercase"}
 
 Name = Annotated[str, Field(min_length=1, max_length=255)]
 Encoding = Literal[
@@ -40,26 +49,37 @@ Encoding = Literal[
 class File(Ask):
     name: Name = Field(description="A label, whose extension tells the format. It is not opened.")
     base64: str = Field(max_length=limits.UPLOAD_BYTES)
+    encoding: Encoding | None = Field(default=None, description="In place of the one for all.")
 
 
 class Train(Ask):
+    """The options mean what they do in `nextgram.train`."""
+
     name: Name = "My text"
     text: str = Field(default="", max_length=limits.CORPUS_BYTES)
-    files: list[File] = Field(default=[], max_length=limits.FILES)
+    files: list[File] = Field(
+        default=[], max_length=limits.FILES, description="Texts, or one saved model."
+    )
     order: Order = 3
     tokenizer: Tokenizer = "words"
+    split: Literal["auto", "sentences", "lines", "none"] = "auto"
     lowercase: bool = False
     encoding: Encoding | None = None
     column: Name | None = Field(
         default=None, description="The column of a table that holds the text."
     )
+    date: Name | None = Field(default=None, description="The column that dates it, for trends.")
+    where: dict[Name, list[Name]] | None = None
+    header: bool | None = None
+    read_as: ReadAs | None = None
+    keep_licence: bool = False
 
 
 class Download(OnModel):
     format: Literal["ngram", "arpa"] = "ngram"
 
 
-class Card(Answer):
+class Card(Noted):
     id: str
     name: str
     has_text: bool = Field(description="False for a saved model.")
@@ -67,12 +87,19 @@ class Card(Answer):
     tokenizer: str
     tokens: int
     vocabulary: int
+    distinct: int = Field(description="The vocabulary without its three markers.")
     ngrams: list[int] = Field(description="How many of each length.")
-    notes: list[str] = Field(default=[], description="What was left out of the files.")
+    columns: list[str] = Field(description="Those of its tables, besides the text.")
 
 
 class Cards(Answer):
     models: list[Card]
+
+
+class Offer(Answer):
+    encodings: list[str]
+    formats: list[str] = Field(description="For `read_as`.")
+    limits: dict[str, int]
 
 
 @router.get("/api/models")
@@ -81,23 +108,54 @@ def list_models(shelf: TheShelf) -> Cards:
     return Cards(models=[_card(one, one.model) for one in shelf.served.values() if one.model])
 
 
+@router.get("/api/options")
+def options() -> Offer:
+    """What this server takes."""
+    names = ("CORPUS_BYTES", "TEXT", "PHRASE", "ORDER", "ROWS", "PRESSES")
+    return Offer(
+        encodings=list(get_args(Encoding)),
+        formats=list(get_args(ReadAs)),
+        limits={name.lower(): getattr(limits, name) for name in names},
+    )
+
+
 @router.post("/api/models", status_code=201)
 def train(ask: Train, shelf: TheShelf) -> Card:
-    """Train a model on text or files. Only those who know its id can use it."""
-    with notes.collected() as remarks, shelf.store.turn("building"):
-        files = ((file.name, file.base64) for file in ask.files)
-        documents, size = uploads.read_files(files, ask.encoding, ask.column)
-    if ask.text:
-        documents.append(Documents(ask.name, [ask.text]))
-        size = uploads.check_size(size + len(ask.text.encode()))
-    if not documents:
+    """Train a model on text or files, or take a saved one. Only its id leads to it."""
+    upload, reading = Upload(), ask.model_dump(include=set(READING))
+    with shelf.building(), notes.collected() as remarks:
+        for file in ask.files:
+            encoding = file.encoding or ask.encoding
+            upload.add_file(file.name, file.base64, reading | {"encoding": encoding})
+        if ask.text:
+            upload.add_text(ask.name, ask.text, ask.keep_licence)
+    subject = _subject(ask, upload)
+    subject.notes += remarks
+    shelf.add(subject, upload.size)
+    return _card(subject, shelf.trained(subject, subject.order, subject.tokenizer))
+
+
+def _subject(ask: Train, upload: Upload) -> Subject:
+    if upload.models:
+        if upload.documents or len(upload.models) > 1:
+            raise InputError("a saved model must be added on its own, without other files or text")
+        subject = Subject.saved(ask.name, upload.models[0])
+        for name, value in ask.model_dump(exclude_unset=True, include=_TRAINING).items():
+            if value != getattr(upload.models[0].info, name):
+                subject.notes.append(f"a saved model stays as it is, so {option(name)} is not used")
+        return subject
+    if not upload.documents:
         raise InputError(
             "there is no text in the files" if ask.files else "there is no text: give text or files"
         )
-    options = ask.model_dump(include={"order", "tokenizer", "lowercase"})
-    subject = shelf.add(ask.name, documents, size, **options)
-    model = shelf.trained(subject, subject.order, subject.tokenizer)
-    return _card(subject, model).model_copy(update={"notes": remarks})
+    training = ask.model_dump(include=_TRAINING)
+    subject = Subject("", ask.name, upload.documents, training, date=ask.date)
+    if ask.date and ask.date.casefold() not in map(str.casefold, subject.columns):
+        others = ", ".join(subject.columns) or "none"
+        raise InputError(
+            f"{option('date')}: there is no column {ask.date!r}; the others are: {others}"
+        )
+    return subject
 
 
 @router.delete("/api/models/{id}", status_code=204)
@@ -122,24 +180,37 @@ def download(ask: Download, shelf: TheShelf) -> StreamingResponse:
     if not shelf.subject(ask.model).documents:
         raise InputError("only a model that was trained here can be downloaded")
     model, name = shelf.model(ask), f"model.{ask.format}"
-    folder = tempfile.TemporaryDirectory(prefix="nextgram-")
-    path = os.path.join(folder.name, name)
-    with shelf.store.turn("building"):
-        model.save(path)
-    headers = {
-        "content-disposition": f'attachment; filename="{name}"',
-        "content-length": str(os.path.getsize(path)),
-    }
+    with shelf.building(), scratch.folder() as folder:
+        model.save(path := os.path.join(folder, name))
+        return _Attachment(path)
 
-    def blocks() -> Iterator[bytes]:
-        with folder, open(path, "rb") as file:
-            yield from iter(partial(file.read, limits.MB), b"")
 
-    return StreamingResponse(blocks(), headers=headers, media_type="application/octet-stream")
+class _Attachment(StreamingResponse):
+    """A copy of a file. It has no name on disk, and goes however its sending ends."""
+
+    def __init__(self, path: str) -> None:
+        self._copy = tempfile.TemporaryFile()  # noqa: SIM115
+        with open(path, "rb") as file:
+            shutil.copyfileobj(file, self._copy)
+        headers = {
+            "content-disposition": f'attachment; filename="{os.path.basename(path)}"',
+            "content-length": str(self._copy.tell()),
+        }
+        self._copy.seek(0)
+        blocks = iter(partial(self._copy.read, limits.SLOWEST * limits.STALL_SECONDS), b"")
+        super().__init__(blocks, headers=headers, media_type="application/octet-stream")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_in_time(message: Message) -> None:
+            await asyncio.wait_for(send(message), 3 * limits.STALL_SECONDS)
+
+        with self._copy, suppress(TimeoutError, ClientDisconnect):
+            await super().__call__(scope, receive, send_in_time)
 
 
 def _card(subject: Subject, model: Model) -> Card:
     about = model.info
+    remarks = subject.notes + subject.training_notes.get((about.order, about.tokenizer), [])
     return Card(
         id=subject.id,
         name=subject.name,
@@ -148,5 +219,8 @@ def _card(subject: Subject, model: Model) -> Card:
         tokenizer=about.tokenizer,
         tokens=about.tokens,
         vocabulary=about.vocabulary,
+        distinct=about.vocabulary - len(MARKERS),
         ngrams=about.ngrams,
+        columns=subject.columns,
+        notes=list(map(notes.spelled, remarks)),
     )

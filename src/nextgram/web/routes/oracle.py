@@ -33,7 +33,7 @@ class Game(Answer):
     guess: str = Field(description="For the next press.")
 
 
-class _Table:
+class _LastGame:
     """The last game of a session, which goes on if the next request only adds presses."""
 
     def __init__(self) -> None:
@@ -53,5 +53,5 @@ class _Table:
 @router.post("/api/oracle")
 def play(ask: Play, shelf: TheShelf) -> Game:
     """What the oracle guessed before each press, knowing only the earlier ones."""
-    with shelf.belonging(ask.session, "oracle", _Table) as (table, _):
-        return table.play(ask.symbols, ask.presses)
+    with shelf.belonging(ask.session, "oracle", _LastGame) as (game, _):
+        return game.play(ask.symbols, ask.presses)

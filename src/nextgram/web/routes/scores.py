@@ -7,16 +7,16 @@ from pydantic import Field
 
 from nextgram.text.vocabulary import BOS, EOS, MARKERS
 from nextgram.web import limits
-from nextgram.web.routes.shapes import Answer, Finite, OnModel, Span, Text, TheShelf
+from nextgram.web.routes.shapes import Answer, Finite, Noted, OnModel, Span, Text, TheShelf
 
-router = APIRouter(tags=["Judge"])
+router = APIRouter(tags=["Score"])
 
 
 class OneText(OnModel):
     text: Text
 
 
-class Batch(OnModel):
+class ManyTexts(OnModel):
     texts: list[Text] = Field(max_length=limits.BATCH)
 
 
@@ -27,7 +27,7 @@ class Score(Answer):
     unknown: int
 
 
-class Scores(Answer):
+class Scores(Noted):
     scores: list[Score]
     total: Score
 
@@ -41,7 +41,7 @@ class TokenScore(Span):
     ngram: list[str] = Field(description="The longest one that ends here and that the model has.")
 
 
-class Explained(Answer):
+class Explained(Noted):
     tokens: list[TokenScore]
     total: Score
 
@@ -55,12 +55,12 @@ class Finding(Span):
     is_confident: bool
 
 
-class Findings(Answer):
+class Findings(Noted):
     findings: list[Finding]
 
 
 @router.post("/api/score")
-def score(ask: Batch, shelf: TheShelf) -> Scores:
+def score(ask: ManyTexts, shelf: TheShelf) -> Scores:
     """The log probability and perplexity of each text, and of all together."""
     scores = shelf.model(ask).score_many(ask.texts, threads=1)
     return Scores.model_validate({"scores": list(scores), "total": scores.total})

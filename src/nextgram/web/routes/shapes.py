@@ -6,13 +6,16 @@ from typing import Annotated, Literal
 from fastapi import Depends, Request
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from nextgram.web import limits
+from nextgram.charts import Spec
+from nextgram.web import limits, notes
 from nextgram.web.shelf import Shelf
 
 Tokenizer = Literal["words", "whitespace", "chars", "phonemes"]
 Id = Annotated[str, Field(max_length=300)]
 Order = Annotated[int, Field(ge=1, le=limits.ORDER)]
 K = Annotated[int, Field(ge=1, le=limits.K, description="How many results to give at most.")]
+Rows = Annotated[int, Field(ge=1, le=limits.ROWS, description="How many rows to give at most.")]
+Token = Annotated[str, Field(pattern=r"^[^\x00]+$", max_length=limits.TOKEN_BYTES)]
 Text = Annotated[str, Field(max_length=limits.TEXT)]
 Phrase = Annotated[str, Field(max_length=limits.PHRASE)]
 Seed = Annotated[int, Field(ge=0, lt=2**53, description="The same seed gives the same result.")]
@@ -51,8 +54,23 @@ class Answer(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
 
+class Noted(Answer):
+    notes: list[str] = Field(
+        default_factory=notes.so_far, description="Repairs, fallbacks and what was left out."
+    )
+
+
+class Listed(Noted):
+    total: int = Field(description="How many rows there are, with those beyond `k`.")
+
+
+class Chart(Noted):
+    spec: Spec = Field(description="The chart as Vega-Lite, with its data.")
+
+
 class Problem(Answer):
     detail: str
+    options: list[str] = Field(default=[], description="The fields that are at fault, or help.")
 
 
 class Prediction(Answer):

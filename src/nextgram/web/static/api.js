@@ -1,18 +1,39 @@
-// Calls to the server. The token and the session's id live as long as the tab, and no longer.
+// Calls to the server. The token lives as long as the tab, and no longer.
 
-export async function send(path, body, method = body ? "POST" : "GET") {
+import { memoOf } from "./store.js";
+
+/** Gets "trouble" when the server is not as the page knew it: away, restarted or locked. */
+export const connection = new EventTarget();
+/** What the server takes, from its own list. */
+export const offer = { encodings: [], formats: [], limits: {} };
+export const server = memoOf("server");
+
+const report = () => connection.dispatchEvent(new Event("trouble"));
+const failure = (message, details) => Object.assign(new Error(message), details);
+
+/** An error's `status` is 0 if there was no answer. With `isOutage`, a notice deals with it. */
+export async function send(path, body, { method = body ? "POST" : "GET", signal } = {}) {
   const token = sessionStorage.getItem("token");
-  const headers = { "content-type": "application/json" };
+  const headers = { "content-type": "application/json", "nextgram-options": "marked" };
   if (token) headers.authorization = `Bearer ${token}`;
-  const response = await fetch(`api/${path}`, {
-    method,
-    headers,
-    body: JSON.stringify(body),
-  }).catch(() => Promise.reject(new Error("the server does not answer. Is it still running?")));
+  const request = { method, headers, signal, body: JSON.stringify(body) };
+  const response = await fetch(`api/${path}`, request).catch(() => signal?.throwIfAborted());
+  if (!response || [502, 503, 504].includes(response.status)) {
+    report();
+    throw failure("the server does not answer", { status: 0, isOutage: true });
+  }
+  const [{ status }, run] = [response, response.headers.get("nextgram-run")];
+  if (run && run !== connection.run) {
+    connection.run = run;
+    report();
+  }
   if (response.ok) return response;
-  const { detail } = await response.json().catch(() => ({}));
-  const error = new Error(detail ?? `the server failed (${response.status})`);
-  throw Object.assign(error, { status: response.status });
+  if (status === 401) {
+    report();
+    throw failure("the server needs its token", { status, isOutage: true });
+  }
+  const { detail, options = [] } = await response.json().catch(() => ({}));
+  throw failure(detail ?? `the server failed (${status})`, { status, options });
 }
 
 export async function call(...request) {
@@ -20,37 +41,9 @@ export async function call(...request) {
   return response.status === 204 ? null : response.json();
 }
 
+/** Make the server forget something, if it has not already. */
+export const discard = (path) => call(path, undefined, { method: "DELETE" }).catch(() => {});
+
 export function keepToken(token) {
   sessionStorage.setItem("token", encodeURI(token.trim()));
-}
-
-let session = null;
-
-/** `request(id)` in this tab's session, which starts anew if the server has let it go. */
-export async function inSession(request) {
-  try {
-    return await request(await (session ??= openSession()));
-  } catch (error) {
-    if (error.status !== 404) throw error;
-    session = null;
-    sessionStorage.removeItem("session");
-    return request(await (session = openSession()));
-  }
-}
-
-export async function endSession() {
-  await inSession((id) => call(`sessions/${id}`, undefined, "DELETE"));
-  session = null;
-  sessionStorage.removeItem("session");
-}
-
-async function openSession() {
-  try {
-    const id = sessionStorage.getItem("session") ?? (await call("sessions", {})).session;
-    sessionStorage.setItem("session", id);
-    return id;
-  } catch (error) {
-    session = null;
-    throw error;
-  }
 }

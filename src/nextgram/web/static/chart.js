@@ -36,6 +36,7 @@ export async function chart(spec, { fit, pick } = {}) {
   };
   const config = { ...spec.config, font: getComputedStyle(document.body).fontFamily };
   config.legend = { ...config.legend, orient: "top", columns: fit?.clientWidth < 500 ? 2 : 5 };
+  config.axisX = { ...config.axisX, labelOverlap: "greedy", labelSeparation: 4 };
   const holder = h("div");
   // With `ast`, Vega interprets its expressions and needs no eval; CSS gives the colours.
   const options = { ast: true, renderer: "svg", actions: false, defaultStyle: false, tooltip };

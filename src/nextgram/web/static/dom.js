@@ -18,7 +18,9 @@ export function h(selector, properties = {}, ...children) {
 /** Replace an element's children. Lists are flattened, and null and false are left out. */
 export function put(element, ...children) {
   const kept = children.flat(Infinity).filter((child) => child || child === 0);
-  element.replaceChildren(...kept);
+  const fragment = new DocumentFragment();
+  for (const child of kept) fragment.append(child); // They can be too many to pass as arguments.
+  element.replaceChildren(fragment);
   return element;
 }
 
@@ -31,6 +33,17 @@ export function svg(tag, attributes, ...children) {
 export function icon(path) {
   const frame = { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true };
   return svg("svg", frame, svg("path", { d: path }));
+}
+
+export function saveAs(name, blob) {
+  const link = h("a", { href: URL.createObjectURL(blob), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** Ask anew for all that comes from the server. An outlet sees to those inside it. */
+export function updateOutlets(element) {
+  element.querySelectorAll(".outlet:not(.outlet *)").forEach((one) => one.update?.());
 }
 
 /** `action`, put off until the calls to it pause. */

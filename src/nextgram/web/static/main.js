@@ -1,11 +1,15 @@
 // Starts the page, and shows the view that the address names.
 
 import { openAddText } from "./add-text.js";
-import { call, keepToken } from "./api.js";
-import { h, icon, put } from "./dom.js";
+import { connection, discard, keepToken } from "./api.js";
+import { h, icon, put, updateOutlets } from "./dom.js";
 import { retrain, showModelBar } from "./model-bar.js";
 import { isWords, models } from "./models.js";
-import { button, card, empty, field, problem, row } from "./parts.js";
+import { stopOutlets } from "./outlet.js";
+import { button, card, empty } from "./parts.js";
+import { connect } from "./recovery.js";
+import { endSession } from "./session.js";
+import { forgetEverything, memoOf, watchOtherTabs } from "./store.js";
 import { hideTip } from "./tip.js";
 import chain from "./views/chain.js";
 import chat from "./views/chat.js";
@@ -18,18 +22,9 @@ import type from "./views/type.js";
 
 const VIEWS = { ngrams, generate, type, chat, check, chain, corpus, oracle };
 const [main, nav] = ["main", "views"].map((id) => document.getElementById(id));
-const memos = new Map();
+const settings = memoOf("page");
 let leaving = new AbortController();
-
-/** What a view is given. Its `memo` outlasts a change of view, order or tokens, but not of text. */
-function contextOf(name) {
-  const { card, choice, original } = models;
-  const key = VIEWS[name].needs === "nothing" ? name : `${name} ${card.id}`;
-  if (!memos.has(key)) memos.set(key, { ...VIEWS[name].memo?.() });
-  const ask = (path, body) => call(path, { ...choice, ...body });
-  const asWords = { order: null, tokenizer: isWords(original.tokenizer) ? null : "words" };
-  return { card, ask, asWords, memo: memos.get(key), left: leaving.signal };
-}
+let shown = {}; // The view's name, and whether an obstacle stands in its place.
 
 function obstacle({ needs }, { has_text, tokenizer }) {
   const addText = button("Add text", () => openAddText(), "primary");
@@ -58,54 +53,53 @@ function showView() {
   const view = VIEWS[name];
   leaving.abort();
   leaving = new AbortController();
+  stopOutlets();
   hideTip();
   document.title = `${view.title} · nextgram`;
   document.body.dataset.view = name;
   for (const link of nav.children) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
   const blocked = obstacle(view, models.card);
   const heading = h("hgroup", {}, h("h1", {}, view.title), h("p", {}, view.lead));
-  put(main, heading, blocked ? card(null, blocked) : view.show(contextOf(name)));
+  const context = { memo: memoOf(name, view.memo), left: leaving.signal };
+  put(main, heading, blocked ? card(null, blocked) : view.show(context));
+  shown = { name, isBlocked: Boolean(blocked) };
 }
 
-function askForToken() {
-  const box = h("input", { type: "password", required: true });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    keepToken(box.value);
-    start();
-  };
-  const isWrong = sessionStorage.getItem("token");
-  const form = h("form", { onsubmit }, row(field("Token", box), h("button.primary", {}, "Enter")));
-  const text = isWrong
-    ? "That token is not this server's."
-    : "Whoever started the server can give it to you.";
-  put(main, card(null, empty("This server needs its token", text, form)));
-  box.focus();
+/** A view's controls stay through a change of model, and so do the focus and the history of edits. */
+function followModel() {
+  showModelBar();
+  const canStay = shown.name && !shown.isBlocked && !obstacle(VIEWS[shown.name], models.card);
+  canStay ? updateOutlets(main) : showView();
 }
 
-function start() {
+function followAddress() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (token) {
     keepToken(token);
-    history.replaceState(null, "", location.pathname);
-  }
-  put(main, h(".outlet", { "aria-busy": true }));
-  models
-    .load()
-    .catch((error) => (error.status === 401 ? askForToken() : put(main, problem(error, start))));
+    history.replaceState(null, "", location.pathname + (shown.name ? `#${shown.name}` : ""));
+    connection.dispatchEvent(new Event("token"));
+  } else if (models.card) showView();
+}
+
+async function forget() {
+  if (!confirm("Remove your texts and all that you wrote, from this browser and the server?"))
+    return;
+  endSession();
+  await Promise.all(models.own.map(({ id }) => discard(`models/${id}`)));
+  await forgetEverything();
+  location.reload();
 }
 
 function setUpTheme() {
   const [root, control] = [document.documentElement, document.getElementById("theme")];
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const isDark = () =>
-    (localStorage.getItem("theme") ?? (system.matches ? "dark" : "light")) === "dark";
+  const isDark = () => (settings.theme ?? (system.matches ? "dark" : "light")) === "dark";
   const show = () => {
     root.dataset.theme = isDark() ? "dark" : "light";
     control.title = control.ariaLabel = `Switch to the ${isDark() ? "light" : "dark"} theme`;
   };
   control.onclick = () => {
-    localStorage.setItem("theme", isDark() ? "light" : "dark");
+    settings.theme = isDark() ? "light" : "dark";
     show();
   };
   system.onchange = show;
@@ -120,12 +114,13 @@ put(
   ),
 );
 document.getElementById("skip").onclick = () => main.focus();
-models.addEventListener("change", () => {
-  showModelBar();
-  showView();
-});
-addEventListener("hashchange", () =>
-  models.card && !location.hash.includes("=") ? showView() : start(),
-);
+document.getElementById("forget").onclick = forget;
+models.addEventListener("change", followModel);
+addEventListener("hashchange", followAddress);
+// What another tab wrote is shown on coming back, before anything can be typed over it.
+watchOtherTabs((name) => (shown.isStale ||= name === shown.name));
+addEventListener("focus", () => shown.isStale && showView());
+put(main, h(".outlet", { "aria-busy": true }));
 setUpTheme();
-start();
+followAddress();
+connect();

@@ -1,74 +1,113 @@
-// The models on offer, and the one in use. Listeners get a "change" after every choice.
+// The texts on offer, and the model in use. Listeners get a "change" after every choice.
 
-import { call } from "./api.js";
-
-const remembered = (key, otherwise) => JSON.parse(sessionStorage.getItem(key)) ?? otherwise;
-const remember = (key, value) => sessionStorage.setItem(key, JSON.stringify(value));
+import { call, discard, offer } from "./api.js";
+import { memoOf, texts } from "./store.js";
 
 export const isWords = (tokenizer) => ["words", "whitespace", "sequences"].includes(tokenizer);
 
+/** `own` lists the cards of a person's texts, each with the `key` of its copy in the store. */
+const memo = memoOf("models", { own: [], wanted: {} });
+
 class Models extends EventTarget {
   served = [];
-  own = [];
-  /** The description of the model in use, and what asks the server for it. */
+  /** The description of the model in use, what asks the server for it, and its text's first card. */
   card = null;
   choice = null;
+  original = null;
+  /** The text, order and tokens that were last asked for. The last two hold for every text. */
+  wanted = memo.wanted;
   #latest = 0;
+
+  get own() {
+    return memo.own;
+  }
 
   get all() {
     return [...this.served, ...this.own];
   }
 
-  /** The model in use, as it was first trained. */
-  get original() {
-    return this.all.find((card) => card.id === this.card.id);
+  /** What asks for the text in whole words, whatever the tokens in use. */
+  get asWords() {
+    return { order: null, tokenizer: isWords(this.original.tokenizer) ? null : "words" };
   }
 
+  /** Start from what the server has now. Returns the error, if that is not what was wanted. */
   async load() {
-    this.served = (await call("models")).models;
-    const own = await Promise.allSettled(
-      remembered("own", []).map((model) => call("info", { model })),
-    );
-    this.own = own.filter((one) => one.value).map((one) => one.value);
-    const first = { model: this.served[0].id };
-    await this.choose(remembered("choice", first)).catch(() => this.choose(first));
+    const [{ models }, options] = await Promise.all([call("models"), call("options")]);
+    Object.assign(offer, options);
+    this.served = models;
+    const { wanted } = this;
+    const fallbacks = [{ key: wanted.key }, { ...wanted, key: null }, {}];
+    let first;
+    for (const attempt of [wanted, ...fallbacks]) {
+      try {
+        await this.#use(attempt);
+        return first;
+      } catch (error) {
+        if (error.isOutage) throw error;
+        first ??= error;
+      }
+    }
+    throw first;
   }
 
-  async choose(choice) {
+  /** Change the text's `key`, the `order` or the `tokenizer`. */
+  async change(changes) {
+    const before = this.wanted;
+    const wanted = (this.wanted = { ...before, key: keyOf(this.original), ...changes });
+    try {
+      if (await this.#use(wanted)) memo.wanted = wanted;
+    } catch (error) {
+      if (this.wanted === wanted) this.wanted = memo.wanted;
+      throw error;
+    }
+  }
+
+  async #use({ key, order, tokenizer }) {
     const turn = ++this.#latest;
-    const card = await call("info", choice);
-    if (turn !== this.#latest) return;
-    Object.assign(this, { card, choice });
-    remember("choice", choice);
-    this.dispatchEvent(new Event("change"));
-  }
-
-  change(changes) {
-    return this.choose({ ...this.choice, ...changes });
-  }
-
-  async add(request) {
-    const card = await call("models", request);
-    this.#setOwn([...this.own, card]);
-    await this.choose({ model: card.id });
-  }
-
-  async remove() {
-    const { id } = this.card;
-    await call(`models/${id}`, undefined, "DELETE").catch((error) => {
-      if (error.status !== 404) throw error;
+    const original = key ? this.all.find((card) => keyOf(card) === key) : this.served[0];
+    if (!original) throw Object.assign(new Error(`the server no longer has “${key}”`), { key });
+    const choice = { model: original.id, ...(original.has_text && { order, tokenizer }) };
+    const card = await call("info", choice).catch((error) => {
+      throw Object.assign(error, error.status === 404 && original.key && { lost: original });
     });
-    this.#setOwn(this.own.filter((card) => card.id !== id));
-    await this.choose({ model: this.served[0].id });
+    if (turn !== this.#latest) return false;
+    Object.assign(this, { card, choice, original });
+    this.dispatchEvent(new Event("change"));
+    return true;
   }
 
-  #setOwn(cards) {
-    this.own = cards;
-    remember(
-      "own",
-      cards.map((card) => card.id),
-    );
+  /** Send a text to the server, and keep a copy from which to send it again. */
+  async add(request, { signal, key = `${Date.now()}-${Math.random()}` } = {}) {
+    const card = { ...(await call("models", request, { signal })), key };
+    await texts.put(key, request);
+    const at = this.own.findIndex((one) => one.key === key);
+    memo.own = at < 0 ? [...this.own, card] : this.own.with(at, card);
+    return card;
+  }
+
+  async addAgain({ key, name }) {
+    const request = await texts.get(key);
+    if (!request) throw new Error(`this browser has no copy of “${name}”; add it anew`);
+    await this.add(request, { key });
+    await this.change({ key });
+  }
+
+  /** Returns what undoes it. */
+  async remove({ id, key }) {
+    const request = await texts.get(key);
+    memo.own = this.own.filter((card) => card.key !== key);
+    if (this.wanted.key === key) this.wanted = memo.wanted = { ...this.wanted, key: null };
+    await this.load().catch(() => {});
+    await Promise.all([texts.remove(key), discard(`models/${id}`)]);
+    return async () => {
+      await this.add(request, { key });
+      await this.change({ key });
+    };
   }
 }
+
+/** What a text is known by. A person's own gets a new id whenever it is sent again. */
+export const keyOf = (card) => card.key ?? card.id;
 
 export const models = new Models();

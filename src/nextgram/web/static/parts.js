@@ -2,6 +2,7 @@
 
 import { h, put } from "./dom.js";
 import { isMarker, spelt } from "./text.js";
+import { sentence } from "./wording.js";
 
 export const button = (label, onclick, kind = "") =>
   h(`button${kind && "."}${kind}`, { type: "button", onclick }, label);
@@ -21,23 +22,41 @@ export const empty = (title, text, action) =>
 export const token = (text, kind = "") =>
   h("span", { className: `token ${kind} ${isMarker(text) ? "marker" : ""}` }, spelt(text));
 
-const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
-
 export const notes = (texts) => texts.map((text) => h("p.note", {}, sentence(text)));
 
+/** Trying again is offered only where the same request can fare better. */
 export const problem = (error, retry) =>
   h(
     ".problem",
     { role: "alert" },
     h("span", {}, sentence(error.message)),
-    retry && button("Try again", retry),
+    retry && [408, 429].includes(error.status) && button("Try again", retry),
   );
+
+/** Over plain HTTP, as in a class, a page has no `navigator.clipboard`. */
+export function copyButton(label, getText, kind) {
+  const fill = (event) => {
+    event.clipboardData.setData("text/plain", getText());
+    event.preventDefault();
+  };
+  const copy = async () => {
+    document.addEventListener("copy", fill);
+    const isDone = await (navigator.clipboard?.writeText(getText()) ?? Promise.reject()).then(
+      () => true,
+      () => document.execCommand("copy"),
+    );
+    document.removeEventListener("copy", fill);
+    put(element, isDone ? "Copied" : "Could not copy");
+    setTimeout(() => put(element, label), 1500);
+  };
+  const element = button(label, copy, kind);
+  return element;
+}
 
 /** An input, or with `rows` a text area, that calls `changed` at each edit. */
 export function input(memo, key, changed, properties = {}) {
   const tag = properties.rows ? "textarea" : "input";
   const element = h(tag, {
-    maxLength: 1000,
     dir: "auto",
     spellcheck: false,
     autocomplete: "off",
@@ -56,10 +75,11 @@ export function slider(label, memo, key, changed, { show = String, ...range }) {
   const control = h("input", { type: "range", ...range, value: memo[key], "aria-label": label });
   control.oninput = () => {
     memo[key] = control.valueAsNumber;
-    put(value, show(memo[key]));
+    refresh();
     changed();
   };
-  return h("label.field.slider", {}, h("span", {}, label, value), control);
+  const refresh = () => put(value, show((control.value = memo[key])));
+  return h("label.field.slider", { refresh }, h("span", {}, label, value), control);
 }
 
 export function select(label, memo, key, changed, options) {
@@ -107,7 +127,7 @@ export function segments(label, memo, key, changed, options) {
 export function tabs(label, memo, pages) {
   const page = h(".stack");
   const show = () => put(page, pages[memo.tab][1]());
-  memo.tab ??= Object.keys(pages)[0];
+  if (!Object.hasOwn(pages, memo.tab)) memo.tab = Object.keys(pages)[0];
   show();
   const titles = Object.entries(pages).map(([key, [title]]) => [key, title]);
   return [segments(label, memo, "tab", show, titles), page];
@@ -124,29 +144,4 @@ export function bars(rows) {
       h("span.value", {}, value),
     );
   return h(".bars", {}, rows.map(bar));
-}
-
-/**
- * A place for what `render` returns, with its loading and error states.
- * One `render(isLatest)` runs at a time, so fast typing cannot pile up requests.
- */
-export function outlet(render) {
-  const element = h(".outlet");
-  let running = null;
-  let isStale = false;
-  async function run() {
-    let shown;
-    while (isStale) {
-      isStale = false;
-      shown = await render(() => !isStale).catch((error) => problem(error, element.update));
-    }
-    running = null;
-    put(element, shown).ariaBusy = false;
-  }
-  element.update = () => {
-    isStale = element.ariaBusy = true;
-    return (running ??= Promise.resolve().then(run));
-  };
-  element.update();
-  return element;
 }

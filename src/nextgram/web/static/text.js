@@ -32,7 +32,16 @@ export function marked(text, spans, wrap) {
   return [...pieces, points.slice(done).join("")];
 }
 
-export function replaced(text, span, replacement) {
-  const points = Array.from(text);
-  return points.slice(0, span.start).join("") + replacement + points.slice(span.end).join("");
+/** The server's spans, with offsets that a string here understands. */
+export function inUnits(text, spans) {
+  const offsets = [0];
+  for (const point of text) offsets.push(offsets.at(-1) + point.length);
+  return spans.map((span) => ({ ...span, start: offsets[span.start], end: offsets[span.end] }));
 }
+
+/** The items of a list with commas between. */
+export const listed = (text) =>
+  text
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);

@@ -1,188 +1,178 @@
-import { chart } from "../chart.js";
 import { h, put, settled } from "../dom.js";
+import { listing } from "../lists.js";
+import { keyOf, models } from "../models.js";
 import {
+  bars,
   card,
   empty,
   field,
   hint,
   input,
-  outlet,
   row,
   select,
   slider,
   tabs,
   toggle,
 } from "../parts.js";
-import { counted, marked, number } from "../text.js";
-import { exampleWords } from "./examples.js";
+import { opener, where } from "../passage.js";
+import { marked, number } from "../text.js";
+import { exampleWords, orExample } from "./examples.js";
+import { asWritten, sentiment, trends } from "./trends.js";
 
-const DIVISIONS = [
-  ["", "Automatic"],
-  ["chapter", "Chapter"],
-  ["document", "Document"],
-  ["window", "Equal parts"],
-  ["year", "Year"],
+const SORTS = [
+  ["text", "Place in the text"],
+  ["left", "Words before"],
+  ["right", "Words after"],
 ];
 
-const where = ({ document, line }) => `${document.split(/[\\/]/).pop()}, line ${number(line)}`;
-
-/** A box that starts with `k` example words, and the results for what it holds. */
-function query(context, key, k, results) {
-  const { memo } = context;
-  const found = outlet(async () => {
-    if (memo[key] === undefined) {
-      const words = await exampleWords(context, k);
-      box.value = memo[key] ??= words.join(key === "phrases" ? ", " : " ");
-    }
-    return memo[key].trim() ? results(memo[key], found) : empty("Type something to look for");
+/** A box that starts with `examples` words, and the list for what it holds. */
+function query(memo, key, examples, { request, ...list }) {
+  const example = async () => (await exampleWords(examples)).join(" ");
+  const found = listing({
+    ...list,
+    async request() {
+      const text = await orExample(box, memo, key, example);
+      return text.trim() ? request(text) : empty("Type something to look for");
+    },
   });
   const box = input(memo, key, settled(found.update), { className: "prose" });
   return [box, found];
 }
 
-/** The choice of sections, which gains a table's columns once an answer has named them. */
-function division(memo, changed) {
-  const holder = h(".field");
-  holder.offer = (columns) => {
-    if (holder.querySelectorAll("option").length >= DIVISIONS.length + columns.length) return;
-    memo.columns = columns;
-    put(
-      holder,
-      select("Divide by", memo, "by", changed, [
-        ...DIVISIONS,
-        ...columns.map((name) => [name, name]),
-      ]),
+const neverSaid = () =>
+  empty("The text never says that", "A * stands for any word, as in “the * of”.");
+
+function concordance({ memo }) {
+  const line = (one) =>
+    h(
+      "li",
+      opener(one, asWritten()),
+      h("span.place", {}, number(one.line)),
+      h("span.left", {}, h("span", {}, one.left)),
+      h("mark", {}, one.match),
+      h("span.right", {}, one.right),
     );
-  };
-  holder.offer(memo.columns);
-  return holder;
-}
-
-/** With characters as the tokens, parts of words can be looked for too. */
-const asWritten = ({ card, asWords }) => (card.tokenizer === "chars" ? {} : asWords);
-
-function concordance(context) {
-  const { ask, memo } = context;
-  const [box, found] = query(context, "phrase", 1, async (phrase) => {
-    const { lines, occurrences } = await ask("concordance", {
-      ...asWritten(context),
+  const [box, found] = query(memo, "phrase", 1, {
+    path: "concordance",
+    key: "lines",
+    noun: "occurrence",
+    columns: ["document", "section", "line", "left", "match", "right"],
+    k: 100,
+    request: (phrase) => ({
+      ...asWritten(),
       phrase,
-      k: 100,
       width: 90,
       ignore_case: memo.anyCase,
-    });
-    if (!lines.length)
-      return empty("The text never says that", "A * stands for any word, as in “the * of”.");
-    const line = (one) =>
-      h(
-        "li",
-        { title: where(one) },
-        h("span.place", {}, number(one.line)),
-        h("span.left", {}, h("span", {}, one.left)),
-        h("mark", {}, one.match),
-        h("span.right", {}, one.right),
-      );
-    return [
-      hint(
-        counted(occurrences, "occurrence"),
-        occurrences > lines.length && `; here are the first ${lines.length}`,
-        ". A * stands for any word.",
-      ),
-      h("ol.concordance.prose", {}, lines.map(line)),
-    ];
+      sort: memo.sort,
+    }),
+    draw: (lines) => h("ol.concordance.prose", {}, lines.map(line)),
+    none: neverSaid,
   });
+  const controls = row(
+    field("Phrase", box),
+    select("Sort by", memo, "sort", found.update, SORTS),
+    toggle("Ignore case", memo, "anyCase", found.update),
+  );
   return card(
     null,
-    row(field("Phrase", box), toggle("Ignore case", memo, "anyCase", found.update)),
+    controls,
+    hint("A * stands for any word, and a|b for either. Click a line for its passage."),
     found,
   );
 }
 
-function search(context) {
-  const [box, found] = query(context, "query", 2, async (words) => {
-    const { hits } = await context.ask("search", { ...context.asWords, query: words });
-    if (!hits.length) return empty("No passage has any of those words");
-    const hit = (one) => {
-      const spans = one.matches.map(([start, end]) => ({ start, end }));
-      return h(
-        "li",
-        {},
-        h(
-          "p.prose",
-          { dir: "auto" },
-          marked(one.snippet, spans, (piece) => h("mark", {}, piece)),
-        ),
-        hint(where(one)),
-      );
-    };
-    return h("ol.samples", {}, hits.map(hit));
+function search({ memo }) {
+  const hit = (one) => {
+    const spans = one.matches.map(([start, end]) => ({ start, end }));
+    const snippet = marked(one.snippet, spans, (piece) => h("mark", {}, piece));
+    return h(
+      "li",
+      opener(one, models.asWords),
+      h("p.prose", { dir: "auto" }, snippet),
+      hint(where(one)),
+    );
+  };
+  const [box, found] = query(memo, "query", 2, {
+    path: "search",
+    key: "hits",
+    noun: "passage",
+    columns: ["document", "line", "score", "snippet"],
+    k: 10,
+    request: (words) => ({ ...models.asWords, query: words }),
+    draw: (hits) => h("ol.samples", {}, hits.map(hit)),
+    none: () => empty("No passage has any of those words"),
   });
   return card(null, field("Search for", box), found);
 }
 
-function trends(context) {
-  const { ask, memo } = context;
-  const [box, found] = query(context, "phrases", 3, async (listed, fit) => {
-    const phrases = listed
-      .split(",")
-      .map((one) => one.trim())
-      .filter(Boolean);
-    const request = {
-      phrases,
-      by: memo.by || null,
-      smooth: memo.smooth,
-      ignore_case: memo.anyCase,
-    };
-    const { spec, columns, points } = await ask("trends", { ...asWritten(context), ...request });
-    by.offer(columns);
-    return points.some((point) => point.count)
-      ? chart(spec, { fit })
-      : empty("The text never says that");
-  });
-  const by = division(memo, found.update);
-  const smoothing = slider("Smoothing", memo, "smooth", settled(found.update), { min: 0, max: 5 });
-  return card(
-    null,
-    h(".row.settings", {}, field("Phrases, with commas between", box), by, smoothing),
-    found,
+const scoreBars = (rows, label, value) =>
+  bars(
+    rows.map((one) => ({ label: one[label], share: one.score / rows[0].score, value: value(one) })),
   );
+
+const wordsOf = (memo) => ({
+  ...models.asWords,
+  ignore_case: memo.anyCase,
+  stop_words: memo.meaningful ? "en" : null,
+});
+
+const wordOptions = (memo, changed) => [
+  toggle("Ignore case", memo, "anyCase", changed),
+  toggle("Skip common English words", memo, "meaningful", changed),
+];
+
+function collocates({ memo }) {
+  const [box, found] = query(memo, "phrase", 1, {
+    path: "collocates",
+    key: "collocates",
+    noun: "collocate",
+    columns: ["token", "count", "left", "right", "frequency", "score"],
+    k: 20,
+    request: (phrase) => ({ ...wordsOf(memo), phrase, window: memo.window }),
+    draw: (rows) => [
+      scoreBars(rows, "token", (one) => `${number(one.left)} before, ${number(one.right)} after`),
+      hint(
+        "Words that stand near the phrase more often than chance would have it. Bars show how surely.",
+      ),
+    ],
+    none: () => empty("No word keeps it company", "The text says it too seldom, or never."),
+  });
+  const reach = slider("Window", memo, "window", settled(found.update), { min: 1, max: 10 });
+  return card(null, row(field("Phrase", box), reach, wordOptions(memo, found.update)), found);
 }
 
-function sentiment({ ask, asWords, memo }) {
-  const arc = outlet(async () => {
-    const {
-      spec,
-      columns,
-      points,
-      by: unit,
-    } = await ask("sentiment", { ...asWords, by: memo.by || null });
-    by.offer(columns);
-    if (!points.some((point) => point.score))
-      return empty("No feeling found", "The word list behind this chart is English.");
-    const ranked = points.toSorted((a, b) => b.score - a.score);
-    const extreme = (title, point, words) =>
-      h(
-        ".field",
-        {},
-        h(
-          "span",
-          {},
-          `${title}: ${Number.isInteger(point.section) ? `${unit} ` : ""}${point.section}`,
-        ),
-        h("p.prose", {}, words),
+function keywords({ memo }) {
+  const chooser = h(".field");
+  const found = listing({
+    path: "keywords",
+    key: "keywords",
+    noun: "keyword",
+    columns: ["ngram", "count", "reference_count", "score", "log_ratio"],
+    k: 20,
+    request() {
+      const others = models.all.filter((one) => one.has_text && one.id !== models.card.id);
+      const other = others.find((one) => keyOf(one) === memo.reference) ?? others[0];
+      const names = others.map((one) => [keyOf(one), one.name]);
+      if (other) memo.reference = keyOf(other);
+      if (!chooser.contains(document.activeElement))
+        put(chooser, other && select("Compared with", memo, "reference", found.update, names));
+      if (other) return { ...wordsOf(memo), reference: other.id };
+      return empty(
+        "Keywords need a second text",
+        "Add one, to see which words set this one apart.",
       );
-    return [
-      await chart(spec, { fit: arc }),
-      h(
-        ".row.top",
-        {},
-        extreme("Brightest", ranked[0], ranked[0].lifted_by),
-        extreme("Darkest", ranked.at(-1), ranked.at(-1).lowered_by),
+    },
+    draw: (rows) => [
+      scoreBars(
+        rows,
+        "ngram",
+        (one) => `${number(one.count)} here, ${number(one.reference_count)} there`,
       ),
-    ];
+      hint("Words that this text uses more than the other, for its length. Bars show how surely."),
+    ],
+    none: () => empty("No word sets this text apart"),
   });
-  const by = division(memo, arc.update);
-  return card(null, h(".row.narrow", {}, by), arc);
+  return card(null, row(chooser, wordOptions(memo, found.update)), found);
 }
 
 export default {
@@ -190,12 +180,14 @@ export default {
   lead: "Questions to the text itself: where it says something, how often, and in what mood.",
   icon: "M12 7c-2-2-6-2-9-2v13c3 0 7 0 9 2 2-2 6-2 9-2V5c-3 0-7 0-9 2zm0 0v13",
   needs: "text",
-  memo: () => ({ anyCase: true, by: "", columns: [], smooth: 0 }),
+  memo: { anyCase: true, meaningful: false, sort: "text", window: 5, by: "", smooth: 0 },
 
   show: (context) =>
     tabs("Tool", context.memo, {
       concordance: ["Concordance", () => concordance(context)],
       search: ["Search", () => search(context)],
+      collocates: ["Collocates", () => collocates(context)],
+      keywords: ["Keywords", () => keywords(context)],
       trends: ["Trends", () => trends(context)],
       sentiment: ["Sentiment", () => sentiment(context)],
     }),

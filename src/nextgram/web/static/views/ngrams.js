@@ -1,4 +1,8 @@
+import { offer } from "../api.js";
 import { h, put, settled } from "../dom.js";
+import { listing } from "../lists.js";
+import { models } from "../models.js";
+import { outlet } from "../outlet.js";
 import {
   bars,
   button,
@@ -7,7 +11,6 @@ import {
   field,
   hint,
   input,
-  outlet,
   row,
   select,
   slider,
@@ -15,7 +18,7 @@ import {
   token,
 } from "../parts.js";
 import { counted, number } from "../text.js";
-import { exampleSentence } from "./examples.js";
+import { exampleSentence, orExample } from "./examples.js";
 
 const NAMES = [null, "unigram", "bigram", "trigram"];
 const RANKS = [
@@ -90,41 +93,51 @@ export default {
   title: "N-grams",
   lead: "An n-gram is n tokens in a row. Slide a window along a text, count what it sees, and you have a language model.",
   icon: "M2 12h2m16 0h2M7 7h10a1 1 0 0 1 1 1v8a1 1 0 0 1-1 1H7a1 1 0 0 1-1-1V8a1 1 0 0 1 1-1zm5 3v4",
-  memo: () => ({ n: 2, rank: "frequency", meaningful: false }),
+  memo: { rank: "frequency", meaningful: false, punctuation: false },
 
-  show(context) {
-    const { ask, memo } = context;
-    const sentence = outlet(async () => {
-      if (memo.text === undefined) {
-        const example = await exampleSentence(context);
-        box.value = memo.text ??= example;
-      }
-      const { n } = memo;
-      const found = await ask("ngrams", { text: memo.text, n });
+  show({ memo }) {
+    /** The window is as wide as the order, until it is set by hand. */
+    function width() {
+      const { order } = models.card;
+      if (memo.order !== order)
+        Object.assign(memo, { order, n: Math.min(order, offer.limits.order) });
+      size.refresh();
+      return memo.n;
+    }
+    const sentence = outlet(async (ask) => {
+      const [n, text] = [width(), await orExample(box, memo, "text", exampleSentence)];
+      const found = await ask("ngrams", { text, n });
       if (found.ngrams.length) return slidingWindow(found, n);
       return empty(
         found.tokens.length ? `Too short for a ${nameOf(n)}` : "Type a sentence",
         `The window needs ${counted(n, "token")}.`,
       );
     });
-    const top = outlet(async () => {
-      if (!context.card.has_text)
-        return empty(
-          "No text to count",
-          "A saved model does not hold its text. Add one to see its top n-grams.",
-        );
-      const rank = memo.n > 1 ? memo.rank : "frequency";
-      const { ngrams } = await ask("top", {
-        n: memo.n,
-        k: 13,
-        rank,
-        stop_words: memo.meaningful ? "en" : null,
-      });
-      if (!ngrams.length)
-        return empty("Nothing to list", "The text has no such n-grams, or too few of them.");
-      const label = (ngram) =>
-        context.card.tokenizer === "chars" ? ngram.replaceAll(" ", "␣") : ngram;
-      return [
+    const label = (ngram) =>
+      models.card.tokenizer === "chars" ? ngram.replaceAll(" ", "␣") : ngram;
+    const top = listing({
+      path: "top",
+      key: "ngrams",
+      noun: "n-gram",
+      columns: ["ngram", "count", "score"],
+      k: 13,
+      request() {
+        const n = width();
+        options.hidden = !models.card.has_text;
+        if (options.hidden)
+          return empty(
+            "No text to count",
+            "A saved model does not hold its text. Add one to see its top n-grams.",
+          );
+        const { rank, meaningful, punctuation } = memo;
+        return {
+          n,
+          rank: n > 1 ? rank : "frequency",
+          stop_words: meaningful ? "en" : null,
+          punctuation,
+        };
+      },
+      draw: (ngrams, { rank, punctuation }) => [
         bars(
           ngrams.map((one) => ({
             label: label(one.ngram),
@@ -132,21 +145,31 @@ export default {
             value: number(one.count),
           })),
         ),
-        rank !== "frequency" && hint("Bars show the strength of the tie, and numbers the count."),
-      ];
+        hint(
+          !punctuation && "Those with punctuation are left out. ",
+          rank === "pmi" && "So are those seen fewer than five times. ",
+          rank !== "frequency" && "Bars show the strength of the tie, and numbers the count.",
+        ),
+      ],
+      none: () => empty("Nothing to list", "The text has no such n-grams, or too few of them."),
     });
     const box = input(memo, "text", settled(sentence.update, 150), { className: "prose" });
     const resize = settled(() => [sentence, top].forEach((one) => one.update()), 100);
-    const size = slider("Window", memo, "n", resize, { min: 1, max: 8, show: (n) => `n = ${n}` });
+    const size = slider("Window", memo, "n", resize, {
+      min: 1,
+      max: offer.limits.order,
+      show: (n) => `n = ${n}`,
+    });
     const options = row(
       select("Rank by", memo, "rank", top.update, RANKS),
       toggle("Skip common English words", memo, "meaningful", top.update),
+      toggle("Punctuation", memo, "punctuation", top.update),
     );
     return h(
       ".columns",
       {},
       card("A sentence", row(field("Sentence", box), size), sentence),
-      card("Top n-grams of the text", context.card.has_text && options, top),
+      card("Top n-grams of the text", options, top),
     );
   },
 };

@@ -1,10 +1,12 @@
-import { call, inSession } from "../api.js";
+import { call, offer } from "../api.js";
 import { h, svg } from "../dom.js";
-import { button, card, empty, hint, outlet } from "../parts.js";
+import { offerUndo } from "../notices.js";
+import { outlet } from "../outlet.js";
+import { button, card, empty, hint } from "../parts.js";
+import { inSession } from "../session.js";
 import { counted, percent } from "../text.js";
 
 const KEYS = ["f", "d"];
-const MOST_PRESSES = 1000;
 const RECENT = 20;
 
 function curve(rounds) {
@@ -33,12 +35,11 @@ export default {
   title: "Oracle",
   lead: "Press two keys as randomly as you can. The oracle guesses each press from those before it, and people have habits.",
   icon: "M2 12s4-7 10-7 10 7 10 7-4 7-10 7S2 12 2 12zm13 0a3 3 0 1 1-6 0 3 3 0 0 1 6 0z",
-  needs: "nothing",
-  memo: () => ({ presses: [] }),
+  memo: { presses: [] },
 
   show({ memo, left }) {
     const score = outlet(async () => {
-      const presses = [...memo.presses];
+      const presses = memo.presses;
       if (!presses.length)
         return empty("No presses yet", "A coin would hold the oracle to 50%. Can you?");
       const { rounds } = await inSession((session) =>
@@ -61,28 +62,36 @@ export default {
         curve(rounds),
         h("ol.presses", {}, rounds.slice(-RECENT).map(tile)),
         hint(
-          presses.length < MOST_PRESSES
-            ? "Your latest presses. The filled ones were guessed."
-            : `The game ends after ${counted(MOST_PRESSES, "round")}.`,
+          presses.length < offer.limits.presses
+            ? `Your latest ${Math.min(presses.length, RECENT)} of ${presses.length}. The filled ones were guessed.`
+            : `The game ends after ${counted(offer.limits.presses, "round")}.`,
         ),
       ];
     });
     function press(key) {
-      if (memo.presses.length >= MOST_PRESSES) return;
-      memo.presses.push(key);
+      if (memo.presses.length >= offer.limits.presses) return;
+      memo.presses = [...memo.presses, key];
       pads[KEYS.indexOf(key)].animate({ translate: ["0 4px", "0 0"] }, 150);
       score.update();
     }
-    const pads = KEYS.map((key) => button(key.toUpperCase(), () => press(key), "pad"));
+    // A second finger on the screen makes no click, so a press counts as it goes down.
+    const pad = (key) => {
+      const onpointerdown = (event) => event.button === 0 && press(key);
+      const onclick = (event) => event.detail === 0 && press(key); // From the keyboard.
+      return h("button.pad", { onpointerdown, onclick }, key.toUpperCase());
+    };
+    const pads = KEYS.map(pad);
     const onKey = (event) => {
       const key = event.key.toLowerCase();
       const isPlain = !(event.repeat || event.ctrlKey || event.metaKey || event.altKey);
       if (isPlain && KEYS.includes(key) && !document.querySelector("dialog")) press(key);
     };
     addEventListener("keydown", onKey, { signal: left });
+    const setPresses = (presses) => score.update((memo.presses = presses));
     const restart = () => {
-      memo.presses = [];
-      score.update();
+      const { presses } = memo;
+      setPresses([]);
+      if (presses.length) offerUndo("A new game has begun.", () => setPresses(presses));
     };
     return h(
       ".columns.game",

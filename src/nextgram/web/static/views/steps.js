@@ -1,11 +1,16 @@
 // Generation one token at a time: the context, the candidates and the draw.
 
+import { offer } from "../api.js";
 import { h, put } from "../dom.js";
-import { bars, button, card, empty, hint, outlet, row, token } from "../parts.js";
+import { extent } from "../lists.js";
+import { models } from "../models.js";
+import { askModel, outlet } from "../outlet.js";
+import { bars, button, card, empty, hint, row, token } from "../parts.js";
 import { counted, percent, spelt } from "../text.js";
 
-const SHOW_DRAW = 900; // Milliseconds for the class to see where the draw fell.
+const SHOW_DRAW = 1400; // Milliseconds for the class to see where the draw fell.
 const SHOWN_TOKENS = 60;
+const FIRST_SHOWN = 8;
 
 function showContext({ tokens, context, text }, order) {
   const recent = tokens.slice(-SHOWN_TOKENS);
@@ -36,81 +41,105 @@ function showLine({ candidates, others, others_probability }) {
   );
 }
 
-export function steps({ ask, card: model, memo }, options) {
+export function steps({ memo, left }, options) {
   const [contextBox, verdict] = [h(".stack"), h("p.caption", { role: "status" })];
   let step = null; // What is on show; null while the next one is on its way.
-  let isPlaying = false;
+  let landing = null; // The draw on show: its token, and the timer that adds it.
+  let [isPlaying, owed, k] = [false, 0, FIRST_SHOWN]; // `owed` counts clicks on Draw that wait.
 
-  const candidates = outlet(async (isLatest) => {
-    step = null;
-    const origin = JSON.stringify([options().prompt, model.tokenizer]);
-    if (memo.origin !== origin) Object.assign(memo, { origin, chosen: [] });
-    const found = await ask("step", { ...options(), tokens: memo.chosen });
+  const origin = () => JSON.stringify([options().prompt, models.card.tokenizer]);
+  const chosen = () => (memo.path?.origin === origin() ? memo.path.tokens : []);
+
+  function endDraw() {
+    clearTimeout(landing?.timer);
+    step = landing = null;
+    put(verdict);
+  }
+
+  const candidates = outlet(async (ask, isLatest) => {
+    endDraw();
+    const request = { ...options(), tokens: chosen() };
+    const found = await ask("step", { ...request, k });
     if (!isLatest()) return null;
     step = found;
-    put(contextBox, showContext(found, model.order));
+    put(contextBox, showContext(found, models.card.order));
     if (!found.drawn) return empty("Nothing can follow", "Take a step back, or start again.");
-    if (isPlaying) setTimeout(() => isPlaying && draw(), SHOW_DRAW / 2);
+    if (owed || isPlaying) setTimeout(() => step === found && drawOwed(), owed ? 0 : SHOW_DRAW / 3);
     const rows = found.candidates.map(({ token: text, probability }) => ({
       label: token(text),
       share: probability / found.candidates[0].probability,
       value: percent(probability),
-      onclick: () => step && choose(text, `You chose “${spelt(text)}”.`),
+      onclick: () => step && goTo([...chosen(), text]),
     }));
     const rest =
       found.others > 0 &&
       `${counted(found.others, "other candidate")} share ${percent(found.others_probability)}. `;
-    return [bars(rows), hint(rest, "Click one to choose it yourself."), showLine(found)];
+    const list = {
+      noun: "candidate",
+      shown: rows.length,
+      total: rows.length + found.others,
+      columns: ["token", "probability"],
+      show: (count) => candidates.update((k = count)),
+      all: async () => (await askModel("step", { ...request, k: offer.limits.rows })).candidates,
+    };
+    return [
+      bars(rows),
+      extent(list),
+      hint(rest, "Click one to choose it yourself."),
+      showLine(found),
+    ];
   });
 
-  async function goTo(chosen, message = "") {
-    const hadFocus = candidates.contains(document.activeElement);
-    memo.chosen = chosen;
-    put(verdict, message);
-    await candidates.update();
-    if (hadFocus) candidates.querySelector("button")?.focus({ preventScroll: true });
+  function goTo(tokens) {
+    endDraw();
+    [memo.path, k] = [{ origin: origin(), tokens }, FIRST_SHOWN];
+    candidates.update();
   }
 
-  const choose = (text, message) => goTo([...memo.chosen, text], message);
+  const land = () => goTo([...chosen(), landing.text]);
 
-  function draw() {
-    if (!step?.drawn || !candidates.isConnected) return;
-    const [{ token: text, rank, point, probability }, line] = [
-      step.drawn,
-      candidates.querySelector(".line"),
-    ];
+  function drawOwed() {
+    if (!step?.drawn || landing || left.aborted || !(owed || isPlaying)) return;
+    const { token: text, rank, point, probability } = step.drawn;
+    const line = candidates.querySelector(".line");
     const parts = line.querySelectorAll(".parts > span");
-    step = null;
     line.style.setProperty("--point", point);
     line.classList.add("thrown");
     parts[Math.min(rank, parts.length - 1)].classList.add("drawn");
     candidates.querySelectorAll(".bar")[rank]?.classList.add("drawn");
-    const message = `The random number ${point.toFixed(2)} fell on “${spelt(text)}”, which had a chance of ${percent(probability)}.`;
-    put(verdict, message);
-    if (text === "</s>") setPlaying(false);
-    const before = memo.chosen;
-    setTimeout(
-      () => line.isConnected && memo.chosen === before && choose(text, message),
-      SHOW_DRAW,
+    put(
+      verdict,
+      `The random number ${point.toFixed(2)} fell on “${spelt(text)}”, which had a chance of ${percent(probability)}.`,
     );
+    if (text === "</s>") setPlaying(false);
+    owed = Math.max(owed - 1, 0);
+    landing = { text, timer: setTimeout(land, owed ? 0 : SHOW_DRAW) };
+  }
+
+  function draw() {
+    if (step && !step.drawn) return;
+    owed++;
+    landing ? land() : drawOwed();
   }
 
   function setPlaying(value) {
     isPlaying = value;
     put(play, value ? "Pause" : "Play");
-    if (value) draw();
+    if (value) drawOwed();
   }
 
-  const rewind = (end) => () => {
+  /** Back during a draw takes back that draw. */
+  const rewind = (isRestart) => () => {
+    owed = 0;
     setPlaying(false);
-    goTo(memo.chosen.slice(0, end));
+    goTo(isRestart ? [] : landing ? chosen() : chosen().slice(0, -1));
   };
   const play = button("Play", () => setPlaying(!isPlaying));
   const controls = row(
     button("Draw", draw, "primary"),
     play,
-    button("Back", rewind(-1)),
-    button("Restart", rewind(0)),
+    button("Back", rewind(false)),
+    button("Restart", rewind(true)),
   );
   const element = h(
     ".columns.even",
@@ -118,5 +147,5 @@ export function steps({ ask, card: model, memo }, options) {
     card("The context", contextBox, h(".foot.stack", {}, verdict, controls)),
     card("What may come next", candidates),
   );
-  return { element, update: candidates.update };
+  return { element, interrupt: endDraw };
 }

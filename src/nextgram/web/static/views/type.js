@@ -1,88 +1,137 @@
-import { endSession, inSession } from "../api.js";
 import { h, put, settled } from "../dom.js";
-import { bars, button, card, empty, field, hint, input, outlet, problem } from "../parts.js";
-import { percent } from "../text.js";
-import { exampleSentence } from "./examples.js";
+import { difference, edit } from "../editing.js";
+import { offerUndo } from "../notices.js";
+import { askModel, outlet } from "../outlet.js";
+import { bars, button, card, empty, field, hint, input, problem } from "../parts.js";
+import { endSession, inSession } from "../session.js";
+import { counted, percent } from "../text.js";
+import { exampleSentence, orExample } from "./examples.js";
 
-function keyboard({ ask, memo }) {
-  let offered = null; // Null while the suggestions are for an earlier text.
-  const status = h("div", { role: "status" });
-  const setText = (text, rest = "") => {
-    box.value = memo.typed = text + rest;
-    box.focus();
-    box.setSelectionRange(text.length, text.length);
-    refresh();
-  };
-  const accept = (suggestion) => setText(suggestion.text, box.value.slice(box.selectionStart));
-  const keys = outlet(async (isLatest) => {
-    const text = box.value.slice(0, box.selectionStart);
-    const { suggestions } = await inSession((session) => ask("suggest", { text, k: 4, session }));
-    if (isLatest()) offered = suggestions;
+const CONTEXT = 1000; // Characters. Only the end of a text bears on the next word.
+const LETTER = String.raw`[\p{L}\p{N}\p{M}]`;
+const ENDS_IN_WORD = new RegExp(`${LETTER}['’-]?$`, "u");
+const REST_OF_WORD = new RegExp(`^(?:['’-]?${LETTER})*`, "u");
+const CLOSING = /^[\s.,;:!?…)\]}”’»%]/;
+
+const teach = (session, text) => askModel("learn", { text, session });
+const beforeCaret = (box) =>
+  box.value.slice(Math.max(box.selectionEnd - CONTEXT, 0), box.selectionEnd).toWellFormed();
+
+/** Put a suggestion in at the caret. `text` is all that stands before the caret afterwards. */
+function take(box, text) {
+  const [before, caret] = [beforeCaret(box), box.selectionEnd];
+  const change = difference(before, text);
+  const spaced = text.endsWith(" ");
+  let [added, end] = [text.slice(change.start), caret];
+  // In a script without spaces, the letters after the caret are other words.
+  if (spaced && ENDS_IN_WORD.test(before))
+    end += box.value.slice(caret).match(REST_OF_WORD)[0].length;
+  if (spaced && box.value[end] === " ") end++;
+  else if (CLOSING.test(box.value.slice(end))) added = added.trimEnd();
+  edit(box, caret - before.length + change.start, end, added);
+  return added.endsWith(" ") && box.value[box.selectionEnd - 1] === " " ? box.selectionEnd : null;
+}
+
+function keyboard({ memo, left }) {
+  let offered = { before: null, suggestions: [] };
+  let afterSpace = null; // The caret, while it stands after a space that a suggestion brought.
+  const status = h(".stack", { role: "status" });
+
+  const keys = outlet(async (ask) => {
+    const before = beforeCaret(box);
+    const suggest = (session) => ask("suggest", { text: before, k: 4, session });
+    const { suggestions } = await inSession(suggest, memo.learned, teach);
+    offered = { before, suggestions };
     if (!suggestions.length) return hint("No word that the model knows begins like that.");
     const key = (one) =>
       h(
         "button.key",
-        { onclick: () => offered && accept(one) },
+        { onclick: () => accept(one.token), onmousedown: (event) => event.preventDefault() },
         h("span", {}, one.token),
         h("small", {}, percent(one.probability)),
       );
     return h(".keys", {}, suggestions.map(key));
   });
-  function refresh() {
-    offered = null;
-    keys.update();
+
+  /** With no `word`, the first. What is on show may be for another place of the caret. */
+  async function accept(word) {
+    const before = beforeCaret(box);
+    if (offered.before !== before) await keys.update();
+    if (offered.before !== before || beforeCaret(box) !== before) return;
+    const found = offered.suggestions.find((one) => !word || one.token === word);
+    if (found || word)
+      afterSpace = take(box, found?.text ?? `${before.replace(/\S$/, "$& ")}${word} `);
   }
+
   // The right arrow does nothing else at the end of a text, and Tab stays free to move on.
   const onkeydown = (event) => {
-    if (event.key !== "ArrowRight" || box.selectionStart < box.value.length || !offered?.length)
-      return;
-    event.preventDefault();
-    accept(offered[0]);
+    const isPlain = !(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey);
+    const isMeant = isPlain && !event.repeat && !event.isComposing;
+    if (event.key === "ArrowRight" && isMeant && box.selectionStart === box.value.length) accept();
   };
-  const onkeyup = (event) =>
-    /^(Arrow|Home|End)/.test(event.key) && box.selectionStart < box.value.length && refresh();
-  const box = input(memo, "typed", refresh, {
+  const onbeforeinput = (event) => {
+    const [caret, typed] = [afterSpace, event.inputType === "insertLineBreak" ? "\n" : event.data];
+    afterSpace = null;
+    const isAtSpace = box.selectionStart === caret && box.selectionEnd === caret;
+    // The browser's own edit then replaces the space.
+    if (isAtSpace && typed && CLOSING.test(typed) && caret === box.value.length)
+      box.setSelectionRange(caret - 1, caret);
+  };
+  const box = input(memo, "typed", keys.update, {
     rows: 5,
-    maxLength: 50_000,
     className: "prose",
     placeholder: "Start typing…",
     onkeydown,
-    onkeyup,
-    onclick: refresh,
   });
-  const report = (action, done) => () =>
-    action()
-      .then(
-        () => put(status, hint(done)),
-        (error) => put(status, problem(error)),
-      )
-      .then(refresh);
-  const learn = () => inSession((session) => ask("learn", { text: box.value, session }));
+  box.addEventListener("beforeinput", onbeforeinput);
+  box.setSelectionRange(box.value.length, box.value.length);
+  const followCaret = () =>
+    beforeCaret(box) !== offered.before && keys.ariaBusy !== "true" && keys.update();
+  document.addEventListener("selectionchange", followCaret, { signal: left });
+
+  function setLearned(texts, said) {
+    memo.learned = texts;
+    put(status, hint(said));
+    keys.update();
+  }
+  async function learn() {
+    const texts = [...new Set([...memo.learned, box.value])];
+    if (!box.value.trim()) return put(status, hint("Write something first."));
+    try {
+      await inSession(() => {}, texts, teach);
+      setLearned(texts, "Learned. Only you get these suggestions.");
+    } catch (error) {
+      put(status, problem(error));
+    }
+  }
+  function forget() {
+    const texts = memo.learned;
+    endSession();
+    setLearned([], "Forgotten.");
+    if (texts.length) offerUndo("Your words are forgotten.", () => setLearned(texts, "Learned."));
+  }
+  if (memo.learned.length)
+    put(status, hint(`It has learned ${counted(memo.learned.length, "text")} of yours.`));
   return card(
     "Suggestions",
     field("Your text", box),
     keys,
-    hint("Click a word, or press ", h("kbd", {}, "→"), " for the first one."),
-    h(
-      ".row.foot",
-      {},
-      button("Learn my words", report(learn, "Learned. Only you get these suggestions.")),
-      button("Forget them", report(endSession, "Forgotten.")),
-    ),
+    hint("Click a word, or press ", h("kbd", {}, "→"), " at the end for the first one."),
+    h(".row.foot", {}, button("Learn my words", learn), button("Forget them", forget)),
     status,
   );
 }
 
-function blanks(context) {
-  const { ask, memo } = context;
-  const fillings = outlet(async () => {
-    if (memo.gappy === undefined) {
-      const words = (await exampleSentence(context)).split(" ");
-      box.value = memo.gappy ??= words.with(words.length >> 1, "___").join(" ");
-    }
-    if (!memo.gappy.includes("___"))
+function blanks({ memo }) {
+  const example = async () => {
+    const words = (await exampleSentence()).split(" ");
+    return words.with(words.length >> 1, "___").join(" ");
+  };
+  const fillings = outlet(async (ask) => {
+    const text = await orExample(box, memo, "gappy", example);
+    if (!text.includes("___"))
       return empty("No blank to fill", "Type three underscores, ___, where a word is missing.");
-    const { suggestions } = await ask("fill", { text: memo.gappy, k: 6 });
+    const { suggestions } = await ask("fill", { text, k: 6 });
     if (!suggestions.length) return empty("No word fits there");
     const result = h("p.prose.story", { dir: "auto" }, suggestions[0].text);
     const bar = (one) => ({
@@ -91,7 +140,9 @@ function blanks(context) {
       value: percent(one.probability),
       onclick: () => put(result, one.text),
     });
-    return [bars(suggestions.map(bar)), result];
+    const share = suggestions.reduce((sum, one) => sum + one.probability, 0);
+    const extent = `The ${suggestions.length} likeliest, with ${percent(Math.min(share, 1))} of the chance between them.`;
+    return [bars(suggestions.map(bar)), hint(extent), result];
   });
   const box = input(memo, "gappy", settled(fillings.update), { rows: 2, className: "prose" });
   return card("Fill in the blank", field("A sentence with ___", box), fillings);
@@ -102,5 +153,6 @@ export default {
   lead: "This is how a phone's keyboard guesses your next word. A blank is guessed from the words on both sides.",
   icon: "M4 6h16a1 1 0 0 1 1 1v10a1 1 0 0 1-1 1H4a1 1 0 0 1-1-1V7a1 1 0 0 1 1-1zm3 4h.01M12 10h.01M17 10h.01M8 14h8",
   needs: "words",
+  memo: { learned: [] },
   show: (context) => h(".columns", {}, keyboard(context), blanks(context)),
 };
