@@ -27,7 +27,7 @@ def running(*arguments, **options):
             assert link, process.stderr.read()
             address = link.partition("#")[0]
             with httpx.Client(base_url=address, timeout=PATIENCE, trust_env=False) as client:
-                client.link = link
+                client.link, client.process = link, process
                 yield client
         finally:
             process.terminate()

@@ -123,6 +123,72 @@ def test_a_bad_file_is_called_by_the_visitors_name_for_it(ask):
     assert problem.startswith("café.txt")
     assert " encoding" in problem
     assert ask("models", 201, files=files, encoding="latin-1")["tokens"] == 5
+    mixed = [files[0] | {"encoding": "latin-1"}, file("b.txt", "Un café, señor.".encode())]
+    assert ask("models", 201, files=mixed)["distinct"] == 5
+
+
+@pytest.mark.parametrize("format", ["ngram", "arpa"])
+def test_a_saved_model_can_be_added_and_removed(ask, client, tales, tmp_path, format):
+    tales.save(path := tmp_path / f"tales.{format}")
+    files = [file(path.name, path.read_bytes())]
+    own = ask("models", 201, files=files, order=9)
+    assert (own["has_text"], own["ngrams"]) == (False, tales.info.ngrams)
+    assert own["notes"] == ["a saved model stays as it is, so order is not used"]
+    [found] = ask("predict", model=own["id"], text="in the", k=1)["predictions"]
+    assert found["token"] == tales.predict("in the", 1)[0].token
+    assert "on its own" in ask("models", 422, files=files, text="More.")["detail"]
+    assert client.delete(f"api/models/{own['id']}").status_code == 204
+
+
+def test_a_saved_model_cannot_make_the_server_open_a_file(ask, tales, tmp_path):
+    tales.save(path := tmp_path / "tales.arpa")
+    named = path.read_bytes().replace(b'"words"', f'"hf:{path}"'.encode(), 1)
+    assert "does not hold" in ask("models", 422, files=[file("a.arpa", named)])["detail"]
+
+
+def test_the_date_column_can_be_chosen(ask):
+    table = b"created,published,text\n2020-01-05,2021-03-01,good\n2020-02-05,2021-03-02,good\n"
+    files = [file("a.csv", table)]
+    undecided = ask("models", 201, files=files)["id"]
+    assert ask("trends", 422, model=undecided, phrases=["good"], by="day")["options"] == ["date"]
+    assert "created, published" in ask("models", 422, files=files, date="when")["detail"]
+    own = ask("models", 201, files=files, date="created")["id"]
+    for choice, sections in [({}, ["2020-01", "2020-02"]), ({"date": "published"}, ["2021-03"])]:
+        points = ask("trends", model=own, phrases=["good"], by="month", **choice)["points"]
+        assert [one["section"] for one in points] == sections
+    assert ask("sentiment", model=own, by="document")["by"] == "document"
+
+
+def test_lists_give_their_whole_length(ask, story):
+    other = "The cat sat. The dog sat. " * 9
+    index, own = nextgram.Index.build(text=story), ask("models", 201, text=other)["id"]
+    reference = nextgram.Index.build(text=other)
+    for endpoint, key, body, rows in [
+        ("top", "ngrams", {"punctuation": True}, index.top(2, None, punctuation=True)),
+        ("keywords", "keywords", {"reference": own}, index.keywords(reference, None)),
+        ("collocates", "collocates", {"phrase": "keeper"}, index.collocates("keeper", k=None)),
+    ]:
+        found = ask(endpoint, k=2, **body)
+        assert found["total"] == len(rows) > 2
+        assert [one["score"] for one in found[key]] == [one.score for one in rows[:2]]
+
+
+def test_followers_have_counts_if_the_model_has(ask, locked, tales):
+    own = ask("models", 201, text="I like tea.\nI like tea.\nI like tea.\nI like jam.\n")["id"]
+    found = ask("followers", model=own, tokens=["like"], k=1)
+    assert found["followers"] == [{"token": "tea", "probability": 0.75, "count": 3}]
+    assert found["total"] == 2
+    found = locked.post("api/followers", json={"model": "tales-2", "tokens": ["the"]}).json()
+    assert (found["total"], found["followers"][0]["count"]) == (len(tales.followers(["the"])), None)
+
+
+def test_a_chat_remembers_its_history_at_any_order(ask):
+    session = ask("sessions", 201)["session"]
+    reply = ask("chat", session=session, message="ferryman")["reply"]
+    assert ask("chat", session=session, message="?", order=2)["topic"] == "ferryman"
+    assert ask("chat", session=session, message="?", history=[])["topic"] is None
+    history = [{"message": "ferryman", "reply": reply}]
+    assert ask("chat", message="?", history=history)["topic"] == "ferryman"
 
 
 @pytest.mark.parametrize("format", ["ngram", "arpa"])

@@ -107,7 +107,7 @@ def test_learned_words_and_topics_stay_in_their_session(ask, client):
         ("generate", {"count": 11, "words": 1000}, "10,000 words"),
         ("generate", {"min_words": 900}, "min_words"),
         ("generate", {"words": 900, "max_chars": 1000}, "max_chars"),
-        ("score", {"texts": [""] * (limits.BATCH + 1)}, "texts: "),
+        ("score", {"texts": [""] * (limits.BATCH + 1)}, "texts: the limit is 10,000, and"),
         ("models", {"text": "a" * 6000}, "characters as the tokens"),
         ("models", {"text": " "}, "no text"),
         ("models", {"files": [{"name": "a.txt", "base64": "é"}]}, "Base64"),
@@ -117,6 +117,7 @@ def test_a_refusal_is_short_and_names_the_cause(ask, endpoint, body, cause):
     detail = ask(endpoint, 422, **body)["detail"]
     assert cause in detail
     assert len(detail) < 200
+    assert "validation" not in detail
 
 
 @pytest.mark.parametrize("endpoint", ["predict", "explain"])

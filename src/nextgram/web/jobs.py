@@ -19,7 +19,7 @@ from nextgram.web import limits
 from nextgram.web.limits import Refusal
 
 
-class _Clock(event.Listener):
+class _Clock(event.Listener):  # type: ignore[misc]
     """It stands still while kernels are compiled, which is no request's fault, and ends."""
 
     def __init__(self) -> None:
@@ -43,7 +43,7 @@ class _Clock(event.Listener):
 
 
 _clock = _Clock()
-event.register("numba:compiler_lock", _clock)  # type: ignore[no-untyped-call]
+event.register("numba:compiler_lock", _clock)
 
 
 @dataclass

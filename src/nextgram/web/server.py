@@ -67,7 +67,7 @@ class _Server(uvicorn.Server):
 
     async def on_tick(self, counter: int) -> bool:
         """Uvicorn would wait for ever for a request's head, so idle connections are closed here."""
-        if counter % (_TICKS_A_SECOND * limits.STALL_SECONDS) == 0:
+        if counter % round(_TICKS_A_SECOND * limits.STALL_SECONDS) == 0:
             latest = {one: getattr(one, "cycle", None) for one in self.server_state.connections}
             for connection, request in latest.items():
                 if self._requests.get(connection, self) is request:

@@ -13,6 +13,7 @@ import numpy as np
 
 from nextgram.errors import InputError, option
 from nextgram.index.index import Index
+from nextgram.model.builtin import ENGLISH, has_english, load_builtin
 from nextgram.model.model import Model
 from nextgram.runtime.cancellation import checkpoint
 from nextgram.runtime.threads import thread_count
@@ -25,6 +26,7 @@ from nextgram.web.sessions import Session
 from nextgram.web.subjects import Subject
 
 Tool = TypeVar("Tool")
+_RULES = {"split", "lowercase", "abbreviations"}
 _GONE = "it was removed, lay idle or had to make room, or the server was restarted"
 
 
@@ -62,10 +64,16 @@ class Shelf:
             if len(self.served) != 1:
                 raise InputError(f"model must be one of {', '.join(self.served)}")
             return next(iter(self.served.values()))
+        if id == ENGLISH and id not in self.served and has_english():
+            return self.memory.cached(id, self._english)
         subject: Subject | None = self.served.get(id) or self.memory.get(("text", id))
         if subject is None:
             raise Refusal(404, f"there is no such model; {_GONE}")
         return subject
+
+    def _english(self) -> tuple[Subject, int]:
+        with self.building(), notes.collected():  # Its notes are about the server's own files.
+            return Subject.saved(ENGLISH, load_builtin(ENGLISH)), 0
 
     def add(self, subject: Subject, size: int) -> Subject:
         """Keep a visitor's saved model, or text of `size` bytes if a model can be trained on it."""
@@ -125,9 +133,7 @@ class Shelf:
     def index(self, choice: Choice, purpose: str) -> Index:
         subject, _, tokenizer = self._resolve(choice)
         subject.need_text(purpose)
-        rules = {
-            name: subject.options[name] for name in subject.options.keys() & {"split", "lowercase"}
-        }
+        rules = {name: subject.options[name] for name in subject.options.keys() & _RULES}
 
         def build() -> tuple[Index, int]:
             is_own = subject.model is not None and tokenizer == subject.tokenizer
@@ -143,7 +149,7 @@ class Shelf:
 
     def proofreader(self, choice: Choice) -> Proofreader:
         model, needs = self.model(choice), self._needs(choice)
-        is_own = any(model is subject.model for subject in self.served.values())
+        is_own = model is self.subject(choice.model).model and not self.memory.get(needs[1])
 
         def build() -> tuple[tuple[Proofreader, list[str]], int]:
             with self.building(), notes.collected() as remarks:

@@ -133,8 +133,11 @@ def _subjects(paths: list[str], options: ModelOptions) -> Iterator["Subject"]:
 
 def _name(path: str, taken: set[str]) -> str:
     """Short, and free of folders, since visitors see it."""
+    from nextgram.model.builtin import is_builtin
     from nextgram.web.subjects import steps_of
 
+    if is_builtin(path):
+        return path
     stem = steps_of(path)[-1].partition(".")[0].strip("-*/")[:100] or "text"
     stem = stem.encode(errors="replace").decode()
     names = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2)))

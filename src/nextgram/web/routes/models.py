@@ -15,6 +15,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Message, Receive, Scope, Send
 
 from nextgram.errors import InputError, option
+from nextgram.model.builtin import ENGLISH, has_english
 from nextgram.model.model import Model
 from nextgram.model.train import READING
 from nextgram.sources import ReadAs
@@ -100,6 +101,7 @@ class Offer(Answer):
     encodings: list[str]
     formats: list[str] = Field(description="For `read_as`.")
     limits: dict[str, int]
+    builtin: list[str] = Field(description="More ids for `model`. Each is loaded when first used.")
 
 
 @router.get("/api/models")
@@ -109,13 +111,14 @@ def list_models(shelf: TheShelf) -> Cards:
 
 
 @router.get("/api/options")
-def options() -> Offer:
+def options(shelf: TheShelf) -> Offer:
     """What this server takes."""
     names = ("CORPUS_BYTES", "TEXT", "PHRASE", "ORDER", "ROWS", "PRESSES")
     return Offer(
         encodings=list(get_args(Encoding)),
         formats=list(get_args(ReadAs)),
         limits={name.lower(): getattr(limits, name) for name in names},
+        builtin=[ENGLISH] if has_english() and ENGLISH not in shelf.served else [],
     )
 
 

@@ -35,7 +35,7 @@ class Models extends EventTarget {
   async load() {
     const [{ models }, options] = await Promise.all([call("models"), call("options")]);
     Object.assign(offer, options);
-    this.served = models;
+    this.served = [...models, ...offer.builtin.map((id) => ({ id, name: id, tokenizer: "words" }))];
     const { wanted } = this;
     const fallbacks = [{ key: wanted.key }, { ...wanted, key: null }, {}];
     let first;

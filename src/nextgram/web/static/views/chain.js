@@ -10,7 +10,11 @@ const isChars = () => models.card.tokenizer === "chars";
 const written = (tokens) => tokens.join(isChars() ? "" : " ");
 
 /** A state that was typed. Among characters, a space is a token like any other. */
-const typed = (text) => (isChars() ? (text.match(/<\/?s>|\P{M}\p{M}*/gu) ?? []) : text);
+function typed(text) {
+  if (!isChars()) return text;
+  const letters = (part) => Array.from(new Intl.Segmenter().segment(part), (one) => one.segment);
+  return text.split(/(<\/?s>)/).flatMap((part, at) => (at % 2 ? part : letters(part)));
+}
 
 const odds = ({ probability, count }) =>
   percent(probability) + (count === null ? "" : ` · ${number(count)}×`);
