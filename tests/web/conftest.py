@@ -9,7 +9,8 @@ import pytest
 
 import nextgram
 
-PATIENCE = 240  # Seconds; the first request may have to wait for kernels to compile.
+# In seconds. The first request may have to wait for kernels to compile.
+PATIENCE = int(os.environ.get("NEXTGRAM_PATIENCE", 240))
 MARKUP = (
     "The sign said <script>window.broken=1</script> in red paint. "
     "The keeper read <img src=x onerror=window.broken=1> twice. "
@@ -49,7 +50,7 @@ def client(story, tmp_path_factory):
     """A server of one text, which has markup in it."""
     path = tmp_path_factory.mktemp("private") / "story.txt"
     path.write_text(story, "utf-8")
-    with running(path) as found:
+    with running(path, "--order", "3", "--time-limit", PATIENCE) as found:
         yield found
 
 
@@ -88,12 +89,27 @@ def browser():
         from playwright.sync_api import expect, sync_playwright
     except ImportError:
         lacks("the browser tests need Playwright: pip install playwright")
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    if (program := next(found, None)) is None:
-        lacks("the browser tests need Chromium on the PATH")
+    is_firefox = os.environ.get("NEXTGRAM_BROWSER") == "firefox"
+    names = (
+        ["firefox", "firefox-esr"]
+        if is_firefox
+        else ["chromium", "chromium-browser", "google-chrome"]
+    )
+    if (program := next(filter(None, map(shutil.which, names)), None)) is None:
+        lacks(f"the browser tests need {names[0]} on the PATH")
     expect.set_options(timeout=PATIENCE * 1000 // 2)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        if is_firefox:  # This channel drives an ordinary Firefox, by WebDriver BiDi.
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+        else:
+            yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def expect(browser):
+    from playwright.sync_api import expect
+
+    return expect
 
 
 @pytest.fixture

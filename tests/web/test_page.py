@@ -2,36 +2,18 @@
 
 import re
 
-import pytest
+from web.actions import PHONE, choose, fill, press
 
 import nextgram
 
 SCRIPT = "<script>window.broken=1</script>"
+TEXTS = "#model option:not([value^=builtin])"
 VIEWS = ["N-grams", "Generate", "Type", "Chat", "Check", "Chain", "Corpus", "Oracle"]
-PHONE = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark"}
-
-
-@pytest.fixture
-def expect(browser):
-    from playwright.sync_api import expect
-
-    return expect
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def choose(page, name):
-    page.get_by_role("radio", name=name, exact=True).check()
-
-
-def fill(page, label, text):
-    page.get_by_role("textbox", name=label, exact=True).fill(text)
 
 
 def test_ngrams(visit, expect):
     page = visit("ngrams")
+    page.get_by_label("Window", exact=True).fill("2")
     expect(page.locator(".bar .label").first).to_have_text("of the")
     fill(page, "Sentence", "the keeper flew")
     expect(page.locator(".window .context")).to_have_text(["the", "keeper"])
@@ -49,7 +31,7 @@ def test_ngrams(visit, expect):
 def test_generating_step_by_step(visit, expect):
     page = visit("generate")
     fill(page, "Prompt", "The sign")
-    expect(page.locator(".token.context")).to_have_text(["The", "sign"])
+    expect(page.locator(".token.context")).to_contain_text(["The", "sign"])
     page.get_by_role("button", name="said 100%").click()
     expect(page.locator(".story")).to_have_text("The sign said")
     press(page, "Draw")
@@ -105,7 +87,7 @@ def test_checking_keeps_its_place_after_an_emoji(visit, expect):
     expect(page.locator(".coloured")).to_contain_text(SCRIPT)
     page.locator(".heat", has_text="lamp").hover()
     expect(page.get_by_role("tooltip").locator(".token")).to_have_text(["was", "a", "lamp"])
-    press(page, "lighthouse")
+    press(page, "Accept “lighthouse”")
     expect(page.get_by_label("Text to check")).to_have_value(text.replace("huose", "house"))
 
 
@@ -115,7 +97,7 @@ def test_chain(visit, expect):
     expect(page.locator(".chart")).to_have_attribute("aria-label", re.compile("sign"))
     page.locator(".chart text", has_text=re.compile("^said$")).last.click()
     expect(page.get_by_label("State", exact=True)).to_have_value("said")
-    page.get_by_role("button", name=re.compile("^the")).press("Enter")
+    page.get_by_role("button", name=re.compile("^the")).first.press("Enter")
     expect(page.get_by_label("State", exact=True)).to_have_value("the")
     fill(page, "State", "zyx")
     expect(page.get_by_role("alert")).to_contain_text("has not seen")
@@ -158,16 +140,18 @@ def test_adding_downloading_and_removing_a_text(visit, expect, tmp_path):
         dispatchEvent(new DragEvent("drop", { dataTransfer }));
     }""")
     press(page, "Train")
+    page.locator("dialog").wait_for(state="detached")
+    page.get_by_label("Window", exact=True).fill("2")
     expect(page.locator(".bar").first).to_have_text(re.compile("Purple owls.*3"))
     for one, names in ((page, ["story", "<img src=x>"]), (other, ["story"])):
         one.reload()
-        expect(one.locator("#model option")).to_have_text(names)
+        expect(one.locator(TEXTS)).to_have_text(names)
     with page.expect_download() as download:
         press(page, "Download the model")
     download.value.save_as(tmp_path / "owls.ngram")
     assert nextgram.load(tmp_path / "owls.ngram").predict("Purple", 1)[0].token == "owls"
     press(page, "Remove this text")
-    expect(page.locator("#model option")).to_have_text(["story"])
+    expect(page.locator(TEXTS)).to_have_text(["story"])
 
 
 def test_every_view_fits_a_phone_and_opens_from_the_keyboard(visit, expect):
@@ -194,10 +178,13 @@ def test_a_token_and_a_saved_model(visit, expect, locked):
     assert "sesame" not in linked.url
 
 
-def test_a_lost_connection_can_be_tried_again(visit, expect):
+def test_a_lost_connection_mends_itself_and_a_busy_server_can_be_tried_again(visit, expect):
     page = visit("oracle")
     page.route("**/api/oracle", lambda route: route.abort(), times=1)
     press(page, "D")
-    expect(page.get_by_role("alert")).to_contain_text("does not answer")
-    press(page, "Try again")
     expect(page.locator(".rate")).to_contain_text("of 1")
+    busy = {"status": 429, "json": {"detail": "the server is too busy"}}
+    page.route("**/api/oracle", lambda route: route.fulfill(**busy), times=1)
+    press(page, "D")
+    press(page, "Try again")
+    expect(page.locator(".rate")).to_contain_text("of 2")

@@ -1,0 +1,56 @@
+"""What a person does on the page."""
+
+PHONE = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark"}
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def choose(page, name):
+    page.get_by_role("radio", name=name, exact=True).check()
+
+
+def box(page, label):
+    return page.get_by_role("textbox", name=label, exact=True)
+
+
+def fill(page, label, text):
+    box(page, label).fill(text)
+
+
+def go(page, view):
+    page.get_by_role("link", name=view, exact=True).click()
+    page.get_by_role("heading", name=view, exact=True).wait_for()
+
+
+def settle(page):
+    page.locator("h1").wait_for()
+    page.wait_for_function("() => !document.querySelector('[aria-busy=true]')")
+
+
+def add_text(page, text):
+    press(page, "Add text")
+    fill(page, "Paste it here", text)
+    press(page, "Train")
+    page.locator("dialog").wait_for(state="detached")
+
+
+def upload(page, name, data):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    page.locator("input[type=file]").set_input_files(file)
+
+
+def hold(page, endpoint):
+    """Requests to the endpoint wait in the list that is returned."""
+    held = []
+    page.route(f"**/api/{endpoint}", lambda route: held.append(route), times=1)
+    return held
+
+
+def until(page, condition):
+    for _ in range(3000):
+        if condition():
+            return
+        page.wait_for_timeout(20)
+    raise TimeoutError
