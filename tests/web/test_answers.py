@@ -17,11 +17,11 @@ def saved(page):
 
 
 def test_the_whole_concordance_and_a_passage(visit, expect, story):
-    page, total = visit("corpus"), nextgram.Index.build(text=story).occurrences("of")
+    page, total = visit("corpus"), nextgram.Index.build(text=story).occurrences("the")
     page.get_by_label("Ignore case").uncheck()
-    fill(page, "Phrase", "of")
+    fill(page, "Phrase", "the")
     expect(page.locator(".extent")).to_contain_text(f"100 of {total} occurrences")
-    assert [row["match"] for row in saved(page)] == ["of"] * total
+    assert [row["match"] for row in saved(page)] == ["the"] * total
     press(page, "Show all")
     expect(page.locator(".concordance li")).to_have_count(total)
     fill(page, "Phrase", "bread basket")
@@ -122,9 +122,8 @@ def test_the_tooltip_follows_the_pointer(visit, expect):
 
 def test_on_a_phone(visit, expect):
     page = visit("type", **PHONE)
-    chapters = (
-        f"CHAPTER {n}. A Long Title\n\n{'Incomprehensibly so. ' * 60}" for n in range(1, 31)
-    )
+    body = "Incomprehensibly so. " * 60
+    chapters = (f"CHAPTER {n}. A Long Title\n\n{body}" for n in range(1, 31))
     add_text(page, "\n\n".join(chapters))
     fill(page, "Your text", "so. ")
     expect(page.locator(".keys")).to_contain_text("Incomprehensibly")

@@ -50,7 +50,7 @@ def test_writing_and_comparing_orders(visit, expect):
     expect(page.locator(".samples p")).to_contain_text([SCRIPT] * 3)
     choose(page, "Compare orders")
     expect(page.locator(".orders .prose")).to_have_count(4)
-    expect(page.locator(".orders .card").last.locator("mark").first).to_contain_text(SCRIPT)
+    expect(page.locator(".orders .card").last.locator(".given")).to_contain_text(SCRIPT)
 
 
 def test_typing_learning_and_blanks(visit, expect):

@@ -81,7 +81,7 @@ def test_generated_texts_stay_until_asked_for_anew(visit, expect):
     fill(page, "Seed", seed)
     expect(texts).to_have_text(first)
     fill(page, "Words to include", "ferryman")
-    page.get_by_label("Texts").fill("2")
+    page.get_by_role("slider", name="Texts").fill("2")
     expect(texts).to_have_text([re.compile("ferryman", re.IGNORECASE)] * 2)
 
 
