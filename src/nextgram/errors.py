@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from math import inf, isfinite
 from numbers import Integral, Real
 from types import FrameType, ModuleType
@@ -95,8 +96,15 @@ class NextgramWarning(_Message, UserWarning):
     """A repair or a fallback: the work went on, but not quite as asked."""
 
 
+note_list: ContextVar[list[str] | None] = ContextVar("note_list", default=None)
+"""If set, it takes this thread's or task's warnings. `warnings` has one state for all threads."""
+
+
 def warn(message: str) -> None:
     """Issue a `NextgramWarning` that points at the caller's code, not ours."""
+    if (notes := note_list.get()) is not None:
+        notes += [message] * (message not in notes)
+        return
     frame: FrameType | None = sys._getframe()
     depth = 1
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] in _OURS:

@@ -12,7 +12,7 @@ from fastapi.responses import JSONResponse
 
 import nextgram
 from nextgram.errors import NextgramError
-from nextgram.web import limits, notes
+from nextgram.web import limits
 from nextgram.web.guard import Access, Guard
 from nextgram.web.jobs import Jobs
 from nextgram.web.problems import in_plain_words, problem
@@ -85,11 +85,10 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 
     current_default_thread_limiter().total_tokens = limits.THREADS
     sweeping = asyncio.create_task(sweep())
-    with notes.routed():
-        app.state.warmer.start()
-        yield
-        sweeping.cancel()
-        app.state.warmer.stop()
+    app.state.warmer.start()
+    yield
+    sweeping.cancel()
+    app.state.warmer.stop()
 
 
 async def _refused(_: Request, error: NextgramError) -> JSONResponse:

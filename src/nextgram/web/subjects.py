@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import nextgram
-from nextgram.errors import InputError, warn
+from nextgram.errors import InputError
 from nextgram.model.model import Model
 from nextgram.sources.documents import Documents
 from nextgram.sources.streams import is_url
@@ -42,12 +42,11 @@ class Subject:
     def trained(cls, name: str, documents: Iterable[Documents], **options: Any) -> "Subject":
         """Notes on reading name the server's files, so only those on training reach visitors."""
         subject = cls(name, name, _without_folders(list(documents)), options)
-        with notes.routed(), notes.collected() as remarks:
+        with notes.collected() as remarks:
             subject.model = subject.train()
         subject.options = {**options, "order": subject.model.order}
         subject.training_notes[subject.order, subject.tokenizer] = remarks
-        for remark in remarks:
-            warn(remark)
+        notes.add(remarks)
         return subject
 
     @property

@@ -9,6 +9,7 @@ from nextgram.errors import NextgramError
 from nextgram.runtime.cancellation import Cancelled, cancelled_when, checkpoint
 from nextgram.tasks.chat import Chat
 from nextgram.tasks.predictor import Predictor
+from nextgram.web import notes
 from nextgram.web.routes import corpus, generation, keyboard, ngrams, page, scores, trends
 from nextgram.web.routes.shapes import OnModel
 from nextgram.web.shelf import Shelf
@@ -38,7 +39,7 @@ class Warmer:
         self._wanted.set()
 
     def _run(self) -> None:
-        with suppress(Cancelled), cancelled_when(lambda: self._stopped):
+        with suppress(Cancelled), notes.collected(), cancelled_when(lambda: self._stopped):
             for step in self._steps():
                 checkpoint()
                 with suppress(NextgramError):  # Not every model can do everything.
