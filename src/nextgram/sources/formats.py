@@ -3,6 +3,7 @@
 import os
 import re
 from enum import StrEnum, auto
+from functools import lru_cache
 from typing import Literal, TypeAlias
 from urllib.parse import urlsplit
 
@@ -95,10 +96,11 @@ _SIGNATURES = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image, not text",
     rb"SQLite format 3\0": "an SQLite database; export a table as CSV first",
     rb"mmap lm |Trie Language Model[\1-\x08]": f"a binary language model, {_USE_MODEL}",
-    _ARPA: f"an ARPA model, {_USE_MODEL}",
 }
+_SIGNATURE = re.compile(b"|".join(_SIGNATURES))
 
 
+@lru_cache(64)
 def suffix_of(path: str) -> str:
     """The extension in small letters, that of any compression aside: ".csv" for "A.CSV.GZ"."""
     name = urlsplit(path).path if is_url(path) else path
@@ -113,8 +115,8 @@ def is_packed(path: str) -> bool:
 
 def named_format(names: list[str], media_type: str = "") -> Format | None:
     """What a server calls the file, or else what the first name with a known extension does."""
-    formats = [_MEDIA_TYPES.get(media_type), *(SUFFIXES.get(suffix_of(name)) for name in names)]
-    return next(filter(None, formats), None)
+    formats = (SUFFIXES.get(suffix_of(name)) for name in names)
+    return _MEDIA_TYPES.get(media_type) or next(filter(None, formats), None)
 
 
 def binary_format(path: str, head: bytes) -> Format | None:
@@ -144,6 +146,8 @@ def text_format(
         return Format.SUBTITLES
     if _is_chat(text):
         return Format.WHATSAPP
+    if column is None and not is_pipe:
+        return Format.TEXT
     first_row = re.split(r"[,;\t|]", re.split(r"[\r\n]", text, maxsplit=1)[0].casefold())
     cells = {cell.strip('"') for cell in first_row}
     has_column = column is not None and str(column).casefold() in map(str.strip, cells)
@@ -169,11 +173,12 @@ def objection(path: str, head: bytes, encoding: str | None) -> str | None:
     """If this file holds no text that we read: what it is, and what to do with it."""
     if is_saved_file(head):
         return "a saved model or index, where text is wanted; a model goes first, alone and by name"
-    if suffix_of(path) in _OFFICE and head.startswith((b"PK", b"\xd0\xcf")):
+    if head.startswith((b"PK", b"\xd0\xcf")) and suffix_of(path) in _OFFICE:
         return _OFFICE[suffix_of(path)]
-    for signature, what in _SIGNATURES.items():
-        if re.match(signature, head):
-            return what
+    if _SIGNATURE.match(head):
+        return next(what for signature, what in _SIGNATURES.items() if re.match(signature, head))
+    if is_arpa(head):
+        return f"an ARPA model, {_USE_MODEL}"
     if head.startswith((b"PAR1\x15", b"\xff\xfe", b"\xfe\xff")):
         return None  # Parquet, or UTF-16, of which decoding has more to say.
     text = _readable(head, encoding)
