@@ -90,7 +90,12 @@ def test_a_model_that_is_large_for_a_worker_is_opened_outside_it(client, tmp_pat
 
 
 def test_losing_the_scheduler_is_an_error_of_ours(tales_file, tmp_path):
-    settings = {"n_workers": 1, "processes": False, "protocol": "tcp", "dashboard_address": None}
+    settings = {
+        "n_workers": 1,
+        "processes": False,
+        "protocol": "tcp",
+        "dashboard_address": "127.0.0.1:0",
+    }
     with distributed.LocalCluster(host="127.0.0.1", silence_logs=50, **settings) as cluster:
 
         def lose(stage, *_):

@@ -68,11 +68,20 @@ class Cluster:
         ]
         try:
             for future in futures:
-                yield from future.result()
+                yield from self._result(future)
         finally:
             if self._client.status == "running":
                 with suppress(OSError):
                     self._client.cancel(futures)
+
+    def _result(self, future: Any) -> Any:
+        """Dask would go on waiting for a task that it could not send."""
+        while self._client.status == "running":
+            with suppress(TimeoutError):
+                future.exception(timeout=1)
+            if future.done():
+                return future.result()
+        raise ConnectionError
 
 
 @contextmanager

@@ -77,7 +77,7 @@ def _whole_documents(blocks: list[Documents], layout: int, splitter: Splitter) -
     if len(ends) != len(texts):  # Some text has a NUL of its own.
         ends = np.cumsum([len(one.encode()) + 1 for one in texts])
     layouts = np.full(len(texts), layout)
-    sentences = split_documents(text, ends, layouts, *splitter.arguments)
+    sentences = split_documents(text, ends, layouts, splitter)
     return Batch(text, sentences[:, 0].copy(), sentences[:, 1].copy(), layouts, blocks)
 
 
@@ -91,7 +91,7 @@ def _long_document(
         length = len(pending) - len(PADDING)
         if length >= SAMPLE_BYTES or not block.continues:
             text = np.frombuffer(pending, np.uint8)
-            ends = split_documents(text, np.array([length]), layouts, *splitter.arguments)[:, 0]
+            ends = split_documents(text, np.array([length]), layouts, splitter)[:, 0]
             ends = ends[ends < length - _LOOKAHEAD] if block.continues else ends.copy()
             unfinished = not len(ends)
             if unfinished:

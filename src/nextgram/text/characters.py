@@ -3,7 +3,7 @@
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.jit import inline, kernel, signed
+from nextgram.jit import inline, signed, step
 
 SPACE = 1
 ALPHANUMERIC = 2
@@ -76,7 +76,7 @@ def read_character(text: Array, at: int) -> tuple[int, int]:
     return signed(CLASSES[code]), size
 
 
-@kernel
+@step
 def skip(text: Array, at: int, stop: int, classes: int) -> int:
     """Move past characters of any of these classes."""
     while at < stop:
@@ -85,3 +85,26 @@ def skip(text: Array, at: int, stop: int, classes: int) -> int:
             break
         at += size
     return at
+
+
+@inline
+def is_line_break(text: Array, at: int) -> bool:
+    return bool(text[at] == LF or (text[at] == CR and text[at + 1] != LF))
+
+
+@step
+def line_end(text: Array, start: int, stop: int) -> int:
+    """The offset after the next line break; `stop` at the latest."""
+    for at in range(start, stop):
+        if text[at] <= CR and is_line_break(text, at):
+            return at + 1
+    return stop
+
+
+@inline
+def is_blank_line(text: Array, line_break: int, stop: int) -> bool:
+    """Whether another line break comes before any text."""
+    for at in range(line_break + 1, skip(text, line_break, stop, signed(SPACE))):
+        if is_line_break(text, at):
+            return True
+    return False

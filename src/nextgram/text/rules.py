@@ -77,7 +77,7 @@ class TextRules:
             padded(data),
             np.array([len(data)]),
             np.array([LAYOUTS[self.split]]),
-            *self.splitter.arguments,
+            self.splitter,
         )
         if len(found) == 1:
             return [text]

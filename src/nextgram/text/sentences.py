@@ -15,7 +15,7 @@ import numpy as np
 from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError, option
 from nextgram.files import PathLike
-from nextgram.jit import address_of, inline, kernel, load, signed
+from nextgram.jit import address_of, inline, kernel, load, signed, step
 from nextgram.languages.sentence_words import LANGUAGES
 from nextgram.sources import read_words
 from nextgram.text import sentences_v1
@@ -29,9 +29,12 @@ from nextgram.text.characters import (
     OPENER,
     SPACE,
     STOP,
-    STOP_V1,
+    STOPS,
     UNSPACED,
     UPPER,
+    is_blank_line,
+    is_line_break,
+    line_end,
     read_character,
     skip,
 )
@@ -55,6 +58,11 @@ _EM_DASH, _EN_DASH, _QUOTING_TO, _BULLET, _ELLIPSIS, _WIDE_DOT, _THREE_DOTS = (
     int.from_bytes(mark.encode(), "little") for mark in (*"—–と•…．", "...")
 )
 
+# The bytes that the scan must look at: the first of a stop or a line break; and in a list, spaces.
+_MAY_END, _IS_GAP = 1, 2
+_BYTES = np.zeros(256, np.uint8)
+_BYTES[[mark.encode()[0] for mark in STOPS + ";:\r\n"]] = _MAY_END
+_BYTES[ord(" ")] = _IS_GAP
 
 Abbreviations: TypeAlias = Iterable[str] | PathLike | None
 
@@ -92,10 +100,11 @@ class Splitter:
                 raise InputError(f"{name} must be short words, not {word + '.'!r:.60}")
         return cls(tuple(sorted(words)))
 
-    @property
-    def arguments(self) -> tuple[Array, bool | None]:
-        """`words` and `v1` for the kernels. With None, Numba leaves version 1's rules out."""
-        return _word_table(self.abbreviations), self.version == 1 or None
+    def arguments(self, layout: int) -> tuple[Array | None, bool | None]:
+        """`words` and `v1` for the kernels; each is None where its rules are not needed."""
+        if layout in (WHOLE, LINES):
+            return None, None
+        return (None, True) if self.version == 1 else (_word_table(self.abbreviations), None)
 
 
 @lru_cache(maxsize=16)
@@ -118,7 +127,7 @@ def _word_table(abbreviations: tuple[str, ...]) -> Array:
     return np.array(table, np.int64)
 
 
-@inline
+@step
 def _roles(words: Array, text: Array, start: int, stop: int) -> int:
     """Those of the word `text[start:stop]`; 0 if it is not listed."""
     key = 0
@@ -130,7 +139,7 @@ def _roles(words: Array, text: Array, start: int, stop: int) -> int:
     return signed(words[slot] & 0xFF)
 
 
-@inline
+@step
 def _chunk_before(text: Array, first: int, end: int) -> int:
     """Where the run of characters other than ASCII white space that stops at `end` begins."""
     start = end
@@ -156,11 +165,6 @@ def _three_bytes(text: Array, at: int) -> int:
 @inline
 def _is_wide_digit(text: Array, at: int) -> bool:
     return bool(text[at] == 0xEF and text[at + 1] == 0xBC and 0x90 <= text[at + 2] <= 0x99)
-
-
-@inline
-def is_line_break(text: Array, at: int) -> bool:
-    return bool(text[at] == LF or (text[at] == CR and text[at + 1] != LF))
 
 
 @inline
@@ -315,7 +319,7 @@ def _sentence_end(words: Array, text: Array, first: int, at: int, stop: int) -> 
 @inline
 def _stands_for_stop(text: Array, first: int, at: int) -> bool:
     """Greek's question mark is typed as a semicolon, and Armenian's full stop as a colon."""
-    if at - first < 2:
+    if at - first < 2 or not (text[at] == ord(";") or text[at] == ord(":")):
         return False
     lead = text[at - 2]
     return bool(lead in (0xCE, 0xCF) if text[at] == ord(";") else lead in (0xD5, 0xD6))
@@ -340,51 +344,55 @@ def _next_marker(text: Array, first: int) -> tuple[int, int]:
     return 0, 0
 
 
-@kernel
-def line_end(text: Array, start: int, stop: int) -> int:
-    """The offset after the next line break; `stop` at the latest."""
-    for at in range(start, stop):
-        if text[at] <= CR and is_line_break(text, at):
-            return at + 1
-    return stop
+@inline
+def _begins_item(words: Array, text: Array, first: int, gap: int, stop: int) -> bool:
+    """Whether the marker after `gap` is a list's, and not a number in the sentence."""
+    if _three_bytes(text, gap + 1) == _BULLET:
+        return True
+    cue = _roles(words, text, _chunk_before(text, first, gap), gap)
+    kind = read_character(text, skip(text, min(gap + 4, stop), stop, signed(SPACE)))[0]
+    return kind & UPPER != 0 and not cue & (_BEFORE_ORDINAL | _BEFORE_NUMBER)
 
 
 @kernel
-def next_end(text: Array, start: int, stop: int, layout: int, words: Array, v1: bool | None) -> int:
-    """The offset at which the sentence that begins at `start` ends; `stop` at the latest.
+def cut_documents(
+    text: Array, document_ends: Array, layouts: Array, words: Array | None, v1: bool | None
+) -> Array:
+    """A row per sentence: where it ends and its document. `layouts` must all be decided.
 
-    `layout` is WRAPPED or PROSE; `words` and `v1` are a `Splitter`'s `arguments`.
+    Sentences cover the text end to end, so some hold only white space. `words` and `v1` are a
+    `Splitter`'s; what they do not call for is not compiled. The scan is written out here because
+    each level of calls above the rules would compile them all again.
     """
-    first = at = skip(text, start, stop, signed(SPACE))
-    stops = signed(STOP if v1 is None else STOP_V1)
-    marker, mask = _next_marker(text, first) if v1 is None and first < stop else (0, 0)
-    while at < stop:
-        byte = text[at]
-        if 64 <= byte < 128 or (byte == 32 and not mask):  # Most bytes.
-            at += 1
-            continue
-        kind, size = read_character(text, at)
-        if kind & stops or (v1 is None and 58 <= byte <= 59 and _stands_for_stop(text, first, at)):
-            if v1 is not None:
-                end = sentences_v1.sentence_end(text, first, at, stop)
-            else:
-                end = _sentence_end(words, text, first, at, stop)
-            if end >= 0:
-                return end
-            size = max(skip(text, at, stop, stops) - at, size)
-        elif byte <= CR and is_line_break(text, at):
-            if layout == PROSE:
-                return at + 1
-            for blank in range(at + 1, skip(text, at, stop, signed(SPACE))):
-                if is_line_break(text, blank):
-                    return at + 1
-        if mask and byte <= 32 and load(address_of(text) + at + 1) & mask == marker:
-            cue = _roles(words, text, _chunk_before(text, first, at), at)
-            item = skip(text, at + 4, stop, signed(SPACE))
-            if marker == _BULLET or (
-                read_character(text, item)[0] & UPPER
-                and not cue & (_BEFORE_ORDINAL | _BEFORE_NUMBER)
-            ):
-                return at + 1
-        at += size
-    return stop
+    sentences = np.empty((len(text) + len(document_ends), 2), np.int64)
+    count = start = document = 0
+    while document < len(document_ends):
+        stop, layout = document_ends[document], layouts[document]
+        end = line_end(text, signed(start), stop) if layout == LINES else stop
+        if v1 is not None and layout >= WRAPPED:
+            end = sentences_v1.next_end(text, signed(start), stop, layout == PROSE)
+        if words is not None and layout >= WRAPPED:
+            first = skip(text, signed(start), stop, signed(SPACE))
+            marker, mask = _next_marker(text, first) if first < stop else (0, 0)
+            at, notable = first, _MAY_END | _IS_GAP * (mask != 0)
+            while at < stop:
+                if not _BYTES[text[at]] & notable:
+                    at += 1
+                    continue
+                kind, size = read_character(text, at)
+                found = -1
+                if kind & STOP or _stands_for_stop(text, first, at):
+                    found = _sentence_end(words, text, first, at, stop)
+                    size = max(skip(text, at, stop, signed(STOP)) - at, size)
+                elif is_line_break(text, at) and (layout == PROSE or is_blank_line(text, at, stop)):
+                    found = at + 1
+                elif mask and text[at] <= 32 and load(address_of(text) + at + 1) & mask == marker:
+                    found = at + 1 if _begins_item(words, text, first, at, stop) else -1
+                if found >= 0:
+                    end = found
+                    break
+                at += size
+        start = min(end, stop)
+        sentences[count, 0], sentences[count, 1] = start, document
+        count, document = count + 1, document + (start == stop)
+    return sentences[:count]

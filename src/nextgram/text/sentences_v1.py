@@ -20,6 +20,8 @@ from nextgram.text.characters import (
     STOP_V1,
     UNSPACED,
     UPPER,
+    is_blank_line,
+    is_line_break,
     read_character,
     skip,
 )
@@ -100,7 +102,7 @@ def _dash_before_small(text: Array, at: int, stop: int) -> bool:
 
 
 @inline
-def sentence_end(text: Array, first: int, at: int, stop: int) -> int:
+def _sentence_end(text: Array, first: int, at: int, stop: int) -> int:
     """Where the sentence that began at `first` ends if the stop at `at` ends it; otherwise -1."""
     marks = skip(text, at, stop, signed(STOP_V1))
     end = skip(text, marks, stop, signed(CLOSER))
@@ -136,3 +138,20 @@ def sentence_end(text: Array, first: int, at: int, stop: int) -> int:
         if _is_listed(_VERBS, text, verb, skip(text, verb, stop, signed(ALPHANUMERIC))):
             return -1
     return end
+
+
+@kernel
+def next_end(text: Array, start: int, stop: int, by_line: bool) -> int:
+    """Where the sentence from `start` ends: at a stop, a blank line, or `by_line`, any line."""
+    first = at = skip(text, start, stop, signed(SPACE))
+    while at < stop:
+        kind, size = read_character(text, at)
+        if kind & STOP_V1:
+            end = _sentence_end(text, first, at, stop)
+            if end >= 0:
+                return end
+            size = skip(text, at, stop, signed(STOP_V1)) - at
+        elif is_line_break(text, at) and (by_line or is_blank_line(text, at, stop)):
+            return at + 1
+        at += size
+    return stop
