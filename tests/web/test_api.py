@@ -11,7 +11,7 @@ import nextgram
 
 @pytest.fixture(scope="module")
 def model(story):
-    return nextgram.train(text=story)
+    return nextgram.train(text=story, order=3)
 
 
 def file(name, data):
@@ -44,7 +44,7 @@ def test_batch_scoring(ask, model):
 
 
 def test_explain_gives_the_ngram_behind_each_token(ask):
-    own = ask("models", 201, text="the cat sat. " * 3)["id"]
+    own = ask("models", 201, text="the cat sat. " * 3, order=3)["id"]
     tokens = ask("explain", model=own, text="the cat 🙂 sat")["tokens"]
     assert [one["ngram"] for one in tokens[:4]] == [
         ["<s>", "the"],
@@ -69,7 +69,9 @@ def test_a_warning_goes_to_the_request_that_caused_it(ask):
 
 
 def test_a_step_draws_by_the_candidates_chances(ask):
-    own = ask("models", 201, text="I like tea.\nI like tea.\nI like tea.\nI like jam.\n")["id"]
+    own = ask("models", 201, text="I like tea.\nI like tea.\nI like tea.\nI like jam.\n", order=3)[
+        "id"
+    ]
     steps = [ask("step", model=own, prompt="I", tokens=["like"], k=1, seed=n) for n in range(12)]
     assert steps[0]["tokens"] == ["<s>", "I", "like"]
     assert (steps[0]["text"], steps[0]["context"]) == ("I like", 2)

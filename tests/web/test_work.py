@@ -34,6 +34,8 @@ def test_a_suggestion_goes_in_at_the_caret(visit, expect):
             keys.press("ArrowLeft")
         page.get_by_role("button", name=re.compile(r"^lighthouse\s*[\d<]")).click()
         expect(typed).to_have_value(expected)
+        keys.type("!")
+        expect(typed).to_have_value(expected.replace("house", "house!"))
 
 
 def test_work_outlasts_reloads_and_other_texts(visit, expect):
@@ -148,7 +150,7 @@ def test_files_count_once_and_have_their_own_encodings(visit, expect):
         press(page, "Train")
     assert asked.value.post_data_json["split"] == "lines"
     expect(page.locator("#model .status")).to_contain_text("8 tokens · 4 distinct")
-    expect(page.locator("#model .note")).to_contain_text("discounts")
+    expect(page.locator("#model summary")).to_contain_text("discounts")
 
 
 def test_the_chat_and_its_log_agree(visit, expect):

@@ -40,6 +40,7 @@ class Say(OnModel):
 class Reply(Noted):
     reply: str
     topic: str | None
+    unknown: list[str] = Field(description="Names in the message that the text does not have.")
 
 
 @router.post("/api/sessions", status_code=201)
@@ -70,7 +71,7 @@ def chat(ask: Say, shelf: TheShelf) -> Reply:
         exchange = Exchange(ask.message, bot.reply(ask.message), ask.learn)
         talker.heard.append(exchange)
         session.record(exchange)
-        return Reply(reply=exchange.reply, topic=bot.topic)
+        return Reply(reply=exchange.reply, topic=bot.topic, unknown=list(bot.unknown))
 
 
 @dataclass

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field
 
-from nextgram.errors import InputError, option
+from nextgram.errors import InputError
 from nextgram.model.model import Model
 from nextgram.text.vocabulary import BOS, EOS, MARKERS
 from nextgram.web import limits
@@ -79,7 +79,7 @@ class Stepped(Noted):
 @router.post("/api/generate")
 def generate(ask: Generate, shelf: TheShelf) -> Generated:
     """Texts that continue the prompt."""
-    _check_effort(ask)
+    _check_length(ask)
     model = shelf.model(ask)
     options = ask.model_dump(exclude={"prompt", "count", *OnModel.model_fields})
     return Generated(texts=model.generate_many(ask.count, ask.prompt, **options))
@@ -100,7 +100,7 @@ def step(ask: TakeStep, shelf: TheShelf) -> Stepped:
     )
     marked = [token for one in sentences for token in (*opening, *one, MARKERS[EOS])]
     return Stepped(
-        text=" ".join(map(model.rules.tokenizer.join, sentences)).strip(),
+        text=" ".join(map(model.detokenize, sentences)).strip(),
         tokens=marked[:-1],
         context=context,
         candidates=list(map(Prediction.model_validate, choices[: ask.k])),
@@ -110,21 +110,12 @@ def step(ask: TakeStep, shelf: TheShelf) -> Stepped:
     )
 
 
-def _check_effort(ask: Generate) -> None:
-    """Besides long texts, this refuses those that could be drafted in vain for minutes."""
-    usual = _SENTENCE_WORDS * (ask.sentences or 1)
+def _check_length(ask: Generate) -> None:
+    usual = max(_SENTENCE_WORDS * (ask.sentences or 1), ask.min_words or 0)
     if ask.count * (ask.words or usual) > limits.WORDS:
         raise InputError(
             f"one request writes at most {limits.WORDS:,} words, "
             f"where a sentence counts for {_SENTENCE_WORDS}"
-        )
-    if not ask.words and (ask.min_words or 0) > usual:
-        raise InputError(
-            f"{option('min_words')} can be at most {_SENTENCE_WORDS} for each of the sentences"
-        )
-    if ask.words and ask.max_chars:
-        raise InputError(
-            f"{option('words')} sets the length, so it cannot go with {option('max_chars')}"
         )
 
 

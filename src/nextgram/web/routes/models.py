@@ -17,6 +17,7 @@ from starlette.types import Message, Receive, Scope, Send
 from nextgram.errors import InputError, option
 from nextgram.model.builtin import ENGLISH, has_english
 from nextgram.model.model import Model
+from nextgram.model.recipe import DEFAULT_ORDER, DEFAULT_ORDER_OF_WORDS
 from nextgram.model.train import READING
 from nextgram.sources import ReadAs
 from nextgram.text.vocabulary import MARKERS
@@ -61,7 +62,7 @@ class Train(Ask):
     files: list[File] = Field(
         default=[], max_length=limits.FILES, description="Texts, or one saved model."
     )
-    order: Order = 3
+    order: Order | None = Field(default=None, description="By default 4 for words, or else 3.")
     tokenizer: Tokenizer = "words"
     split: Literal["auto", "sentences", "lines", "none"] = "auto"
     lowercase: bool = False
@@ -152,6 +153,8 @@ def _subject(ask: Train, upload: Upload) -> Subject:
             "there is no text in the files" if ask.files else "there is no text: give text or files"
         )
     training = ask.model_dump(include=_TRAINING)
+    usual = DEFAULT_ORDER_OF_WORDS if ask.tokenizer == "words" else DEFAULT_ORDER
+    training["order"] = ask.order or usual
     subject = Subject("", ask.name, upload.documents, training, date=ask.date)
     if ask.date and ask.date.casefold() not in map(str.casefold, subject.columns):
         others = ", ".join(subject.columns) or "none"

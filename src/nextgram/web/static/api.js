@@ -16,7 +16,13 @@ export async function send(path, body, { method = body ? "POST" : "GET", signal 
   const token = sessionStorage.getItem("token");
   const headers = { "content-type": "application/json", "nextgram-options": "marked" };
   if (token) headers.authorization = `Bearer ${token}`;
-  const request = { method, headers, signal, body: JSON.stringify(body) };
+  const request = {
+    method,
+    headers,
+    signal,
+    keepalive: method === "DELETE",
+    body: JSON.stringify(body),
+  };
   const response = await fetch(`api/${path}`, request).catch(() => signal?.throwIfAborted());
   if (!response || [502, 503, 504].includes(response.status)) {
     report();

@@ -21,7 +21,7 @@ async function attempt(doing, action) {
   try {
     await action();
   } catch (error) {
-    if (error.lost) offerAgain(error.lost, "The server was restarted, or had to make room");
+    if (error.lost) offerAgain(error.lost);
     else if (!error.isOutage) notify("failure", sentence(error.message));
   }
   bar.ariaBusy = --attempts > 0;
@@ -51,7 +51,7 @@ const remove = (text) =>
   });
 
 /** A text is not sent unasked, since another server may be at this address now. */
-export function offerAgain(text, cause) {
+export function offerAgain(text, cause = "The server was restarted, or had to make room") {
   const again = () => attempt("Training…", () => models.addAgain(text).then(() => dismiss("lost")));
   notify(
     "lost",
@@ -99,7 +99,11 @@ function facts(card) {
     counted(ngrams, "n-gram"),
     !card.has_text && "a saved model, so its order and tokens are fixed",
   ];
-  return [h("span", {}, sizes.filter(Boolean).join(" · ")), notes(card.notes)];
+  // One line of the notes shows, so that they leave room for the view.
+  const preview = h("span", {}, `: ${sentence(card.notes[0] ?? "")}`);
+  const summary = h("summary", {}, counted(card.notes.length, "note"), preview);
+  const remarks = card.notes.length > 0 && h("details", {}, summary, notes(card.notes));
+  return [h("span", {}, sizes.filter(Boolean).join(" · ")), remarks];
 }
 
 export function showModelBar() {

@@ -32,10 +32,10 @@ function askForToken(isRestarted) {
 
 function explain(shortfall) {
   const isRestarted = server.run && server.run !== connection.run;
-  const cause = isRestarted ? "The server was restarted" : "The server had to let your text go";
+  const cause = "The server was restarted";
   server.run = connection.run;
   dismiss("lost");
-  if (shortfall?.lost) offerAgain(shortfall.lost, cause);
+  if (shortfall?.lost) offerAgain(shortfall.lost, isRestarted ? cause : undefined);
   else if (shortfall) {
     const instead = `This is “${models.card.name}”, at order ${models.card.order}.`;
     notify("lost", `${isRestarted ? `${cause}. ` : ""}${sentence(shortfall.message)} ${instead}`);

@@ -10,6 +10,8 @@ export function endSession() {
   session = null;
 }
 
+addEventListener("pagehide", endSession);
+
 async function upToDate(lessons, teach) {
   if (lessons && session?.lessons.some((text, at) => text !== lessons[at])) endSession();
   const own = (session ??= { id: (await call("sessions", {})).session, lessons: [] });

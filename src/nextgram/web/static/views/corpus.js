@@ -1,5 +1,7 @@
+import { call } from "../api.js";
 import { h, put, settled } from "../dom.js";
 import { listing } from "../lists.js";
+import { offerAgain } from "../model-bar.js";
 import { keyOf, models } from "../models.js";
 import {
   bars,
@@ -149,18 +151,26 @@ function keywords({ memo }) {
     noun: "keyword",
     columns: ["ngram", "count", "reference_count", "score", "log_ratio"],
     k: 20,
-    request() {
+    async request() {
       const others = models.all.filter((one) => one.has_text && one.id !== models.card.id);
       const other = others.find((one) => keyOf(one) === memo.reference) ?? others[0];
       const names = others.map((one) => [keyOf(one), one.name]);
       if (other) memo.reference = keyOf(other);
       if (!chooser.contains(document.activeElement))
         put(chooser, other && select("Compared with", memo, "reference", found.update, names));
-      if (other) return { ...wordsOf(memo), reference: other.id };
-      return empty(
-        "Keywords need a second text",
-        "Add one, to see which words set this one apart.",
-      );
+      if (!other)
+        return empty(
+          "Keywords need a second text",
+          "Add one, to see which words set this one apart.",
+        );
+      try {
+        await call("info", { model: other.id });
+      } catch (error) {
+        if (error.status !== 404) throw error;
+        offerAgain(other);
+        return empty("The server no longer has that text");
+      }
+      return { ...wordsOf(memo), reference: other.id };
     },
     draw: (rows) => [
       scoreBars(

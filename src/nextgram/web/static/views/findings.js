@@ -42,6 +42,7 @@ export class Review {
   list = h(".stack");
   #limit = FIRST_SHOWN;
   #accepting = null;
+  #checked = null; // The text in which the model last looked.
   #places = new Map(); // For each finding, its mark and its row.
 
   constructor(box, memo) {
@@ -91,7 +92,7 @@ export class Review {
     this.findings = [...kept, ...fresh.filter((one) => !isKnown(one))].sort(
       (a, b) => a.start - b.start,
     );
-    this.model = model;
+    [this.model, this.#checked] = [model, this.text];
     this.#save();
     this.#show();
   }
@@ -104,11 +105,9 @@ export class Review {
   /** Its row stays where it is, so a second click or Enter lands on nothing. */
   #settle(finding, word) {
     const at = this.findings.indexOf(finding);
-    Object.assign(finding, {
-      outcome: word ? `Changed to “${word}”` : "Ignored",
-      isIgnored: !word,
-    });
-    if (word) {
+    const isIgnored = word === null;
+    Object.assign(finding, { outcome: isIgnored ? "Ignored" : `Changed to “${word}”`, isIgnored });
+    if (!isIgnored) {
       this.#accepting = finding;
       edit(this.box, finding.start, finding.end, word);
       this.#accepting = null;
@@ -118,6 +117,11 @@ export class Review {
   }
 
   #pointOut(finding, target = "item") {
+    const needed = this.findings.indexOf(finding) + 1;
+    if (needed > this.#limit) {
+      this.#limit = needed;
+      this.#show();
+    }
     for (const [one, { mark, item }] of this.#places) {
       for (const element of [mark, item]) element?.classList.toggle("current", one === finding);
     }
@@ -145,7 +149,7 @@ export class Review {
       h(
         ".chips",
         {},
-        best && choice(`Accept “${best}”`, best, "chip.best"),
+        best !== undefined && choice(`Accept “${best}”`, best, "chip.best"),
         others.map((word) => choice(word, word, "chip")),
         choice("Ignore", null, "chip"),
       ),
@@ -187,7 +191,7 @@ export class Review {
   }
 
   #summary(open, shown) {
-    if (!this.model) return null;
+    if (!this.findings.length && this.#checked !== this.text) return null;
     if (!this.findings.length)
       return empty(
         "Nothing looks wrong",

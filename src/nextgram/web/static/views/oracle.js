@@ -70,9 +70,8 @@ export default {
     });
     function press(key) {
       if (memo.presses.length >= offer.limits.presses) return;
-      memo.presses = [...memo.presses, key];
+      setPresses([...memo.presses, key]);
       pads[KEYS.indexOf(key)].animate({ translate: ["0 4px", "0 0"] }, 150);
-      score.update();
     }
     // A second finger on the screen makes no click, so a press counts as it goes down.
     const pad = (key) => {
@@ -87,7 +86,10 @@ export default {
       if (isPlain && KEYS.includes(key) && !document.querySelector("dialog")) press(key);
     };
     addEventListener("keydown", onKey, { signal: left });
-    const setPresses = (presses) => score.update((memo.presses = presses));
+    const setPresses = (presses) => {
+      memo.presses = presses;
+      score.update();
+    };
     const restart = () => {
       const { presses } = memo;
       setPresses([]);

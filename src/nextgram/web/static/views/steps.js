@@ -5,7 +5,7 @@ import { h, put } from "../dom.js";
 import { extent } from "../lists.js";
 import { models } from "../models.js";
 import { askModel, outlet } from "../outlet.js";
-import { bars, button, card, empty, hint, row, token } from "../parts.js";
+import { bars, button, card, empty, hint, token } from "../parts.js";
 import { counted, percent, spelt } from "../text.js";
 
 const SHOW_DRAW = 1400; // Milliseconds for the class to see where the draw fell.
@@ -79,7 +79,10 @@ export function steps({ memo, left }, options) {
       shown: rows.length,
       total: rows.length + found.others,
       columns: ["token", "probability"],
-      show: (count) => candidates.update((k = count)),
+      show(count) {
+        k = count;
+        candidates.update();
+      },
       all: async () => (await askModel("step", { ...request, k: offer.limits.rows })).candidates,
     };
     return [
@@ -135,7 +138,9 @@ export function steps({ memo, left }, options) {
     goTo(isRestart ? [] : landing ? chosen() : chosen().slice(0, -1));
   };
   const play = button("Play", () => setPlaying(!isPlaying));
-  const controls = row(
+  const controls = h(
+    ".row.steps",
+    {},
     button("Draw", draw, "primary"),
     play,
     button("Back", rewind(false)),
@@ -144,8 +149,12 @@ export function steps({ memo, left }, options) {
   const element = h(
     ".columns.even",
     {},
-    card("The context", contextBox, h(".foot.stack", {}, verdict, controls)),
+    card("The context", controls, contextBox, verdict),
     card("What may come next", candidates),
   );
-  return { element, interrupt: endDraw };
+  const interrupt = () => {
+    owed = 0;
+    endDraw();
+  };
+  return { element, interrupt };
 }

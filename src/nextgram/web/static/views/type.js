@@ -8,6 +8,7 @@ import { counted, percent } from "../text.js";
 import { exampleSentence, orExample } from "./examples.js";
 
 const CONTEXT = 1000; // Characters. Only the end of a text bears on the next word.
+const [FEW_FILLINGS, MOST_FILLINGS] = [6, 20];
 const LETTER = String.raw`[\p{L}\p{N}\p{M}]`;
 const ENDS_IN_WORD = new RegExp(`${LETTER}['’-]?$`, "u");
 const REST_OF_WORD = new RegExp(`^(?:['’-]?${LETTER})*`, "u");
@@ -73,9 +74,11 @@ function keyboard({ memo, left }) {
     const [caret, typed] = [afterSpace, event.inputType === "insertLineBreak" ? "\n" : event.data];
     afterSpace = null;
     const isAtSpace = box.selectionStart === caret && box.selectionEnd === caret;
-    // The browser's own edit then replaces the space.
-    if (isAtSpace && typed && CLOSING.test(typed) && caret === box.value.length)
-      box.setSelectionRange(caret - 1, caret);
+    if (!isAtSpace || !typed || !CLOSING.test(typed)) return;
+    // The mark goes before the space, which stays only if more text follows.
+    event.preventDefault();
+    const keepsSpace = caret < box.value.length && typed.trim();
+    edit(box, caret - 1, caret, keepsSpace ? `${typed} ` : typed);
   };
   const box = input(memo, "typed", keys.update, {
     rows: 5,
@@ -95,7 +98,7 @@ function keyboard({ memo, left }) {
     keys.update();
   }
   async function learn() {
-    const texts = [...new Set([...memo.learned, box.value])];
+    const texts = [...memo.learned.filter((text) => !box.value.startsWith(text)), box.value];
     if (!box.value.trim()) return put(status, hint("Write something first."));
     try {
       await inSession(() => {}, texts, teach);
@@ -127,11 +130,16 @@ function blanks({ memo }) {
     const words = (await exampleSentence()).split(" ");
     return words.with(words.length >> 1, "___").join(" ");
   };
+  let k = FEW_FILLINGS;
+  const more = () => {
+    k = MOST_FILLINGS;
+    fillings.update();
+  };
   const fillings = outlet(async (ask) => {
     const text = await orExample(box, memo, "gappy", example);
     if (!text.includes("___"))
       return empty("No blank to fill", "Type three underscores, ___, where a word is missing.");
-    const { suggestions } = await ask("fill", { text, k: 6 });
+    const { suggestions } = await ask("fill", { text, k });
     if (!suggestions.length) return empty("No word fits there");
     const result = h("p.prose.story", { dir: "auto" }, suggestions[0].text);
     const bar = (one) => ({
@@ -140,9 +148,14 @@ function blanks({ memo }) {
       value: percent(one.probability),
       onclick: () => put(result, one.text),
     });
+    const canGrow = suggestions.length === k && k < MOST_FILLINGS;
     const share = suggestions.reduce((sum, one) => sum + one.probability, 0);
     const extent = `The ${suggestions.length} likeliest, with ${percent(Math.min(share, 1))} of the chance between them.`;
-    return [bars(suggestions.map(bar)), hint(extent), result];
+    return [
+      bars(suggestions.map(bar)),
+      h(".extent", {}, hint(extent), canGrow && button("Show more", more, "link")),
+      result,
+    ];
   });
   const box = input(memo, "gappy", settled(fillings.update), { rows: 2, className: "prose" });
   return card("Fill in the blank", field("A sentence with ___", box), fillings);
