@@ -3,6 +3,7 @@
 from nextgram.backoff.contents import KIND, Contents
 from nextgram.backoff.probing import ProbingTables
 from nextgram.compression import split_name
+from nextgram.errors import InputError, option
 from nextgram.files import PathLike, check_output, write_output
 from nextgram.formats.counts import write_counts
 from nextgram.runtime.workspace import workspace
@@ -10,14 +11,18 @@ from nextgram.runtime.workspace import workspace
 KENLM_KIND = "KenLM binary"
 
 
-def kind_for(path: PathLike) -> str:
+def kind_for(path: PathLike, comment: bool = True) -> str:
     """The kind of output, for `check_output`, that a model saved under this name is."""
     name = split_name(path)[0]
+    if name.endswith((".arpa", ".lm")):
+        return "ARPA"
+    if not comment:
+        raise InputError(f"{option('comment', 'False')} is for ARPA, which {path} would not be")
     if name.endswith((".binary", ".bin", ".klm")):
         return KENLM_KIND
     if name.endswith(".counts"):
         return "counts"
-    return "ARPA" if name.endswith((".arpa", ".lm")) else KIND
+    return KIND
 
 
 def save_contents(
@@ -29,7 +34,7 @@ def save_contents(
     memory: int | str | None = None,
 ) -> None:
     """Any kind but a model file takes the whole trie into memory, unless it is mapped."""
-    kind, tables = kind_for(path), contents.trie
+    kind, tables = kind_for(path, comment), contents.trie
     if isinstance(tables, ProbingTables):
         check_output(path, kind)
         if kind == KENLM_KIND:

@@ -96,3 +96,7 @@ def test_arpa_can_begin_with_its_data_line(run, tales, tales_file, tmp_path):
     assert run("convert", tales_file, tmp_path / "b.arpa", "--no-comment").code == 0
     for name in ("a.arpa", "b.arpa"):
         assert (tmp_path / name).read_bytes().startswith(b"\\data\\\n")
+    assert (
+        "--no-comment is for ARPA"
+        in run("convert", tales_file, tmp_path / "c.bin", "--no-comment").err
+    )

@@ -67,7 +67,7 @@ def convert(
     from nextgram.runtime.progress import reporting
     from nextgram.transform.quantize import DEFAULT_BITS
 
-    kind = kind_for(target)
+    kind = kind_for(target, comment)
     check_output(target, kind, [model])
     compact = compact or bits is not None or max_size is not None
     if compact and kind != "model":
