@@ -49,7 +49,7 @@ __all__ = [
 ]
 _NO_HISTORY = np.array([0, *[MISSING] * MAX_ORDER], np.int64).tobytes()
 _SCORED = np.dtype([("log10", np.float32), ("length", np.uint8), ("unknown", np.bool_)], align=True)
-_NO_ROWS = bytearray()
+_PAGE_BYTES = 4096
 _each_scored = struct.Struct("fB?xx").iter_unpack
 
 
@@ -156,10 +156,14 @@ class Model:
 
     def score(self, sentence: str | bytes, bos: bool = True, eos: bool = True) -> float:
         """The log10 probability of a sentence."""
-        return self._score(self._pinned, _padded(sentence), bos, eos, _NO_ROWS)[0]
+        plain = type(sentence) is str and sentence.isascii()  # Spares a call.
+        line = sentence.encode() + PADDING if plain else _padded(sentence)  # type: ignore[union-attr]
+        return self._total(self._pinned, line, bos, eos)
 
     def perplexity(self, sentence: str | bytes) -> float:
-        return perplexity(*self._score(self._pinned, _padded(sentence), True, True, _NO_ROWS))
+        return perplexity(
+            self.score(sentence), len(_padded(sentence).replace(b"\0", b" ").split()) + 1
+        )
 
     def full_scores(
         self, sentence: str | bytes, bos: bool = True, eos: bool = True
@@ -167,7 +171,7 @@ class Model:
         """For each word: its log10 probability, the length of its n-gram, and if it is unknown."""
         line = _padded(sentence)
         rows = bytearray(len(line) // 2 * _SCORED.itemsize)
-        del rows[self._score(self._pinned, line, bos, eos, rows)[1] * _SCORED.itemsize :]
+        del rows[self._rows(self._pinned, line, bos, eos, rows) * _SCORED.itemsize :]
         return _each_scored(rows)
 
     def BeginSentenceWrite(self, state: State) -> None:  # noqa: N802
@@ -184,8 +188,12 @@ class Model:
         return FullScoreReturn(*self._full_step(self._pinned, in_state._row, word, out_state._row))
 
     @cached_property
-    def _score(self) -> Callable[..., tuple[float, int]]:
-        return bound(_score, self._pinned, PADDING, True, True, _NO_ROWS)
+    def _total(self) -> Callable[..., float]:
+        return bound(_total, self._pinned, PADDING, True, True)
+
+    @cached_property
+    def _rows(self) -> Callable[..., int]:
+        return bound(_rows, self._pinned, PADDING, True, True, bytearray())
 
     @cached_property
     def _step(self) -> Callable[..., float]:
@@ -227,6 +235,12 @@ def _take(
     return np.float32(start_log10 if word == BOS and length == 1 else log10), length  # type: ignore[return-value]
 
 
+@inline
+def _id_of(table: tuple[Array, ...], text: Array) -> int:
+    """Numba frees an array after its last use, so its address must not outlive the call."""
+    return word_id(table, address_of(text), len(text))
+
+
 @object_kernel
 def _full_step(
     model: Pinned, before: Object, word: Object, after: Object
@@ -236,10 +250,12 @@ def _full_step(
     text = utf8_of(word)
     if not address_of(text):
         raise InputTypeError("a word must be a string of whole characters")
-    padded = np.empty(len(text) + 8, np.uint8)
-    for at in range(len(text)):
-        padded[at] = text[at]
-    id = word_id(table, address_of(padded), len(text))
+    if (address_of(text) + len(text)) % _PAGE_BYTES > _PAGE_BYTES - 8:  # `word_id` reads beyond it.
+        padded = np.empty(len(text) + 8, np.uint8)
+        for at in range(len(text)):
+            padded[at] = text[at]
+        text = padded[: len(text)]
+    id = _id_of(table, text)
     state, out = integers_in(before, MAX_ORDER + 1), integers_in(after, MAX_ORDER + 1)
     is_own = state[MAX_ORDER] == mark
     for k in range(len(lookup)):
@@ -255,8 +271,8 @@ def _step(model: Pinned, before: Object, word: Object, after: Object) -> float:
 
 
 @kernel
-def _score(model: Pinned, line: bytes, bos: bool, eos: bool, out: bytearray) -> tuple[float, int]:
-    """A padded line's score, and how many words are in it. `out` gets their `_SCORED` if it can."""
+def _each(model: Pinned, line: bytes, bos: bool, eos: bool) -> tuple[Array, Array, Array]:
+    """The id, the score and the n-gram length at each position of a padded line, `<s>` included."""
     lookup, table, start_log10, _ = unpinned(model)
     words = chunk_ids(line, table)
     ids = np.empty(len(words) + 2, np.int32)
@@ -271,11 +287,24 @@ def _score(model: Pinned, line: bytes, bos: bool, eos: bool, out: bytearray) -> 
         state = find_contexts(lookup, ids[:first])
         for i in range(first, len(ids)):
             log10s[i], lengths[i] = _take(lookup, state, signed(ids[i]), state, start_log10)
+    return ids, log10s, lengths
+
+
+@kernel
+def _total(model: Pinned, line: bytes, bos: bool, eos: bool) -> float:
+    log10s = _each(model, line, bos, eos)[1]
     total = np.float32(0)  # In single precision, to give KenLM's very figure.
-    for i in range(first, len(ids)):
+    for i in range(signed(bos), len(log10s)):
         total += np.float32(log10s[i])
+    return total  # type: ignore[return-value]
+
+
+@kernel
+def _rows(model: Pinned, line: bytes, bos: bool, eos: bool, out: bytearray) -> int:
+    """Write each word's `_SCORED` to `out`, and return how many there are."""
+    ids, log10s, lengths = _each(model, line, bos, eos)
     rows = np.frombuffer(out, _SCORED)
-    for i in range(first, len(ids) if len(rows) else 0):
-        row = rows[i - first]
+    for i in range(signed(bos), len(ids)):
+        row = rows[i - bos]
         row.log10, row.length, row.unknown = log10s[i], lengths[i], ids[i] == UNK
-    return total, len(ids) - first  # type: ignore[return-value]
+    return len(ids) - bos
