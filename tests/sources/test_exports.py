@@ -42,7 +42,7 @@ def test_whatsapp_from_phones_of_many_countries(load, stamp):
     assert done.texts == ["Look: it is hot\n\nand salty", "My pot", "I <3 it", "See"]
     assert done.column("author") == ["Ann", "+44 7700 900123", "Cy", "Cy"]
     assert set(done.column("date")) == {"2024-03-14T21:05:00"}
-    assert "left out 5 notices" in done.notes
+    assert "left out 8 notices" in done.notes
 
 
 def test_whatsapp_dates_are_not_guessed(load):

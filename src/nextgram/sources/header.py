@@ -27,6 +27,7 @@ _COLUMN_WORDS = TEXT_NAMES | set(
 )
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/ TZ+-]*")
 _SENTENCE = re.compile(r"(?s).* .*[.!?]|(\S+ ){6}.*")
+_LONGEST_NAME = 100
 _MOST_WIDE_TITLES = 3
 
 
@@ -89,7 +90,7 @@ def names_columns(row: Row, asked: Set[str]) -> bool:
 def _is_known(row: Row, asked: Set[str]) -> int:
     """How many cells are a column asked for, empty, or made of the words that columns have."""
     known = 0
-    for cell in map(str.strip, row):
+    for cell in (one.strip() for one in row if len(one) <= _LONGEST_NAME):
         words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).casefold())
         is_identifier = re.fullmatch(r"\w*(?:_|[a-z][A-Z])\w*", cell)
         is_usual = (any if is_identifier else all)(
@@ -105,7 +106,7 @@ def _has_text_name(row: Row, asked: Set[str]) -> bool:
 
 
 def _is_data(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell) or _SENTENCE.fullmatch(cell))
+    return len(cell) > _LONGEST_NAME or bool(_NUMBER.fullmatch(cell) or _SENTENCE.fullmatch(cell))
 
 
 def _columns(row: Row, below: list[Row]) -> list[tuple[str, list[str]]]:

@@ -42,10 +42,11 @@ _FURNITURE_ROLES = _names("banner complementary contentinfo dialog menu navigati
 _FURNITURE_NAMES = re.compile(
     r"(?i)(?<!\S)(?!(?:tag|category|has|with|no|pg)-)(?:[^\s_-]+[_-]+){0,4}?"
     r"(?:ads?|advert(?:isement)?s?|breadcrumbs?|catlinks|comments|consent|cookies?|footer|hatnote"
-    r"|highlight|infobox|menu|nav(?:bar|box|igation)?|newsletter|noprint|pagination|popup|promo"
+    r"|infobox|menu|nav(?:bar|box|igation)?|newsletter|noprint|pagination|popup|promo"
     r"|printfooter|references|reflist|related|share|sharing|sidebar|social|subscribe|toc|toolbar)"
     r"(?:[_-]\S*)?(?!\S)"
 )
+_CODE = re.compile(r"(?i)highlight|code|programlisting")
 _HIDDEN = re.compile(r"display\s*:\s*none")
 _CHARSET = re.compile(
     rb"""(?is)<!--.*?(?:-->|\Z)|<(?:meta[^<>]*?charset|\?xml[^<>]*?encoding)\s*=\s*["']?([\w:.-]+)"""
@@ -74,6 +75,7 @@ class _Context:
     is_aside: bool = False
     is_link: bool = False
     is_verse: bool = False
+    is_code: bool = False
     is_main: bool = False
     is_raised: bool = False
 
@@ -103,7 +105,7 @@ class _Walk:
             here = self._block(tag, attributes, here)
         elif tag == "br":
             self.parts.append("\n")
-        elif tag == "code" and here.is_verse and not "".join(self.parts).strip():
+        elif tag == "code" and here.is_verse and not "".join(self.parts[:3]).strip():
             here = self.open[-1] = replace(here, reason=self._reason("code", here))
         elif attributes or tag in _ASIDES or tag in ("sup", "rb"):
             here = _inline(tag, attributes, here)
@@ -145,9 +147,11 @@ class _Walk:
             around = here.reason
             while around and around.holds and (is_main or around.name[0] == "."):
                 around.holds, around = False, around.outer
-        name = None
+        name, is_code = None, here.is_code or bool(_CODE.search(attributes.get("class", "")))
         if tag in _FURNITURE or tag == "table" or role in _FURNITURE_ROLES:
             name = tag
+        elif tag == "pre" and is_code:
+            name = "code"
         elif _is_hidden(attributes):
             name = "hidden"
         elif attributes and not self.is_book and tag not in ("article", "body", "html", "main"):
@@ -162,6 +166,7 @@ class _Walk:
             here.is_unseen,
             is_link=here.is_link,
             is_verse=here.is_verse or tag == "pre",
+            is_code=is_code,
             is_main=here.is_main or is_main,
         )
 
@@ -200,7 +205,7 @@ class _Walk:
         against: set[_Reason] = set()
         for reason in self.reasons:
             is_most = sizes[reason.name] > max(2 * total / 3, _SHORTEST_ARTICLE)
-            is_most = is_most and reason.name not in ("table", "code", ".highlight")
+            is_most = is_most and reason.name not in ("table", "code")
             if reason.outer in against or (reason.holds and not is_most):
                 against.add(reason)
         return against

@@ -160,7 +160,9 @@ class _Reader:
         format = formats.binary_format(name, head)
         if format is None:
             _check_is_text(stream, encoding)
-            named = formats.named_format(stream.names, stream.media_type)
+            # Many servers call whatever a script sends HTML.
+            is_mislabelled = stream.media_type == "text/html" and b"<" not in head
+            named = formats.named_format(stream.names, "" if is_mislabelled else stream.media_type)
             format = Format(
                 options.read_as
                 or formats.text_format(named, head, encoding, options.column, stream.is_pipe)

@@ -155,14 +155,13 @@ def documents_of(
         if name is None and len(table):
             sample = table.take(range(min(len(table), SAMPLE_ROWS)))
             name = None if column is None else table.find(str(column))
-            name = name or choose_column(
-                {one: sample.column(one) for one in sample.names()}, column, source
-            )
+            if name is None and (samples := {one: sample.column(one) for one in sample.names()}):
+                name = choose_column(samples, column, source)
         if selection:
             rows = selection.pick(table, ledger)
             ledger.add(_NOT_PICKED, source, len(table) - len(rows))
             table = table.take(rows)
-        written = table.texts(name, column is None) if name is not None else []
+        written = table.texts(name, column is None) if name is not None else [""] * len(table)
         texts = _without_markup(written, source, ledger) if table.may_have_markup else written
         ledger.add(_EMPTY, source, len(texts) - sum(map(bool, map(str.strip, texts))))
         ledger.rows += len(texts)

@@ -14,8 +14,9 @@ _AUTHOR = re.compile(r'([^\n:"“„«]{1,80}):(?:\s|\Z)')
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u202a\u202b\u202c\u2068\u2069"))
 # In any language, Android puts its own words in <>, and iOS puts U+200E before them.
 _NOT_TYPED = re.compile(
-    r"""(?mx) \A\u200e.* | \u200e[^\u200e\n]*(?:>|omitted)$ | (?:^|[ ])<[^\W\d][^<>\n]*[ ][^<>\n]*>$
-    | \A<\w+>$ | \A[^\n]+\.\w{2,4}[ ]\([^\W\d]+[ ][^\W\d]+\)$
+    r"""(?mx) \A\u200e.* | \u200e[^\u200e\n]*(?:>|omitted)$ | (?:^|[ ])<[^\W\d][^<>\n ]*+[ ][^<>\n]*+>$
+    | \A<\w+>$ | \A[^\n]+\.(?:jpe?g|png|webp|mp[34]|m4a|opus|pdf|vcf|docx?|xlsx?|zip)
+      [ ]\([^\W\d]+[ ][^\W\d]+\)$
     | \AMessages[ ]and[ ]calls[ ]are[ ]end-to-end[ ]encrypted\..*
     | \A(?:null|This[ ]message[ ]was[ ]deleted|You[ ]deleted[ ]this[ ]message
          |Missed[ ](?:group[ ])?(?:voice|video)[ ]call|Waiting[ ]for[ ]this[ ]message
@@ -32,15 +33,17 @@ def read_whatsapp(file: OpenFile) -> Iterator[Table]:
     if not stamps:
         raise InputError(f"{file.name} has no line that begins as WhatsApp's messages do")
     day_first = _is_day_first(stamps)
-    rows = []
+    rows, unsaid = [], int(bool(text[: stamps[0].start()].strip()))
     for stamp, following in pairwise([*stamps, None]):
         assert stamp is not None
         message = text[stamp.end() : following.start() if following else None].rstrip()
-        if author := _AUTHOR.match(message):
-            said = _NOT_TYPED.sub("", message[author.end() :]).translate(_DIRECTION_MARKS).strip()
+        author = _AUTHOR.match(message)
+        said, notices = _NOT_TYPED.subn("", message[author.end() :] if author else "")
+        said = without_emphasis(said.translate(_DIRECTION_MARKS).strip())
+        unsaid += notices if said else 1
+        if author and said:
             name = author[1].translate(_DIRECTION_MARKS).lstrip("~\u202f\xa0 ")
-            rows += [(without_emphasis(said), name, _date(stamp, day_first))] if said else []
-    unsaid = len(stamps) - len(rows) + bool(text[: stamps[0].start()].strip())
+            rows.append((said, name, _date(stamp, day_first)))
     file.note(f"{NOT_SAID}, as a WhatsApp chat; {option('read_as', 'text')} reads it all", unsaid)
     return ColumnTable.of_rows(("text", "author", "date"), rows)
 
