@@ -5,6 +5,7 @@ import html
 import json
 import textwrap
 import warnings
+import zipfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -42,6 +43,7 @@ def prose(setup: Setup) -> None:
 
 
 def formats(setup: Setup) -> None:
+    warnings.simplefilter("ignore", nextgram.NextgramWarning)
     for name, write in {
         "txt": _write_text,
         "one-paragraph.txt": _write_one_line,
@@ -50,6 +52,9 @@ def formats(setup: Setup) -> None:
         **dict.fromkeys(("json", "jsonl"), _write_json),
         "parquet": _write_parquet,
         "html": _write_page,
+        "md": _write_text,
+        "zip": _write_archive,
+        "whatsapp.txt": _write_chat,
     }.items():
         _growth(setup, f"`{name}`", name, write)
 
@@ -106,6 +111,16 @@ def _write_json(path: Path, paragraphs: list[str]) -> None:
 def _write_parquet(path: Path, paragraphs: list[str]) -> None:
     table = pyarrow.table({"id": range(len(paragraphs)), "text": paragraphs})
     pyarrow.parquet.write_table(table, path)
+
+
+def _write_archive(path: Path, paragraphs: list[str]) -> None:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for at in range(0, len(paragraphs), 20):
+            archive.writestr(f"{at}.txt", _hard_wrapped(paragraphs[at : at + 20]))
+
+
+def _write_chat(path: Path, paragraphs: list[str]) -> None:
+    path.write_text("".join(f"14/03/2024, 21:05 - Ann: {text}\n" for text in paragraphs), "utf-8")
 
 
 def _write_page(path: Path, paragraphs: list[str]) -> None:

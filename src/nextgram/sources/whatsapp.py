@@ -14,7 +14,8 @@ _AUTHOR = re.compile(r'([^\n:"“„«]{1,80}):(?:\s|\Z)')
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u202a\u202b\u202c\u2068\u2069"))
 # In any language, Android puts its own words in <>, and iOS puts U+200E before them.
 _NOT_TYPED = re.compile(
-    r"""(?mx) \A\u200e.* | \u200e[^\u200e\n]*(?:>|omitted)$ | (?:^|[ ])<[^\W\d][^<>\n ]*+[ ][^<>\n]*+>$
+    r"""(?mx) \A\u200e.* | \u200e[^\u200e\n]*(?:>|omitted)$
+    | (?:^|[ ])<[^\W\d][^<>\n ]*+[ ][^<>\n]*+>$
     | \A<\w+>$ | \A[^\n]+\.(?:jpe?g|png|webp|mp[34]|m4a|opus|pdf|vcf|docx?|xlsx?|zip)
       [ ]\([^\W\d]+[ ][^\W\d]+\)$
     | \AMessages[ ]and[ ]calls[ ]are[ ]end-to-end[ ]encrypted\..*
