@@ -1,6 +1,9 @@
 """Indexing, counting and vectorizing, against tokengrams, NLTK, scikit-learn and VADER."""
 
+import copy
+import heapq
 import random
+import warnings
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -8,6 +11,8 @@ from pathlib import Path
 import nltk
 import numpy as np
 from harness import Setup, report, seconds
+from nltk.collocations import BigramCollocationFinder
+from nltk.metrics import BigramAssocMeasures
 from sklearn.feature_extraction.text import TfidfVectorizer
 from tokengrams import InMemoryIndex
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
@@ -88,7 +93,63 @@ def counting(setup: Setup) -> None:
     report("Top 100 trigrams, 3.6M words", seconds(top), "NLTK + Counter", seconds(with_nltk, 3))
 
 
+def keywords(setup: Setup) -> None:
+    """Each from lines of text, and from what each has counted or indexed already."""
+    lines = setup.head()
+    halves = lines[: len(lines) // 2], lines[len(lines) // 2 :]
+
+    def counted() -> list[nltk.FreqDist]:
+        return [nltk.FreqDist(word for line in half for word in line.split()) for half in halves]
+
+    def ranked(own: nltk.FreqDist, other: nltk.FreqDist) -> list[str]:
+        size, total = own.N(), own.N() + other.N()
+        scores = {
+            word: BigramAssocMeasures.likelihood_ratio(count, (count + other[word], size), total)
+            for word, count in own.items()
+            if count * total > (count + other[word]) * size
+        }
+        return heapq.nlargest(20, scores, key=scores.get)
+
+    def indexed() -> list[nextgram.Index]:
+        return [nextgram.Index.build(text=half, **AS_GIVEN) for half in halves]
+
+    def ours(own: nextgram.Index, other: nextgram.Index) -> list[str]:
+        return [row.ngram for row in own.keywords(other, punctuation=True)]
+
+    counts, indexes = counted(), indexed()
+    assert ours(*indexes) == ranked(*counts)
+    theirs = seconds(lambda: ranked(*counted()), 3)
+    report("Keywords, 3.6M words, from text", seconds(lambda: ours(*indexed()), 3), "NLTK", theirs)
+    theirs = seconds(lambda: ranked(*counts), 3)
+    report("Keywords, once read", seconds(lambda: ours(*indexes), 3), "NLTK", theirs)
+
+
+def collocates(setup: Setup) -> None:
+    """NLTK's way is its collocation finder, which counts the windows of every word at once."""
+    lines = setup.head()
+
+    def counted() -> BigramCollocationFinder:
+        words = (word for line in lines for word in line.split())
+        return BigramCollocationFinder.from_words(words, window_size=6)
+
+    def ranked(finder: BigramCollocationFinder) -> list[tuple[str, str]]:
+        own = copy.copy(finder)
+        own.apply_ngram_filter(lambda *pair: "water" not in pair)
+        return own.nbest(BigramAssocMeasures.likelihood_ratio, 20)
+
+    def indexed() -> nextgram.Index:
+        return nextgram.Index.build(text=lines, **AS_GIVEN)
+
+    finders, index = [], indexed()
+    reading = seconds(lambda: finders.append(counted()), 1)
+    asking = seconds(lambda: ranked(finders[0]), 1)
+    ours = seconds(lambda: indexed().collocates("water"), 3)
+    report("Collocates, 3.6M words, from text", ours, "NLTK", reading + asking)
+    report("Collocates, once read", seconds(lambda: index.collocates("water"), 3), "NLTK", asking)
+
+
 def sentiment(setup: Setup) -> None:
+    warnings.simplefilter("ignore", nextgram.NextgramWarning)  # A few lines are not English.
     lines, ours, theirs = setup.head(10_000), nextgram.Lexicon(), SentimentIntensityAnalyzer()
     peer = seconds(lambda: list(map(theirs.polarity_scores, lines)), 1) / len(lines)
     for job, work in {

@@ -52,3 +52,11 @@ def test_mistakes_are_named():
         chain_graph(nextgram.train(text=TEXT), "zebra")
     with pytest.raises(nextgram.InputError, match="order 1"):
         transition_matrix(nextgram.train(text=TEXT, order=1))
+
+
+def test_a_path_will_do_and_steps_have_counts(tmp_path):
+    nextgram.train(text="a b\na b\na c", smoothing="mle").save(tmp_path / "model")
+    graph = nextgram.chain_graph(tmp_path / "model", ["a"], depth=1)
+    assert (graph[0].count, graph[0].total, graph[0].followers) == (2, 3, 2)
+    assert (graph.tokens["<s>"], graph[1:2].spec()["title"]) == (("<s>",), "The chain around “a”")
+    assert nextgram.transition_matrix(tmp_path / "model").matrix.sum() == pytest.approx(6)

@@ -2,14 +2,9 @@ import numpy as np
 import pytest
 
 import nextgram
-from nextgram import Classifier, Lexicon, sentiment_arc
+from nextgram import Lexicon, sentiment_arc
 
 OWN = {"good": 2, "Bad": -2, "no": -1, "no good": -3, "grace": 1, "快乐": 3}
-REVIEWS = {
-    "soup": ["hot leek soup", "a bowl of soup", "thin soup, hot bowl"],
-    "bread": ["a crusty loaf", "warm rye loaf", "crusty rye"],
-    "tea": ["a pot of tea", "green tea", "strong green pot"],
-}
 
 
 @pytest.mark.parametrize(
@@ -84,28 +79,73 @@ def test_an_arc_with_its_drivers_and_without_names():
     )
 
 
-def test_a_classifier_for_any_labels_survives_saving(tmp_path):
-    rows = [f'"{text}",{kind}' for kind, texts in REVIEWS.items() for text in texts]
-    (tmp_path / "food.csv").write_text("\n".join(["text,kind", *rows, "unlabelled,"]))
-    with pytest.warns(nextgram.NextgramWarning, match="1 of 10"):
-        trained = Classifier.train(tmp_path / "food.csv")
-    trained.save(tmp_path / "food")
-    texts = ["Leek SOUP", "my rye", "more tea, please"]
-    results = Classifier.load(tmp_path / "food").classify_many(texts)
-    assert results == trained.classify_many(texts)
-    assert [result.label for result in results] == list(REVIEWS)
-    assert all(1 / 3 < result.probability < 1 for result in results)
-    assert ("soup", "soup") in [row[:2] for row in trained.evidence(1)]
-
-
-def test_a_classifier_sees_word_order():
-    trained = Classifier.train(text=["dog bites man", "man bites dog"] * 3, labels=np.arange(6) % 2)
-    assert [trained.classify(text).label for text in ("the dog bites", "a man bites")] == [0, 1]
+@pytest.fixture(scope="module")
+def english():
+    return Lexicon()
 
 
 @pytest.mark.parametrize(
-    ("labels", "cause"), [(None, "no labels"), ([1], "2 texts but 1"), ([1, 1], "from 2 to")]
+    ("text", "sign"),
+    [
+        ("Without doubt a superb meal", 1),
+        ("Not only good, it is no wonder we won", 1),
+        ("I have never been so happy", 1),
+        ("I never felt so miserable", -1),
+        ("I have never been happy", -1),
+        ("It was not so good", -1),
+        ("We couldn't be happier", 1),
+        ("The film was kind of boring", -1),
+        ("How kind of you", 1),
+        ("The least helpful clerk", -1),
+        ("At least it was warm", 1),
+        ("New boots :)", 1),
+        ("Not again :(", -1),
+        ("Monday :'(", -1),
+        ("This view 😍", 1),
+        ("👍🏽", 1),
+        ("That bus 😡", -1),
+        ("Monday #happy", 1),
+        ("He sat (as was his way;) and read page 8) of it", 0),
+        ("Men die in a war, and my son is sad", -1),
+    ],
 )
-def test_mistaken_labels(labels, cause):
-    with pytest.raises(nextgram.InputError, match=cause):
-        Classifier.train(text=["one", "two"], labels=labels)
+def test_idioms_emoticons_and_emoji(english, text, sign):
+    assert np.sign(english.score(text).score) == sign
+    assert english.score_many([text]) == [english.score(text)]
+
+
+GERMAN = "Die Sonne war warm, und die Kinder waren froh. Die Reise war wunderbar."
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        (GERMAN, "German"),
+        ("Sin duda, el viaje fue muy bonito y los niños son felices.", "Spanish"),
+        ("今天的天气很好。", "another language"),
+        ("Tegnap este hazafelé menet megláttam egy kutyát. " * 8, "another language"),
+    ],
+)
+def test_another_language_is_refused(english, text, language):
+    for call in (
+        lambda: sentiment_arc(text=text, lexicon=english),
+        lambda: english.score_many([text]),
+    ):
+        with pytest.raises(nextgram.InputError, match=language) as caught:
+            call()
+        assert caught.value.options == ["lexicon"]
+
+
+def test_a_foreign_text_among_others_is_named(english):
+    with pytest.warns(nextgram.NextgramWarning, match="1 of 2 texts, such as text#2"):
+        english.score_many([nextgram.sample_text()[:2000], GERMAN])
+    with pytest.raises(nextgram.InputError, match="German"):
+        english.score(GERMAN)
+    with pytest.warns(nextgram.NextgramWarning, match="German"):
+        english.score("Das ist nicht mein Hund")
+
+
+def test_a_german_lexicon_has_its_negations_and_nouns():
+    lexicon = Lexicon({"froh": 2, "Freude": 1})
+    assert lexicon.score("Die Kinder waren nicht froh.").score == -1.5
+    assert sentiment_arc(text="Es war eine Freude. " * 5, lexicon=lexicon)[0].positive == 5

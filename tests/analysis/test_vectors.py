@@ -102,3 +102,11 @@ def test_fitting_again_forgets_and_cloning_is_unfitted():
 def test_refuses_what_is_not_texts(texts):
     with pytest.raises(nextgram.InputTypeError):
         NgramVectorizer().fit(texts)
+
+
+@pytest.mark.parametrize("hook", ["build_analyzer", "build_tokenizer", "build_preprocessor"])
+def test_a_subclass_makes_its_own_tokens(hook):
+    own = (lambda text: text[:4]) if hook == "build_preprocessor" else (lambda text: [text[:4]])
+    vectorizer = type("Own", (NgramVectorizer,), {hook: lambda self: own})()
+    assert vectorizer.fit_transform(["Running late", "Runner"]).shape == (2, 1)
+    assert vectorizer.transform(["Runny"]).nnz == 1

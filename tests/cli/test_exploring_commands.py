@@ -9,6 +9,8 @@ import nextgram
 REPORTS = {
     "count -n 2-3 --stop-words en": "ngrams",
     "find lamp": "lines",
+    "find lamp|moon --sort left --by window": "lines",
+    "find lamp --collocates --window 2,0 --rank logdice": "collocates",
     "find lamp --count": "phrases",
     "find the --next": "continuations",
     "find the --predict": "continuations",
@@ -68,6 +70,8 @@ def test_training_and_testing_a_classifier(run, tmp_path):
     [
         ("count", "png", b"\x89PNG"),
         ("trends moon", "svg", b">moon</text>"),
+        ("find lamp", "svg", b"falls"),
+        ("find lamp --collocates", "svg", b">left</text>"),
         ("sentiment", "svg", b">darker</text>"),
         ("graph lamp", "svg", b">lamp</text>"),
     ],
@@ -93,6 +97,10 @@ def test_text_cannot_end_the_script_of_a_page_or_a_notebook(tmp_path):
         ("count --plot chart.pdf", ".png, .svg, .html"),
         ("count --json --csv", "choose one"),
         ("find lamp --next --search", "choose one"),
+        ("find lamp --count --sort left", "--sort cannot go with --count"),
+        ("find lamp --window 3", "--window goes with --collocates"),
+        ("find essay.txt --overlaps", "no file essay.txt"),
+        ("trends missing.txt lamp", "missing.txt"),
         ("trends lamp --by year", "no date in the file name"),
         ("sentiment --lines --by chapter", "draw an arc"),
     ],
@@ -114,3 +122,26 @@ def test_a_score_shows_that_no_word_is_known(run, tales_file, tmp_path):
         model = nextgram.train(text="a b", smoothing="witten-bell", **options)
         assert repr(model.score("x y")).endswith("unknown=2: every word)")
         assert model.score("x a").unknown_share == model.score_many(["x a"]).unknown_share[0] == 0.5
+
+
+def test_several_files_keywords_verdicts_and_likeness(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/sea.txt").write_text("The whale swam. The whale dived.")
+    (tmp_path / "docs/land.txt").write_text("The horse ran. The docs.")
+    (tmp_path / "new.jsonl").write_text(
+        '{"text": "the whale swam, the whale"}\n{"text": "A horse."}'
+    )
+
+    def column(line, name, key):
+        return [row[key] for row in json.loads(run(*line.split(), "--json").out)[name]]
+
+    assert column("trends docs/sea.txt docs/land.txt docs whale", "points", "count") == [0, 1, 2, 0]
+    assert column("trends docs --phrase docs", "points", "count") == [1, 0]
+    assert column("find docs/sea.txt docs/land.txt The --count", "phrases", "count") == [4]
+    assert column("count docs/sea.txt --against docs/land.txt -k 1", "keywords", "ngram") == [
+        "whale"
+    ]
+    loosely = "find docs new.jsonl --overlaps --min-tokens 5 -i --ignore-punctuation"
+    assert column(loosely, "verdicts", "copied") == [True, False]
+    assert column("sentiment new.jsonl --like docs", "documents", "label") == ["sea", "land"]

@@ -79,6 +79,13 @@ def test_collocations_agree_with_nltk():
     [
         ("Of the red kite. Of the sea. Of the red kite.", {"stop_words": "en"}, "red kite"),
         ("De la casa roja. De la mar. De la casa roja.", {"stop_words": "es"}, "casa roja"),
+        (
+            "We'll see the United States. It's the United States.",
+            {"stop_words": "en"},
+            "United States",
+        ),
+        ("Es ist ein neues Jahr, das ist ein neues Jahr.", {"stop_words": "de"}, "neues Jahr"),
+        ("Qu'il dise vrai, c'est qu'il dise, c'est ça.", {"stop_words": "fr"}, "dise vrai"),
         ("a to, b to, c to d to e", {"tokenizer": "chars", "n": 3}, " to"),
         ("雨が降る。雨が止む。", {}, "雨が"),
     ],

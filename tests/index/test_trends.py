@@ -62,6 +62,7 @@ def test_a_wildcard_stands_for_its_commonest_words():
         (["01/02/2024", "12/25/2024 8:30"], "day", ["2024-01-02", "2024-12-25"]),
         (["March 4, 1861", "Wed Oct 10 20:19:24 +0000 2018"], "day", ["1861-03-04", "2018-10-10"]),
         (["1700000000", "1000000000000"], "day", ["2001-09-09", "2023-11-14"]),
+        (["3. März 1901", "mar, 4 de agosto de 2020"], "day", ["1901-03-03", "2020-08-04"]),
         (["1999.0", "c. 1851"], "decade", [1850, 1990]),
     ],
 )
@@ -152,3 +153,30 @@ def test_a_text_without_chapters_goes_by_window():
     assert index.trends("mill").by == "window"
     with pytest.raises(nextgram.InputError, match="no chapter"):
         index.trends("mill", "chapter")
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(["1999", "2001", ""]), st.text("a ,", max_size=6))),
+    st.sampled_from(["year", "document", "window", "Date"]),
+    st.sampled_from(["a", ",", "a|,"]),
+)
+def test_the_sections_add_up_to_the_occurrences(rows, by, phrase):
+    dates, texts = zip(("2000", "a"), *rows, strict=True)
+    index = Index.build(documents=[Documents("t", texts, {"Date": dates}, is_table=True)])
+    assert sum(point.count for point in index.trends(phrase, by)) == index.occurrences(phrase)
+
+
+def test_undated_documents_are_not_smoothed_into_the_years():
+    columns = {"year": ["1999", "2000", "2001", ""]}
+    index = Index.build(documents=[Documents("t", ["a", "b", "b", "a"], columns, is_table=True)])
+    points = index.trends("a", smooth=1)
+    assert [round(point.per_million / 1e4) for point in points] == [50, 33, 0, 100]
+    assert points[:].spec()["title"]["subtitle"] == "Not drawn (undated): a 1,000,000"
+
+
+def test_the_headings_of_markup_are_chapters_also_in_a_saved_index(tmp_path):
+    text = f"Tales\n\nthe mill\n\n{BODY}the weir\n\n{BODY}"
+    book = Documents("book", [text], headings=[(1, 1), (3, 2), (17, 2)])
+    Index.build(documents=[book]).save(tmp_path / "book.index")
+    points = Index.load(tmp_path / "book.index").trends("river")
+    assert [point[1:3] for point in points] == [("Opening", 0), ("the mill", 4), ("the weir", 4)]

@@ -73,7 +73,7 @@ class Classifier:
         n: int | None = None,
         lowercase: bool = True,
         method: Method | None = None,
-        **options: Unpack[ReadOptions],
+        **options: Unpack[ReadOptions],  # type: ignore[misc]
     ) -> "Classifier":
         """From a table with a column of labels, a folder for each label, or `text=` and `labels=`.
 
@@ -249,7 +249,10 @@ def _naive_bayes(counts: Any, classes: Array) -> Array:
     own /= np.maximum(own.sum(axis=0, dtype=np.float64), 1)
     mean = own.mean(axis=1, keepdims=True)
     ratios = np.divide(own, mean, out=np.ones_like(own), where=mean > 0)
-    return np.log(np.vstack([(1 - POOLED_SHARE) * ratios + POOLED_SHARE, np.ones_like(own[:1])]))
+    weights: Array = np.log(
+        np.vstack([(1 - POOLED_SHARE) * ratios + POOLED_SHARE, np.ones_like(own[:1])])
+    )
+    return weights
 
 
 def _nbsvm(present: Any, classes: Array) -> Array:

@@ -237,7 +237,8 @@ def _in_each_document(flags: Array, collection: Collection) -> Array:
 
 def _entries(valences: Mapping[str, float]) -> dict[tuple[str, ...], tuple[str, float]]:
     """Each entry as it is shown, and its valence, by its folded tokens."""
-    entries, left_out = {}, []
+    entries: dict[tuple[str, ...], tuple[str, float]] = {}
+    left_out: list[str] = []
     for entry, valence in valences.items():
         if not isinstance(valence, Real) or not math.isfinite(valence):
             raise InputError(f"the valence of {entry!r} must be a number, not {valence!r}")

@@ -116,7 +116,7 @@ def _entries(name: str, text: str) -> list[_Entry]:
     polar = [_sign(cell) for cell in header]
     if 1 in polar and -1 in polar:
         entries = list(_by_polar_columns(header, rows[1:]))
-    elif not any(_value(cell) is not None for row in rows if len(row) > 1 for cell in row):
+    elif not any(_value(cell) is not None for row in rows if _has_word(row) for cell in row):
         entries = list(_word_list(name, texts))
     else:
         entries = _by_category(name, rows) or list(_word_and_value(name, lines, rows))
@@ -169,37 +169,29 @@ def _word_list(name: str, lines: list[str]) -> Iterator[_Entry]:
 
 def _by_category(name: str, rows: list[list[str]]) -> list[_Entry]:
     """`word category 0/1`, or `word category`, as NRC's. Other files give no entries."""
-    rows = [
-        row
-        if len(row) > 2
-        else [*row[0].rsplit(None, 1), *row[1:]]
-        if _is_flag(row)
-        else [*row, "1"]
-        for row in rows
-    ]
-    flagged = [row for row in rows if len(row) == 3 and row[2] in ("0", "1")]
-    kinds = {row[1].lower() for row in flagged}
-    if len(flagged) < len(rows) - 1 or any(_number(kind) is not None for kind in kinds):
+    flagged = list(filter(None, map(_flagged, rows[bool(rows) and _is_header(rows[0]) :])))
+    kinds = {kind for _, kind, _ in flagged}
+    if len(flagged) < len(rows) - 1 or not kinds & _SIGNS.keys():
         return []
-    if not kinds & _SIGNS.keys():
-        return []
-    others = [row for row in flagged[_is_header(flagged[0]) :] if row[1].lower() not in _SIGNS]
-    if others:
-        kinds = {row[1] for row in others}
+    if others := sorted(kinds - _SIGNS.keys()):
+        left_out = sum(kind not in _SIGNS for _, kind, _ in flagged)
         warn(
-            f"{name}: left out {len(others):,} rows whose category is not positive or negative, "
-            f"but {', '.join(sorted(kinds)[:10])}"
+            f"{name}: left out {left_out:,} rows whose category is not positive or negative, "
+            f"but {', '.join(others[:10])}"
         )
-    totals: dict[str, float] = {}
+    signs: dict[str, set[float]] = {}
     for word, kind, flag in flagged:
-        if flag == "1" and _SIGNS.get(kind.lower()):
-            totals[word] = totals.get(word, 0) + _SIGNS[kind.lower()]
-    return [_Entry(word, max(min(total, 1), -1), True) for word, total in totals.items()]
+        if flag and _SIGNS.get(kind):
+            signs.setdefault(word, set()).add(_SIGNS[kind])
+    return [_Entry(word, sum(own), True) for word, own in signs.items()]
 
 
-def _is_flag(row: list[str]) -> bool:
-    """With only spaces between them, a word and its category come as one cell."""
-    return row[-1] in ("0", "1") and " " in row[0]
+def _flagged(row: list[str]) -> tuple[str, str, bool] | None:
+    if len(row) == 2:  # With only spaces between them, a word and its category come as one cell.
+        row = [*row[0].rsplit(None, 1), row[1]] if row[1] in ("0", "1") else [*row, "1"]
+    if len(row) != 3 or row[2] not in ("0", "1") or not row[1].isalpha():
+        return None
+    return row[0], row[1].lower(), row[2] == "1"
 
 
 def _word_and_value(
@@ -207,7 +199,7 @@ def _word_and_value(
 ) -> Iterator[_Entry]:
     """The columns that a header names, or else the first two, in either order."""
     columns: list[int] = []
-    titles, began = [], False
+    titles, began = list[str](), False
     for (number, line), row in zip(lines, rows, strict=True):
         cells = [row[at] for at in columns if at < len(row)] if columns else list(filter(None, row))
         first, second = [*cells, "", ""][:2]
@@ -228,6 +220,11 @@ def _word_and_value(
             titles.append(line)
     if titles and began:
         warn(f"{name}: took what is down to {titles[-1]!r:.60} for a heading, as it has no number")
+
+
+def _has_word(row: list[str]) -> bool:
+    """Beside what may be a value. "# Positive" has none."""
+    return len(row) > 1 and row[0] != "#"
 
 
 def _is_header(row: list[str]) -> bool:

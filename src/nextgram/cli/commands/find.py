@@ -162,7 +162,8 @@ def find(
             index.collocates(phrase, k=k or None, ignore_case=ignore_case, **own), report
         )
     else:
-        lines = index.concordance(phrase, k or None, ignore_case=ignore_case, **{"width": 36} | own)
+        own.setdefault("width", 36)
+        lines = index.concordance(phrase, k or None, ignore_case=ignore_case, **own)
         _say_lines(index, lines, report, bool(by or date))
         if not lines and (others := index.occurrences(phrase, ignore_case=True)):
             output.note(f"With -i, for any letter case, there are {others:,}.")

@@ -169,7 +169,7 @@ def _say_rows(blocks: Iterable["Scores"], json: bool) -> None:
             for row in rows:
                 output.say_json(dict(zip(names, row, strict=True)))
         else:
-            print("\n".join("%.4f\t%.4f\t%d\t%d" % row[:4] for row in rows), flush=True)
+            print("\n".join("%.4f\t%.4f\t%d\t%d" % row[:4] for row in rows), flush=True)  # noqa: UP031
     if strange:
         output.note(
             f"In {output.counted(strange, 'line')}, all the words are unknown to the model."
