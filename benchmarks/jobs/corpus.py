@@ -1,8 +1,11 @@
 """Indexing, counting and vectorizing, against tokengrams, NLTK, scikit-learn and VADER."""
 
+import contextlib
 import copy
 import heapq
+import io
 import random
+import time
 import warnings
 from collections import Counter
 from functools import cache
@@ -18,6 +21,7 @@ from tokengrams import InMemoryIndex
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import nextgram
+from nextgram import cli
 from nextgram.index.sais import sort_suffixes
 from nextgram.index.suffix_array import SuffixArray
 from nextgram.interop.sklearn import NgramVectorizer
@@ -94,12 +98,14 @@ def counting(setup: Setup) -> None:
 
 
 def keywords(setup: Setup) -> None:
-    """Each from lines of text, and from what each has counted or indexed already."""
+    """From two files, as the command does it; and from what each has read already."""
     lines = setup.head()
-    halves = lines[: len(lines) // 2], lines[len(lines) // 2 :]
+    halves = [setup.scratch / f"half{number}.txt" for number in (0, 1)]
+    for path, half in zip(halves, np.array_split(np.array(lines, object), 2), strict=True):
+        path.write_text("\n".join(half), "utf-8")
 
     def counted() -> list[nltk.FreqDist]:
-        return [nltk.FreqDist(word for line in half for word in line.split()) for half in halves]
+        return [nltk.FreqDist(half.read_text("utf-8").split()) for half in halves]
 
     def ranked(own: nltk.FreqDist, other: nltk.FreqDist) -> list[str]:
         size, total = own.N(), own.N() + other.N()
@@ -111,15 +117,20 @@ def keywords(setup: Setup) -> None:
         return heapq.nlargest(20, scores, key=scores.get)
 
     def indexed() -> list[nextgram.Index]:
-        return [nextgram.Index.build(text=half, **AS_GIVEN) for half in halves]
+        return [nextgram.Index.build(half, **AS_GIVEN) for half in halves]
 
     def ours(own: nextgram.Index, other: nextgram.Index) -> list[str]:
         return [row.ngram for row in own.keywords(other, punctuation=True)]
 
+    def command() -> None:
+        flags = "--punctuation --tokenizer whitespace --split lines".split()  # noqa: SIM905
+        with contextlib.redirect_stdout(io.StringIO()):
+            assert not cli.run(["count", str(halves[0]), "--against", str(halves[1]), *flags])
+
     counts, indexes = counted(), indexed()
     assert ours(*indexes) == ranked(*counts)
     theirs = seconds(lambda: ranked(*counted()), 3)
-    report("Keywords, 3.6M words, from text", seconds(lambda: ours(*indexed()), 3), "NLTK", theirs)
+    report("Keywords, 3.6M words, from text", seconds(command, 3), "NLTK", theirs)
     theirs = seconds(lambda: ranked(*counts), 3)
     report("Keywords, once read", seconds(lambda: ours(*indexes), 3), "NLTK", theirs)
 
@@ -140,9 +151,9 @@ def collocates(setup: Setup) -> None:
     def indexed() -> nextgram.Index:
         return nextgram.Index.build(text=lines, **AS_GIVEN)
 
-    finders, index = [], indexed()
-    reading = seconds(lambda: finders.append(counted()), 1)
-    asking = seconds(lambda: ranked(finders[0]), 1)
+    began, finder = time.perf_counter(), counted()
+    reading, index = time.perf_counter() - began, indexed()
+    asking = seconds(lambda: ranked(finder), 1)
     ours = seconds(lambda: indexed().collocates("water"), 3)
     report("Collocates, 3.6M words, from text", ours, "NLTK", reading + asking)
     report("Collocates, once read", seconds(lambda: index.collocates("water"), 3), "NLTK", asking)

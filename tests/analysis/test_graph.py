@@ -25,7 +25,7 @@ def test_rows_add_up_to_one(tmp_path, options, suffix):
 
 
 def test_the_states_around_a_word():
-    model = nextgram.train(text=TEXT)
+    model = nextgram.train(text=TEXT, order=3)
     assert chain_graph(model, "like", depth=1) == [
         ("like", "tea", 2 / 3),
         ("like", "jam", 1 / 3),

@@ -104,9 +104,7 @@ class Classifier:
         classes = np.array([numbers[one] for one in given])
         if missing := given.count(None):
             first = catalog.name(given.index(None))
-            warn(
-                f"left out {missing:,} of {len(given):,} texts, which have no label, such as {first}"
-            )
+            warn(f"left out {missing:,} of {len(given):,} texts, with no label, such as {first}")
         trie = count_ids(collection.ids, len(collection.vocabulary), n, options.get("threads"))
         features = Features.of_trie(collection.vocabulary, trie, 1)
         rows = _matrix(features, collection, method)[classes >= 0]
@@ -129,8 +127,8 @@ class Classifier:
         margins = (rows @ self._weights[:-1] + self._weights[-1]).astype(np.float64)
         if blind := np.flatnonzero(np.diff(rows.indptr) == 0).tolist():
             warn(
-                f"{len(blind):,} of {len(margins):,} texts, such as {collection.catalog.name(blind[0])}, "
-                "have no n-gram that the classifier knows, so their labels are guesses"
+                f"{len(blind):,} of {len(margins):,} texts have no n-gram that the classifier "
+                f"knows, so their labels are guesses; one is {collection.catalog.name(blind[0])}"
             )
         logs = -np.logaddexp(0, -margins) if self.method == "nbsvm" else margins
         chances = np.exp(logs.max(axis=1) - np.logaddexp.reduce(logs, axis=1))
@@ -188,7 +186,7 @@ def labels_in(catalog: Catalog, column: str | None) -> list[Label | None]:
         usual = [name for name in columns if name.lower() in _LABEL_COLUMNS] or columns
         if not usual:
             raise InputError(
-                "there are no labels: give a table with a column of them, a folder for each, or labels="
+                "there are no labels: give a column of them, a folder for each, or labels="
             )
         if len(usual) > 1:
             raise InputError(
@@ -208,7 +206,7 @@ def _has_folders(catalog: Catalog) -> bool:
 def _folders(catalog: Catalog) -> list[Label | None]:
     """The first part in which the paths differ: a folder, or where there is none, the file."""
     paths = [Path(os.path.abspath(source.name)).parts for source in catalog.sources]
-    depth = len(os.path.commonprefix(paths))
+    depth = next((at for at, own in enumerate(zip(*paths, strict=False)) if len(set(own)) > 1), 0)
     in_folders = any(len(parts) > depth + 1 for parts in paths)
     labels: list[Label | None] = []
     for parts, source in zip(paths, catalog.sources, strict=True):

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, Unpack, get_args
 
 import numpy as np
@@ -20,7 +20,7 @@ from nextgram.results import Rows
 from nextgram.text.casefold import fold
 from nextgram.text.encoded import renumber
 from nextgram.text.traits import JOINS
-from nextgram.text.vocabulary import Vocabulary
+from nextgram.text.vocabulary import BOS, EOS, Vocabulary
 from nextgram.trie.chunked import MAX_ORDER
 from nextgram.trie.count import count_ids
 from nextgram.trie.search import MISSING
@@ -102,8 +102,14 @@ class NgramFilter:
     def counted(
         self, collection: Collection, threads: int | None = None
     ) -> tuple[Vocabulary, Trie]:
-        vocabulary, ids = collection.spelled(self.ignore_case), self.ids(collection)
-        return vocabulary, count_ids(ids, len(vocabulary), self.depths().stop, threads)
+        vocabulary, order = collection.spelled(self.ignore_case), self.depths().stop
+        if order > 1:
+            return vocabulary, count_ids(self.ids(collection), len(vocabulary), order, threads)
+        counts = collection.frequencies.astype(np.int64)
+        counts[[BOS, EOS]] = 0
+        if self.ignore_case:
+            counts = np.bincount(collection.folded.ids, counts).astype(np.int64)
+        return vocabulary, replace(Trie.of_unigrams(len(vocabulary)), counts=[counts])
 
     def ids(self, collection: Collection) -> Array:
         return (

@@ -58,14 +58,16 @@ def keywords(
     if wanted.ignore_case:
         new_ids = own.folded.keys.find(reference.folded.keys)[reference.folded.ids]
         new_ids[1:][new_ids[1:] == 0] = MISSING
-    located = trie.locate(renumber(reference.ids, new_ids))
+    located = trie.locate(renumber(reference.ids, new_ids)) if trie.order > 1 else None
     found: list[Any] = []
     for depth, nodes in wanted.candidates(own, trie):
         size, other_size = (_ngram_total(one, wanted, depth + 1) for one in (own, reference))
         if not other_size:
             raise InputError(f"the reference has no runs of {depth + 1} words to compare with")
         counts = trie.counts[depth][nodes].astype(np.int64)
-        others = np.bincount(located[depth] + 1, minlength=trie.sizes[depth] + 1)[nodes + 1]
+        seen = (new_ids, reference.frequencies) if located is None else (located[depth], None)
+        tally = np.bincount(seen[0] - MISSING, seen[1], trie.sizes[depth] - MISSING)
+        others = tally[nodes - MISSING].astype(np.int64)
         more = np.flatnonzero(counts * other_size > others * size)
         nodes, counts, others = nodes[more], counts[more], others[more]
         scores = log_likelihood(counts, size, counts + others, size + other_size)
@@ -87,6 +89,8 @@ def _ngram_total(collection: Collection, wanted: NgramFilter, n: int) -> int:
     """How many n-grams it has, those with stop words too."""
     shown = wanted.shown(collection)
     shown[[BOS, EOS]] = False
+    if n == 1:
+        return int(collection.frequencies[shown].sum())
     fits: Array = shown.take(collection.ids)
     for _ in range(n - 1):
         fits = fits[1:] & fits[:-1]
