@@ -3,8 +3,9 @@
 MODEL is a model file, or text to train an order-4 model on. A word costs its letters + 1; one that
 shows among three suggestions after k letters costs k + 1. Each line is learned once it is typed.
 
-With --fit, it prints the model's column of `WEIGHTS` in tasks/predictor/candidates.py: a
-conditional logit of the word meant among the candidates, on short sentences from `masc.py`.
+With --fit, it uses short sentences from `masc.py`. It prints the `WEIGHTS` of tasks/notebook.py,
+which are those for the built-in model; and the model's column of `WEIGHTS` in
+tasks/predictor/candidates.py, a conditional logit of the word meant among the candidates.
 """
 
 import random
@@ -18,10 +19,12 @@ import numpy as np
 from measures import WORD, model_at
 
 import nextgram
+from nextgram.tasks.cache_lm import FIRST_WEIGHTS
 from nextgram.tasks.notebook import Notebook
 from nextgram.tasks.predictor.candidates import WEIGHTS, Ranking
 
 LINES = 400  # For each typist.
+PASSES = 30
 
 
 def saved(model: nextgram.Model, lines: list[str], learn: bool = True) -> float:
@@ -51,6 +54,17 @@ def typists(folder: Path) -> list[list[str]]:
         genres.setdefault(genre, {}).update((line, None) for line in plain if line.count(" ") < 20)
     chance = random.Random(1)
     return [chance.sample(list(lines), min(LINES, len(lines))) for lines in genres.values()]
+
+
+def cache_weights(model: nextgram.Model, texts: list[list[str]]) -> np.ndarray:
+    """The cache model adjusts them as it reads, so each pass starts from the mean of the last."""
+    weights = FIRST_WEIGHTS
+    for _ in range(PASSES):
+        notebooks = [Notebook(model, weights=weights) for _ in texts]
+        for notebook, lines in zip(notebooks, texts, strict=True):
+            notebook.learn("\n\n".join(lines))
+        weights = np.mean([notebook.memory.weights for notebook in notebooks], axis=0)
+    return weights
 
 
 def choices(model: nextgram.Model, lines: list[str]) -> Iterator[np.ndarray]:
@@ -94,7 +108,9 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     model = model_at(sys.argv[1])
     if sys.argv[2] == "--fit":
-        groups = [one for lines in typists(Path(sys.argv[3])) for one in choices(model, lines)]
+        texts = typists(Path(sys.argv[3]))
+        print(*(f"{row}," for row in cache_weights(model, texts).round(2).tolist()), sep="\n")
+        groups = [one for lines in texts for one in choices(model, lines)]
         for name, weight in zip(WEIGHTS, fit(groups), strict=True):
             print(f"{name}: {weight:.2f}")
         sys.exit()

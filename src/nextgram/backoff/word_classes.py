@@ -27,16 +27,27 @@ _MAIN = 2  # The classing by which single words' neighbours are counted.
 _AMPLE_TOKENS = 1e6  # A model of less text gets fewer classes.
 _ROUNDS = 1000, 2000, 2000, 4000, 4000, 8000, 8000, 16000
 _SHAPES = 600
-_SHAPE_WEIGHT = 2.0  # A word's shape counts as this many neighbours.
 _DISCOUNT = 0.9
-_PRIOR = 8.0  # How many observations a shorter context is worth,
-_CLASS_PRIOR = 30.0  # and a word's class beside the word itself.
 _STUDIED_WORDS = 32_000  # Rarer ones are taken to be like their class.
 _STEPS = 12  # A ratio is stored as one byte: its natural log, in this many steps a unit.
 _RATIOS = np.exp(np.arange(-128, 128) / _STEPS)
 
 CLUES = 4
 """The columns of `WordClasses.affinities`."""
+
+
+class Settings(NamedTuple):
+    """Fitted by benchmarks/quality/word_classes.py."""
+
+    shape_weight: float = 2.0
+    """A word's shape counts as this many neighbours."""
+    context_prior: float = 8.0
+    """How many observations a shorter context is worth,"""
+    class_prior: float = 120.0
+    """and a word's class beside the word itself."""
+
+
+FITTED = Settings()
 
 
 class ClassModel(NamedTuple):
@@ -93,7 +104,7 @@ class WordClasses:
 
 
 def find_classes(
-    trie: Trie, entry_of: Array, words: Sequence[str], is_name: Array
+    trie: Trie, entry_of: Array, words: Sequence[str], is_name: Array, settings: Settings = FITTED
 ) -> dict[str, Array]:
     """From a trie with counts, of which the first three levels matter."""
     shapes = list(map(_shape, words, is_name.tolist()))
@@ -106,8 +117,12 @@ def find_classes(
 
     def classing(one: int) -> tuple[Array, Array]:
         size = sizes[one]
-        classes = _cluster(graph, size, max(int(size * _PLANS[one][1]), len(MARKERS)))
-        ratios = _class_ratios(*_count_classes(bigrams, trigrams, entry_of, classes, size))
+        classes = _cluster(
+            graph, size, max(int(size * _PLANS[one][1]), len(MARKERS)), settings.shape_weight
+        )
+        ratios = _class_ratios(
+            *_count_classes(bigrams, trigrams, entry_of, classes, size), settings.context_prior
+        )
         return np.concatenate([classes, _usual_classes(classes, shape_of, size)]), ratios
 
     classes, ratios = zip(*in_order(classing, range(len(sizes)), thread_count(None)), strict=True)
@@ -120,7 +135,9 @@ def find_classes(
         "sizes": np.array(sizes, np.int64),
         "ratios": np.concatenate(ratios, axis=None),
         "shares": shares / shares.sum(),
-        "departures": np.stack([_departures(one, main[:studied]) for one in neighbours]),
+        "departures": np.stack(
+            [_departures(one, main[:studied], settings.class_prior) for one in neighbours]
+        ),
         "shapes": np.frombuffer(Vocabulary.of(numbers).to_bytes(), np.uint8),
     }
 
@@ -143,7 +160,9 @@ def _level(trie: Trie, depth: int, entry_of: Array, power: float) -> _Level:
     return trie.starts[depth].astype(np.int64), entry_of[trie.words[depth]], weights
 
 
-def _cluster(graph: tuple[Array, Array, Array, Array], size: int, alone: int) -> Array:
+def _cluster(
+    graph: tuple[Array, Array, Array, Array], size: int, alone: int, shape_weight: float
+) -> Array:
     """K-means under a naive Bayes likelihood; the first `alone` entries keep a class to themselves.
 
     The most frequent words seed the classes and the rest join in rounds, so that each word is
@@ -156,7 +175,8 @@ def _cluster(graph: tuple[Array, Array, Array, Array], size: int, alone: int) ->
         tallies = _tally(*graph, classes, alone, placed, size)
         tallies += 0.05 * (tallies.mean(axis=1, keepdims=True) + 0.01)
         placed = min(max(reach, placed), entries)
-        _place(*graph, classes, alone, placed, np.log(tallies / tallies.sum(axis=0)), size)
+        likelihoods = np.log(tallies / tallies.sum(axis=0))
+        _place(*graph, classes, alone, placed, likelihoods, size, shape_weight)
     return classes
 
 
@@ -169,25 +189,25 @@ def _usual_classes(classes: Array, shape_of: Array, size: int) -> Array:
     return usual
 
 
-def _class_ratios(pairs: Array, triples: Array) -> Array:
+def _class_ratios(pairs: Array, triples: Array, prior: float) -> Array:
     """Absolute discounting, interpolated with the bigrams."""
     shares = (pairs.sum(axis=0) + 1) / (pairs.sum() + len(pairs))
-    bigrams = (pairs / shares + _PRIOR) / (pairs.sum(axis=1, keepdims=True) + _PRIOR)
+    bigrams = (pairs / shares + prior) / (pairs.sum(axis=1, keepdims=True) + prior)
     ratios = np.empty(triples.shape, np.int8)
     for first, counts in enumerate(triples):
         spare = np.count_nonzero(counts, axis=1, keepdims=True).astype(np.float32) * _DISCOUNT
-        mixed = np.maximum(counts - _DISCOUNT, 0) / shares + (spare + _PRIOR) * bigrams
-        ratios[first] = _coded(mixed / (counts.sum(axis=1, keepdims=True) + _PRIOR))
+        mixed = np.maximum(counts - _DISCOUNT, 0) / shares + (spare + prior) * bigrams
+        ratios[first] = _coded(mixed / (counts.sum(axis=1, keepdims=True) + prior))
     ratios[:, BOS] = _coded(bigrams[BOS])  # Nothing comes before the start of a sentence.
     return ratios
 
 
-def _departures(neighbours: Array, classes: Array) -> Array:
+def _departures(neighbours: Array, classes: Array, prior: float) -> Array:
     """How much more often each word has each class of neighbour than its own class has."""
 
-    def smoothed(counts: Array, prior: Array | float) -> Array:
+    def smoothed(counts: Array, usual: Array | float) -> Array:
         totals: Array = counts.sum(axis=-1, keepdims=True)
-        return (counts + _CLASS_PRIOR * prior) / (totals + _CLASS_PRIOR)
+        return (counts + prior * usual) / (totals + prior)
 
     size = neighbours.shape[1]
     sums = np.stack([neighbours[classes == one].sum(axis=0) for one in range(size)])
@@ -244,7 +264,7 @@ def _tally(
 @kernel
 def _place(
     starts: Array, neighbours: Array, weights: Array, shape_of: Array, classes: Array,
-    first: int, stop: int, likelihoods: Array, size: int,
+    first: int, stop: int, likelihoods: Array, size: int, shape_weight: float,
 ) -> None:  # fmt: skip
     """Move each entry to the class in which its features are likeliest."""
     own = np.zeros(len(likelihoods), np.float32)
@@ -252,7 +272,7 @@ def _place(
     scores = np.empty(size - first, np.float32)
     for entry in range(first, stop):
         features[0], count = 2 * size + 2 + shape_of[entry], 1
-        own[features[0]] = _SHAPE_WEIGHT
+        own[features[0]] = shape_weight
         for at in range(starts[entry], starts[entry + 1]):
             feature = 2 * classes[neighbours[at] >> 1] + (neighbours[at] & 1)
             features[count] = feature

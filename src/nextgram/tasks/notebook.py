@@ -20,7 +20,7 @@ from nextgram.arrays import Array
 from nextgram.errors import file_errors
 from nextgram.files import PathLike, check_output, descriptor_of
 from nextgram.model.model import Model
-from nextgram.tasks.cache_lm import FIRST_WEIGHTS, Memory, appraise
+from nextgram.tasks.cache_lm import Memory, appraise
 from nextgram.tasks.words import check_text
 from nextgram.text.casefold import key_of, loose
 from nextgram.text.rules import TextRules
@@ -31,17 +31,26 @@ MAX_TOKENS = 100_000
 """Beyond this many, the oldest quarter is forgotten."""
 _LONGEST_TOKEN = 100
 _LONGEST_SENTENCE = 1000
-WEIGHTS = FIRST_WEIGHTS.copy()
-WEIGHTS[:3, 0] = -4.5, -5.3, -3.3
+WEIGHTS = np.array([
+    [-4.86, 0.0, 0.62, 0.0, 0.0],
+    [-3.89, 0.0, 2.11, 0.0, 0.0],
+    [-2.61, 0.0, 0.31, 0.0, 0.0],
+    [-3.13, 0.5, 1.3, -0.11, 2.27],
+    [-2.06, 0.7, 0.9, -0.17, 2.17],
+    [-1.74, -0.33, 1.47, -1.43, 1.42],
+])  # fmt: skip
+"""The cache model's first weights, for a typist; from `benchmarks/quality/keystrokes.py --fit`."""
 
 
 Sentence = tuple[str, ...]
 
 
 class Notebook:
-    def __init__(self, model: Model, path: PathLike | None = None) -> None:
+    def __init__(
+        self, model: Model, path: PathLike | None = None, weights: Array = WEIGHTS
+    ) -> None:
         """Empty, or with what `save` wrote to `path`."""
-        self._model = model
+        self._model, self._weights = model, weights
         self.rules = (
             TextRules(split=model.rules.split) if model.rules.tokenizer.truecases else model.rules
         )
@@ -66,13 +75,13 @@ class Notebook:
         self.words: list[tuple[str, int]] = []
         """The `loose` keys, without those of punctuation, sorted; each with its number."""
         self._tokens = 0
-        for name in ("_memory", "_sorted_numbers"):
+        for name in ("memory", "_sorted_numbers"):
             vars(self).pop(name, None)
         self._add(sentences)
 
     @cached_property
-    def _memory(self) -> Memory:
-        return Memory(MAX_TOKENS + len(MARKERS), WEIGHTS)
+    def memory(self) -> Memory:
+        return Memory(MAX_TOKENS + len(MARKERS), self._weights)
 
     @cached_property
     def _sorted_numbers(self) -> Array:
@@ -136,7 +145,7 @@ class Notebook:
 
     def counts(self) -> Array:
         """How often each word was used, by number."""
-        return self._memory.counts(len(self.keys)) if self.sentences else np.zeros(len(self.keys))
+        return self.memory.counts(len(self.keys)) if self.sentences else np.zeros(len(self.keys))
 
     def places(self, key: str) -> list[tuple[list[str], int]]:
         """The latest sentences that have a word, each with the word's position."""
@@ -156,14 +165,14 @@ class Notebook:
         if not self.sentences:
             return 1.0, np.zeros(len(self.keys))
         unsureness = appraise(self._model.lookup, history, history[:1], history)[:, 1].sum()
-        return self._memory.expect(self._numbered(tokens), unsureness, len(self.keys))
+        return self.memory.expect(self._numbered(tokens), unsureness, len(self.keys))
 
     def probabilities(self, sentence: Sequence[str]) -> Array:
         """Of each token and the end, in the mixture. Nothing is learned."""
         numbers, appraisals = self._numbered([*sentence, ""]), self._appraise([*sentence, ""])
         if not self.sentences:
             return appraisals[:, 0]
-        return self._memory.observe(numbers, appraisals, learn=False)
+        return self.memory.observe(numbers, appraisals, learn=False)
 
     def _add(self, given: Iterable[Sequence[str]]) -> None:
         sentences = [
@@ -183,7 +192,7 @@ class Notebook:
                 self._note_words(sentence)
                 self.sentences.append(sentence)
             self._tokens += len(tokens)
-            self._memory.observe(self._numbered(tokens), self._appraise(tokens))
+            self.memory.observe(self._numbered(tokens), self._appraise(tokens))
 
     def _note_words(self, sentence: Sentence) -> None:
         first, shouted = True, "".join(sentence).isupper()

@@ -7,7 +7,7 @@ tree looks for each kind of habit, and the trees are trusted as far as they have
 from collections import deque
 from collections.abc import Hashable, Iterable
 from math import log
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from nextgram.errors import InputError, InputTypeError
 
@@ -16,10 +16,21 @@ Symbol = TypeVar("Symbol", bound=Hashable)
 MAX_SYMBOLS = 64
 _CONTEXTS = 1024  # A tree is as deep as gives about this many longest contexts.
 _DEEPEST = 8
-_FADE = 0.995  # Habits change, so each visit to a context fades what it knew.
-_DOUBT = (
-    0.01  # The trust that is shared out afresh after each press, so that none is lost for good.
-)
+
+
+class Settings(NamedTuple):
+    """`benchmarks/quality/oracle.py --fit` searches for better ones."""
+
+    fading: float = 0.005
+    """Habits change, so each visit to a context fades what it knew by this share."""
+    doubt: float = 0.01
+    """The trust that is shared out afresh after each press, so that none is lost for good."""
+    prior: float = 4.0
+    """The visits that it takes for a context to outweigh the next shorter one."""
+    spread: float = 2.0
+    """For moves, one tree has a prior this many times lower, for strong habits, and one higher."""
+    trust_in_moves: float = 4.0
+    """At first, against that in each of the other trees."""
 
 
 class _Node:
@@ -34,12 +45,9 @@ class _Node:
 class _Tree:
     """Context-tree weighting, in which each context starts from the next shorter one's estimate."""
 
-    def __init__(self, size: int, events: int, prior: float = 4.0) -> None:
-        """It predicts one of `size` outcomes from a past made of `events` kinds of event.
-
-        It takes `prior` visits for a context to outweigh the next shorter one.
-        """
-        self._size, self._prior = size, prior
+    def __init__(self, size: int, events: int, settings: Settings) -> None:
+        """It predicts one of `size` outcomes from a past made of `events` kinds of event."""
+        self._size, self._prior, self._settings = size, settings.prior, settings
         self._past: deque[int] = deque(maxlen=min(int(log(_CONTEXTS + 1, events)), _DEEPEST))
         self._nodes: dict[tuple[int, ...], _Node] = {}
         self._look()
@@ -60,9 +68,10 @@ class _Tree:
         self.chances = self._blends[0]
 
     def update(self, outcome: int, event: int) -> None:
+        doubt, kept = self._settings.doubt, 1 - self._settings.fading
         for node, own, blend in zip(self._path, self._estimates, self._blends, strict=True):
-            node.trust = (1 - _DOUBT) * node.trust * own[outcome] / blend[outcome] + _DOUBT / 2
-            node.counts = [count * _FADE for count in node.counts]
+            node.trust = (1 - doubt) * node.trust * own[outcome] / blend[outcome] + doubt / 2
+            node.counts = [count * kept for count in node.counts]
             node.counts[outcome] += 1
         self._past.appendleft(event)
         self._look()
@@ -77,6 +86,8 @@ class Oracle(Generic[Symbol]):
     'd'
     """
 
+    _settings = Settings()
+
     def __init__(self, symbols: Iterable[Symbol]) -> None:
         try:
             self.symbols = tuple(symbols)
@@ -89,10 +100,17 @@ class Oracle(Generic[Symbol]):
         self.presses = self.hits = 0
         self._last = 0
         # A move is the step from one symbol to the next; with two symbols, "repeat" or "switch".
-        self._by_symbols = _Tree(size, size)
-        self._by_moves = [_Tree(size, size, prior) for prior in (2.0, 8.0)]  # Strong habits, weak.
-        self._by_results = _Tree(size, size * size)  # Moves, each with how far off the guess was.
-        self._trust = [0.1, 0.4, 0.4, 0.1]
+        settings = self._settings
+        priors = settings.prior / settings.spread, settings.prior * settings.spread
+        self._by_symbols = _Tree(size, size, settings)
+        self._by_moves = [_Tree(size, size, settings._replace(prior=prior)) for prior in priors]
+        # Moves, each with how far off the guess was.
+        self._by_results = _Tree(size, size * size, settings)
+        trust = [1, settings.trust_in_moves, settings.trust_in_moves, 1]
+        self._trust = [one / sum(trust) for one in trust]
+
+    def __repr__(self) -> str:
+        return f"<Oracle of {len(self.symbols)} symbols: {self.hits:,} of {self.presses:,} right>"
 
     @property
     def hit_rate(self) -> float:
@@ -113,8 +131,8 @@ class Oracle(Generic[Symbol]):
             raise InputError(f"{symbol!r:.40} is not one of the symbols {list(self.symbols)}")
         size, number, guessed = len(self.symbols), self._numbers[symbol], self._guess()
         move, miss = (number - self._last) % size, (number - guessed) % size
-        votes = self._votes(number)
-        self._trust = [(1 - _DOUBT) * vote / sum(votes) + _DOUBT / len(votes) for vote in votes]
+        votes, doubt = self._votes(number), self._settings.doubt
+        self._trust = [(1 - doubt) * vote / sum(votes) + doubt / len(votes) for vote in votes]
         self._by_symbols.update(number, number)
         if self.presses:
             for tree in self._by_moves:

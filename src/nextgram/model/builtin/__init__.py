@@ -10,6 +10,7 @@ import xxhash
 from nextgram import __version__
 from nextgram.errors import FileError, InputError, MissingPackageError, NextgramError, warn
 from nextgram.files import user_cache
+from nextgram.languages.english import names
 from nextgram.model.model import Model
 
 PREFIX = "builtin:"
@@ -22,13 +23,13 @@ def is_builtin(name: object) -> bool:
 
 def has_english() -> bool:
     """Whether the `english` extra is installed."""
-    return _source() is not None
+    return source_of_english() is not None
 
 
 def load_builtin(name: str) -> Model:
     if name != ENGLISH:
         raise InputError(f"there is no model {name}; the built-in one is {ENGLISH}")
-    source = _source()
+    source = source_of_english()
     if source is None:
         raise MissingPackageError(f"{ENGLISH} needs more packages: pip install 'nextgram[english]'")
     path = user_cache() / "builtin" / f"english-{_version(source)}.ngram"
@@ -61,7 +62,7 @@ def _opens(path: Path) -> bool:
     return False
 
 
-def _source() -> Path | None:
+def source_of_english() -> Path | None:
     """CMU's model, found without importing its package, which wants a sound card's library."""
     package = find_spec("pocketsphinx")
     if package is None or package.origin is None or find_spec("spylls") is None:
@@ -71,5 +72,7 @@ def _source() -> Path | None:
 
 
 def _version(source: Path) -> str:
-    builder = Path(__file__).with_name("english.py").read_bytes()
+    builder = (
+        Path(__file__).with_name("english.py").read_bytes() + Path(names.__file__).read_bytes()
+    )
     return xxhash.xxh3_64_hexdigest(f"{__version__} {source.stat().st_size}".encode() + builder)

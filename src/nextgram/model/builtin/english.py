@@ -16,6 +16,7 @@ from nextgram.backoff.frequencies import with_counts
 from nextgram.backoff.normalize import renormalize, unlog
 from nextgram.errors import require
 from nextgram.formats.binary.sphinx import read_sphinx
+from nextgram.languages.english.names import USUALLY_CAPITALISED, USUALLY_SMALL
 from nextgram.text.rules import TextRules
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK, Vocabulary
 from nextgram.trie.packed import PackedTrie
@@ -27,12 +28,21 @@ CREDIT = (
 )
 
 # Fitted by benchmarks/quality/english.py.
-PAUSES = {"</s>": 0.1, ",": 0.42, ".": 0.42, "?": 0.04, "!": 0.02}
+PAUSES = {"</s>": 0.04, ",": 0.45, ".": 0.44, "?": 0.05, "!": 0.03}
 """How a pause is written."""
-OTHER_MARKS = {'"': 8e-3, "(": 4e-3, ")": 4e-3, ":": 4e-3, "-": 4e-3, ";": 1e-3, "--": 1e-3}
+OTHER_MARKS = {
+    '"': 0.0199,
+    "(": 0.0042,
+    ")": 0.0042,
+    ":": 0.0062,
+    "-": 0.0047,
+    ";": 0.002,
+    "--": 0.0017,
+}
 """Each one's share of all tokens."""
-NAME_THRESHOLD = 0.3
-"""How much more like a name's than a common word's the neighbours of a doubtful word must be."""
+NAME_THRESHOLDS = (0.6, 0.0)
+"""How much more like a name's than a common word's a word's neighbours must be, if the dictionary
+has it in both cases, and if it has it in neither."""
 
 _RARE_MARKS = dict.fromkeys([*"'[]{}/&*%$#@+=<>|~£€", "..."], 1e-4)
 _AFTER_A_STOP = {"</s>": 0.94, '"': 0.04, ")": 0.01}
@@ -47,32 +57,44 @@ Rows = tuple[Array, Array]
 def build_english(source: Path) -> Contents:
     spoken = read_sphinx(np.fromfile(source, np.uint8), None, [])
     trie = spoken.trie.unpacked()
-    vocabulary, trie = punctuate(usual_case(spoken.vocabulary.tokens, trie), trie)
+    vocabulary, trie = punctuate(LetterCase(spoken.vocabulary.tokens, trie).spellings(), trie)
     rules = TextRules("words", False, "auto", vocabulary.to_bytes())
     origin = replace(spoken.origin, documents={"sentences": 1}, credit=CREDIT)
     return Contents(rules, vocabulary, PackedTrie.of(trie), origin)
 
 
-def usual_case(words: list[str], trie: Trie, threshold: float = NAME_THRESHOLD) -> list[str]:
+class LetterCase:
     """The dictionary settles "London" and "the"; for "john" and "mark", their neighbours do."""
-    small, capitalised = _dictionary()
-    stems = [_CLITIC.sub("", word) for word in words]
-    is_small = np.array(
-        [word in small or stem in small for word, stem in zip(words, stems, strict=True)]
-    )
-    is_capital = np.array([stem in capitalised for stem in stems])
-    is_name = is_capital & ~is_small
-    likeness = _name_likeness(trie, is_name, is_small & ~is_capital)
-    of_stems = np.array(Vocabulary.of(words).ids(stems))
-    likeness = np.where(of_stems, likeness[of_stems], likeness)
-    is_name |= (is_small == is_capital) & (likeness > threshold * np.where(is_small, 1, -1))
-    is_name[: len(MARKERS)] = False
-    return [
-        capitalised.get(stem, stem.capitalize()) + word[len(stem) :]
-        if name or stem == "i" or word[1:2] == "."
-        else word
-        for word, stem, name in zip(words, stems, is_name.tolist(), strict=True)
-    ]
+
+    def __init__(self, words: list[str], trie: Trie) -> None:
+        small, capitalised = _dictionary()
+        stems = [_CLITIC.sub("", word) for word in words]
+        pairs = list(zip(words, stems, strict=True))
+        self._small = words
+        self._capitalised = [
+            capitalised.get(stem, stem.capitalize()) + word[len(stem) :] for word, stem in pairs
+        ]
+        self._is_small = np.array([word in small or stem in small for word, stem in pairs])
+        self._is_capital = np.array([stem in capitalised for stem in stems])
+        names, others = set(USUALLY_CAPITALISED.split()), {*USUALLY_SMALL.split(), *MARKERS}
+        for id, stem in enumerate(stems):
+            if stem == "i" or stem[1:2] == "." or stem in names:
+                self._is_small[id], self._is_capital[id] = False, True
+            elif stem in others:
+                self._is_small[id], self._is_capital[id] = True, False
+        likeness = _name_likeness(
+            trie, self._is_capital & ~self._is_small, self._is_small & ~self._is_capital
+        )
+        of_stems = np.array(Vocabulary.of(words).ids(stems))
+        self._likeness = np.where(of_stems, likeness[of_stems], likeness)
+
+    def spellings(self, thresholds: tuple[float, float] = NAME_THRESHOLDS) -> list[str]:
+        looks_so = self._likeness > np.where(self._is_small, *thresholds)
+        is_name = np.where(self._is_small == self._is_capital, looks_so, self._is_capital)
+        return [
+            pair[name]
+            for *pair, name in zip(self._small, self._capitalised, is_name.tolist(), strict=True)
+        ]
 
 
 def _dictionary() -> tuple[set[str], dict[str, str]]:
