@@ -20,21 +20,21 @@ from nextgram.text.prefixes import Prefixes
 from nextgram.text.vocabulary import BOS
 
 WEIGHTS = {
-    "the mixture": (0.69, 0.7),
-    "the model alone": (-0.06, 0.14),
-    "frequency": (0.32, 0.06),
-    "own use of the word": (0.55, 0.6),
-    "not in the model": (2.37, 2.49),
-    "a name, and no capital typed": (-1.51, -2.36),
-    "a name, and a capital typed": (1.47, 1.76),
-    "more than letters": (-3.88, -1.46),
-    "the same as the last word": (-2.02, -3.31),
+    "the mixture": (0.67, 0.68),
+    "the model alone": (-0.03, 0.18),
+    "frequency": (0.32, 0.05),
+    "own use of the word": (0.51, 0.56),
+    "not in the model": (2.68, 2.61),
+    "a name, and no capital typed": (-1.5, -2.3),
+    "a name, and a capital typed": (1.49, 1.81),
+    "more than letters": (-3.87, -1.44),
+    "the same as the last word": (-2.18, -3.49),
     "uncommon, and earlier in the sentence": (1.67, 1.52),
     "the classes": (0.46, 0.25),
-    "its class after the last word": (0.14, 0.06),
-    "the class before it": (0.12, 0.05),
-    "the class two before it": (0.19, 0.13),
-    "own use of its class": (0.26, 0.28),
+    "its class after the last word": (0.19, 0.06),
+    "the class before it": (0.15, 0.05),
+    "the class two before it": (0.26, 0.16),
+    "own use of its class": (0.27, 0.28),
 }
 """Of the columns of `Ranking.features`: for a model of one corpus, and for the built-in one, which
 has seen far more. Fitted by `benchmarks/quality/keystrokes.py --fit`."""
