@@ -17,6 +17,7 @@ from nextgram.backoff.lookup import score_words
 from nextgram.backoff.topk import Selection
 from nextgram.backoff.word_classes import DAMPING, WordClasses, find_classes
 from nextgram.languages.english import MARK_WORDS
+from nextgram.languages.english.hunspell import hunspell_words
 from nextgram.text.casefold import CAPITAL, Forms, bare, fold, is_spelled, key_of
 from nextgram.text.prefixes import Prefixes
 from nextgram.text.traits import PIECE, WORD
@@ -24,6 +25,7 @@ from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK
 from nextgram.trie.trie import Trie
 
 _FEWEST_BIGRAMS, _FEWEST_WORDS = 20_000, 640
+_COMMON_WORDS = 3000
 _NAME_SHARE = 0.95  # Of a word's uses, those with a capital.
 _BEAM = 3
 _AS_TYPED = 1.5  # Another form must be this many powers of ten likelier than the one typed.
@@ -184,6 +186,23 @@ class ModelLexicon:
     def is_english(self) -> bool:
         commonest = map(self.forms.words.__getitem__, range(min(len(self), 100)))
         return len(MARK_WORDS.intersection(commonest)) >= 5
+
+    @cached_property
+    def unwanted(self) -> frozenset[int]:
+        """What the built-in model took from the web and nobody should be offered unasked.
+
+        That is offensive words, and "dont" or "thats". A model of the user's own text has none.
+        """
+
+        def build() -> dict[str, Array]:
+            listed = {fold(form): is_offensive for form, is_offensive in hunspell_words()}
+            bad = {word for word, is_offensive in listed.items() if is_offensive}
+            common = (word for word in self.words[:_COMMON_WORDS] if "'" in word)
+            bad |= {word.replace("'", "") for word in common} - listed.keys()
+            return {"": np.array(self.forms.words.ids(sorted(bad)), np.int32)}
+
+        is_builtin = self._contents.rules.tokenizer.truecases
+        return frozenset(self.kept("unwanted", build)[""].tolist() if is_builtin else ())
 
     def spelling(self, entry: int) -> str:
         """As it is written within a sentence: "London", but "the"."""

@@ -150,23 +150,6 @@ class Forms:
         """The markers have an empty one."""
         return self.words[self.entry_of[id]] if id >= len(MARKERS) else ""
 
-    @cached_property
-    def keys(self) -> list[str]:
-        """`key` for every id."""
-        keys = self.words.to_bytes(self.entry_of).decode().split("\0")[:-1]
-        keys[: len(MARKERS)] = [""] * len(MARKERS)
-        return keys
-
-    @cached_property
-    def first_ids(self) -> dict[str, int]:
-        """For every key, its commonest form. For a few keys, `ids` is quicker."""
-        return dict(zip(self.words.tokens[3:], self.firsts[3:].tolist(), strict=True))
-
-    @cached_property
-    def heads(self) -> Array:
-        """For each id, the commonest form of its word."""
-        return self.firsts[self.entry_of]
-
     def containing(self, key: str) -> list[int]:
         """`ids`, and the tokens that have the word as a part: "king's", "sea-king"."""
         text, starts = self._text, self.words.spans[:, 0]

@@ -14,8 +14,8 @@ from nextgram.arrays import Array
 from nextgram.backoff.contents import Contents
 from nextgram.backoff.frequencies import with_counts
 from nextgram.backoff.normalize import renormalize, unlog
-from nextgram.errors import require
 from nextgram.formats.binary.sphinx import read_sphinx
+from nextgram.languages.english.hunspell import hunspell_words
 from nextgram.languages.english.names import USUALLY_CAPITALISED, USUALLY_SMALL
 from nextgram.text.rules import TextRules
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK, Vocabulary
@@ -99,23 +99,11 @@ class LetterCase:
 
 def _dictionary() -> tuple[set[str], dict[str, str]]:
     """Hunspell's words with their affixes: those in small letters, and the others by theirs."""
-    hunspell = require("spylls.hunspell", "builtin:english", "'nextgram[english]'")
-    dictionary = hunspell.Dictionary.from_files("en_US")
-    suffixes, prefixes = dictionary.aff.SFX, dictionary.aff.PFX
-    small, capitalised, acronyms = set[str](), dict[str, str](), dict[str, str]()
-    for word in dictionary.dic.words:
-        stem, forms = word.stem, [word.stem]
-        for rule in (rule for flag in word.flags for rule in suffixes.get(flag, ())):
-            if rule.cond_regexp.search(stem):
-                forms.append(stem[: len(stem) - len(rule.strip)] + rule.add)
-        starts = [rule.add for flag in word.flags for rule in prefixes.get(flag, ())]
-        forms += [start + form for start in starts for form in forms]
-        if stem.islower():
-            small.update(forms)
-        elif stem.istitle():
-            capitalised |= {form.lower(): form for form in forms}
-        else:
-            acronyms |= {form.lower(): form for form in forms}
+    forms = [form for form, _ in hunspell_words()]
+    small = {form for form in forms if form.islower()}
+    others = {form: form[1:].islower() or len(form) == 1 for form in forms if form not in small}
+    capitalised = {form.lower(): form for form, is_title in others.items() if is_title}
+    acronyms = {form.lower(): form for form, is_title in others.items() if not is_title}
     # "Al" goes before "AL", and "hi" before "HI".
     return small, {key: form for key, form in acronyms.items() if key not in small} | capitalised
 

@@ -76,6 +76,7 @@ class Ranking:
         self.weights = np.array(
             [pair[model.rules.tokenizer.truecases] for pair in WEIGHTS.values()]
         )
+        self._unwanted = model.lexicon.unwanted
         self._counts = notebook.counts()
         self._total = float(self._counts.sum())
         self._classes = classes = model.lexicon.classes if model.lexicon.is_ample else None
@@ -160,6 +161,7 @@ class Ranking:
     def _words(self, ids: list[int], numbers: Iterable[int]) -> list[Word]:
         entries, number_of = self._notebook.entries, self._notebook.numbers_of_entries.get
         known = ((entry, number_of(entry, 0)) for entry in self._forms.entry_of[ids].tolist())
+        known = (word for word in known if word[1] or word[0] not in self._unwanted)
         return list(dict.fromkeys([*known, *((entries[number], number) for number in numbers)]))
 
 
