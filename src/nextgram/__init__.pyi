@@ -68,7 +68,7 @@ from .tasks.proofreading import Finding as Finding
 from .tasks.proofreading import Grammar as Grammar
 from .tasks.proofreading import Proofreader as Proofreader
 from .tasks.proofreading import Tagger as Tagger
-from .tasks.proofreading.tagged import read_tagged as read_tagged
+from .tasks.proofreading.treebank import read_tagged as read_tagged
 from .text.plain import detokenize as detokenize
 from .text.plain import ngrams as ngrams
 from .text.plain import split_sentences as split_sentences

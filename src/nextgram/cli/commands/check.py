@@ -8,21 +8,25 @@ import typer
 
 import nextgram
 from nextgram.cli import output
-from nextgram.cli.options import Json, ModelOptions, ModelPath, TextPaths, read_text
-from nextgram.errors import InputError
+from nextgram.cli.options import Json, ModelOptions
+from nextgram.errors import InputError, warn
 
 if TYPE_CHECKING:
-    from nextgram.model.model import Model
     from nextgram.tasks.proofreading import Finding
     from nextgram.tasks.proofreading.manuscript import Manuscript
 
-_MOST_UNKNOWN = 0.3
 _MARGIN = 60  # Characters of a long line that are shown on each side of a finding.
 
 
 def check(
-    model: ModelPath,
-    paths: TextPaths,
+    paths: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="[MODEL] TEXT...",
+            help="A model, then files, folders, globs or URLs; - is standard input. "
+            "A single TEXT needs no model: builtin:english is used.",
+        ),
+    ],
     *,
     grammar: Annotated[
         str | None, typer.Option(metavar="FILE", help="A file from `nextgram grammar`.")
@@ -31,7 +35,7 @@ def check(
         list[str] | None, typer.Option(metavar="FILE", help="A list of more words to accept.")
     ] = None,
     fix: Annotated[
-        bool, typer.Option("--fix", help="Make the confident fixes, and report the rest.")
+        bool, typer.Option("--fix", help="Make the safe fixes, and report the rest.")
     ] = False,
     diff: Annotated[bool, typer.Option("--diff", help="Show what --fix would change.")] = False,
     json: Json = False,
@@ -40,31 +44,38 @@ def check(
     """Find misspelt words, wrong words and forms, and nonsense. It exits with 1 if there are any.
 
     \b
-    nextgram check english.ngram essay.txt
+    nextgram check essay.txt
+    nextgram check essay.txt --fix
     nextgram check english.ngram docs/ --grammar english.grammar --words names.txt
-    nextgram check english.ngram essay.txt --fix
     """
+    from nextgram.model.load import is_model
+    from nextgram.sources import read_words
+    from nextgram.sources.streams import name_of
     from nextgram.tasks.proofreading.findings import apply_fixes
-    from nextgram.tasks.proofreading.manuscript import Manuscript
+    from nextgram.tasks.proofreading.manuscript import Manuscript, is_prose
 
     if diff and (fix or json):
         raise InputError("--diff cannot go with --fix or --json")
     if options.column:
         raise InputError("check reads each file as plain text, so --column cannot apply")
-    files = options.sources(paths).files
+    if len(paths) == 1 and is_model(paths[0]):
+        raise InputError(f"{paths[0]} is a model; name the text to check after it")
+    model, *texts = paths if len(paths) > 1 else ["builtin:english", *paths]
+    found = {path: is_prose(path) for path in options.sources(texts).files}
+    files = [path for path in found if found[path]]
+    if others := [name_of(path) for path in found if not found[path]]:
+        count = output.counted(len(others), "file")
+        warn(f"left alone {count} of code or data, not prose: {', '.join(others)}")
     if fix and "-" in files and (json or len(files) > 1):
         raise InputError("--fix prints the fixed standard input, so it cannot print more")
     manuscripts = [Manuscript.read(path, options.encoding) for path in files]
     for path, manuscript in zip(files, manuscripts, strict=True):
         if fix and path != "-":
             _check_fixable(path, manuscript)
-    loaded = options.model(model, reads_more=True)
-    for manuscript in manuscripts if fix else ():
-        _check_suited(loaded, manuscript)
     reader = nextgram.Proofreader(
-        loaded,
-        grammar=nextgram.Grammar.load(grammar) if grammar else None,
-        words=[word for path in words or () for word in read_text(path).split()],
+        options.model(model, reads_more=True),
+        grammar=grammar,
+        words=[word for path in words or () for word in read_words(path)],
     )
     fixable = left = 0
     for path, manuscript in zip(files, manuscripts, strict=True):
@@ -92,16 +103,6 @@ def _check_fixable(path: str, manuscript: "Manuscript") -> None:
     if not os.path.isfile(path) or Path(path).read_bytes() != manuscript.data:  # Compressed.
         raise InputError(f"--fix changes plain files only, and {path} is not one; use --diff")
     check_writable(path)
-
-
-def _check_suited(model: "Model", manuscript: "Manuscript") -> None:
-    """Swapped arguments, or a model of another language, would "fix" a sound text."""
-    score = model.score(manuscript.text)
-    if score.tokens > 200 and score.unknown > _MOST_UNKNOWN * score.tokens:
-        raise InputError(
-            f"the model does not know {score.unknown / score.tokens:.0%} of the tokens in "
-            f"{manuscript.name}, so --fix would do harm; name a larger model first, then the text"
-        )
 
 
 def _replace(path: str, manuscript: "Manuscript", fixed: str) -> None:

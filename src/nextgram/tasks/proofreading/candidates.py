@@ -1,143 +1,226 @@
 """What a written word may have been meant as, and how likely each is before context is weighed."""
 
+import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.backoff.lexicon import ModelLexicon
-from nextgram.tasks.proofreading import error_model
-from nextgram.tasks.proofreading.edit_distance import Nearby
-from nextgram.tasks.proofreading.english import article_before
-from nextgram.tasks.proofreading.fluency import NO_WORD, Fluency
-from nextgram.tasks.proofreading.forms import Forms
-from nextgram.tasks.proofreading.novelty import Novelty
-from nextgram.text.casefold import is_spelled, key_of
+from nextgram.languages.english import spelling as english
+from nextgram.tasks.proofreading import error_model, parameters
+from nextgram.tasks.proofreading.dictionary import (
+    ENGLISH,
+    NAME,
+    STANDARD,
+    UNLISTED,
+    UNSEEN,
+    dictionary_for,
+)
+from nextgram.tasks.proofreading.edit_distance import NearWords, letter_trie
+from nextgram.tasks.proofreading.fluency import NO_WORD
+from nextgram.tasks.proofreading.morphology import Morphology, find_affixes
+from nextgram.text.casefold import fold, is_spelled
+from nextgram.text.unicode import normalize
+from nextgram.text.vocabulary import Vocabulary
 
-AT, REPLACED, FIRST, SECOND, REASON, COST, LOG10 = range(7)
-"""The columns of a proposal: an edit as `Fluency.gains` takes it, why it is proposed, what the
-slip costs, and the log probability of the words out of context."""
-KEEP, LETTERS, HABIT, SOUND, FORM, ARTICLE, SPACE, REPEAT = range(8)
-"""The reasons. A `HABIT` is a misspelling so usual that the model has it too."""
+AT, REPLACED, FIRST, SECOND, REASON, COST, LOG10, MEANT, ALSO_MEANT = range(9)
+"""The columns of a candidate: an edit as `Fluency.gains` takes it, why it is proposed, what the
+slip costs, the log10 frequency of the new words, and their numbers in `Candidates.spellings`."""
+KEEP, LETTERS, APOSTROPHE, SOUND, FORM, OVERREGULAR, ARTICLE, SPLIT, JOIN, REPEAT = range(10)
+"""The reasons."""
 
-_Others = dict[int, tuple[int, float]]  # Entries to put in a word's place, with reason and cost.
-_NONE = np.zeros((0, 7))
-_MOST_CONTEXT = 1.8  # The search stops at words that need more help than this from their context,
-_HOPELESS = 3.8  # and no proposal needs more than this.
-_RAREST_RIVAL = 6.6  # Cost plus rarity, for a word that would replace a known one.
-_COMMON = -6  # The log probability above which a word is taken to exist in its own right.
-_LONGEST_CACHE = 200_000
+_Others = dict[int, tuple[int, float]]  # Words to put in a word's place, with reason and cost.
+_NONE = np.zeros((0, 9))
+_MOST_SPELLINGS = 100_000
+_REMEMBERED_WORDS = 100_000
 
 
 class Word(NamedTuple):
-    small: str
+    key: str
     entry: int
-    """Or a stand-in, if it is not known."""
-    log10: float
-    is_known: bool
+    """In the model's lexicon; a stand-in if it is not known."""
+    is_known: bool = True
+    listing: int = STANDARD
+    log10: float = 0.0
+    """Its frequency, by the model and the dictionary together."""
+    languages: int = 0
+    """As in `Dictionary`."""
     is_coined: bool = False
-    """Unknown, but made of known parts."""
-    proposals: Array = _NONE
+    """Not standard, but made of standard parts."""
+    is_slip: bool = False
+    """Not listed, and close to a far commoner word."""
+    candidates: Array = _NONE
     """If there are any, the first is to keep it."""
 
 
-class Proposals:
-    def __init__(self, lexicon: ModelLexicon, fluency: Fluency) -> None:
-        self._lexicon, self._fluency = lexicon, fluency
-        self._nearby, self._forms = Nearby(lexicon), Forms(lexicon)
-        self._novelty = Novelty(lexicon)
-        self._log10s: list[float] = lexicon.log10s.tolist()
-        doubts = error_model.FOR_A_NAME * lexicon.is_name + error_model.FOR_A_RARITY * (
-            lexicon.counts < 3
-        )
-        self._doubts: list[float] = doubts.tolist()
-        self._words: dict[str, Word] = {}
-
-    def trusted(self, small: str, is_name: bool) -> Word:
+class Candidates:
+    def __init__(self, lexicon: ModelLexicon) -> None:
+        self._lexicon, self._total = lexicon, float(lexicon.counts.sum())
+        words = lexicon.forms.words
+        self.dictionary = dictionary_for([words[entry] for entry in lexicon.spelled[:100].tolist()])
+        self.is_english = self.dictionary.language == ENGLISH
+        arrays = lexicon.kept(f"spellings-{self.dictionary.edition}", self._choose_spellings)
+        spellings = arrays["spellings"].tobytes().decode()
+        self.spellings = spellings.split()
+        """The words that may be suggested, from the commonest down."""
+        self._keys = fold(spellings).split()
+        self._numbers = dict(zip(self._keys, range(len(self._keys)), strict=True))
+        self._entries, self._log10s = arrays["entries"].tolist(), arrays["log10s"].tolist()
+        self._alphabet = set("abcdefghijklmnopqrstuvwxyz'" if self.is_english else fold(spellings))
+        self._near = NearWords(arrays["trie"], english.SOUND_ALIKES * self.is_english)
+        self._morphology = Morphology(arrays["affixes"], self._numbers, self.is_english)
+        self.trusted = lru_cache(_REMEMBERED_WORDS)(self._look_up)
         """A token that is not to be changed."""
-        if entry := self._lexicon.entries.get(key_of(small)):
-            return Word(small, entry, self._log10s[entry], True)
-        return Word(small, self._fluency.stand_in(small, is_name), 0.0, False)
-
-    def doubted(self, small: str) -> Word:
-        """A token with its proposals, if it is a word."""
-        word = self._words.get(small)
-        if word is None:
-            if len(self._words) > _LONGEST_CACHE:
-                self._words.clear()
-            word = self._words[small] = self._study(small)
-        return word
+        self.doubted = lru_cache(_REMEMBERED_WORDS)(self._study)
+        """A token with its candidates, if it is a word in the language's letters."""
 
     def for_pair(self, word: Word, following: Word) -> Array | None:
-        """The proposal, if any, that a word calls for in view of the next."""
-        entries = self._lexicon.entries
-        if word.small == following.small and word.is_known:
-            entry, reason, cost = word.entry, REPEAT, error_model.REPEATED_WORD
-        elif entry := entries.get(word.small + following.small, 0):
-            are_words = min(word.log10, following.log10) > _COMMON
-            reason, cost = (
-                SPACE,
-                error_model.OPEN_COMPOUND if are_words else error_model.ADDED_SPACE,
-            )
-        elif word.small in ("a", "an") and self._lexicon.is_english:
-            entry = entries.get(article_before(following.small), word.entry)
-            row = 0, 1, entry, NO_WORD, ARTICLE, error_model.WRONG_ARTICLE, word.log10
-            return None if entry == word.entry else np.array([row])
+        """The candidate, if any, that a word calls for in view of the next."""
+        if word.key == following.key:
+            meant, reason, cost = word.key, REPEAT, error_model.REPEATED_WORD
+        elif word.key + following.key in self._numbers:
+            meant, reason, cost = word.key + following.key, JOIN, error_model.ADDED_SPACE
+        elif word.key in ("a", "an") and self.is_english:
+            meant, reason, cost = english.article_before(following.key), ARTICLE, 0.0
         else:
             return None
-        log10 = self._log10s[entry] - following.log10
-        return np.array([[0, 2, entry, NO_WORD, reason, cost, log10]])
+        if meant not in self._numbers or (reason == ARTICLE and meant == word.key):
+            return None
+        row = self._row(self._numbers[meant], reason, cost)
+        if reason == ARTICLE:
+            row[LOG10] = word.log10
+        else:
+            row[REPLACED], row[LOG10] = 2, row[LOG10] - following.log10
+        return np.array([row])
 
-    def _study(self, small: str) -> Word:
-        word = self.trusted(small, is_name=False)
-        if not is_spelled(small) or (len(small) == 1 and not word.is_known):
-            return word
-        if not word.is_known:
-            is_coined = self._forms.is_coined(small)
-            word = word._replace(is_coined=is_coined, log10=self._novelty.log10(small, is_coined))
-        others = self._for_known(word) if word.is_known else self._for_unknown(word)
-        rows = [(0, 1, word.entry, NO_WORD, KEEP, 0.0, word.log10)]
-        for entry, (reason, cost) in others.items():
-            if self._log10s[entry] - cost > word.log10 - _HOPELESS:
-                rows.append((0, 1, entry, NO_WORD, reason, cost, self._log10s[entry]))
-        cost = error_model.USUAL_RUN_ON if word.is_known else error_model.DROPPED_SPACE
-        for first, second in self._halves(small):
-            log10 = self._log10s[first] + self._log10s[second]
-            if log10 - cost > word.log10 - _HOPELESS:
-                rows.append((0, 1, first, second, SPACE, cost, log10))
-        return word._replace(proposals=np.array(rows))
+    def _choose_spellings(self) -> dict[str, Array]:
+        """The model's words that are standard or its own terms, and the dictionary's commonest."""
+        lexicon, dictionary = self._lexicon, self.dictionary
+        ids, counts = dictionary.words.find(lexicon.forms.words), lexicon.counts
+        is_listed = np.isin(dictionary.listings[ids], (NAME, STANDARD))
+        is_term = self._is_term(counts, dictionary.log10s[ids]) & (dictionary.languages[ids] == 0)
+        own = lexicon.spelled[(is_listed | is_term)[lexicon.spelled]][:_MOST_SPELLINGS]
+        spellings = [*map(lexicon.spelling, own.tolist()), *dictionary.suggestions()]
+        usual = {fold(word): word for word in spellings if is_spelled(word)}
+        keys = Vocabulary.of(usual)
+        entries, listed = lexicon.forms.words.find(keys), list(usual)
+        log10s = np.log10(
+            self._frequency(
+                counts[entries] * (entries > 0), dictionary.log10s[dictionary.words.find(keys)]
+            )
+        )
+        order = np.argsort(-log10s, kind="stable")
+        listed = [listed[number] for number in order.tolist()]
+        return {
+            "spellings": np.frombuffer(" ".join(map(usual.__getitem__, listed)).encode(), np.uint8),
+            "entries": entries[order],
+            "log10s": log10s[order],
+            "trie": letter_trie(listed, -log10s[order]),
+            "affixes": find_affixes([key for key in listed if usual[key].islower()]),
+        }
 
-    def _for_unknown(self, word: Word) -> _Others:
-        farthest = min(2.2 + 0.4 * len(word.small), 5.5)
-        return self._near(word.small, farthest, _MOST_CONTEXT - word.log10, 20)
+    def _is_term(self, count: Array | float, log10: Array | float) -> Array:
+        """Whether the model has a word too often for it to be a slip, and more than others do."""
+        share = count / self._total
+        is_used = (count >= parameters.TERM_COUNT) | (share > parameters.TERM_SHARE)
+        return np.asarray(is_used & (share > parameters.TERM_RATIO * 10**log10))
 
-    def _for_known(self, word: Word) -> _Others:
-        others = self._near(word.small, 2.5, min(_MOST_CONTEXT - word.log10, _RAREST_RIVAL), 8)
-        habits = [entry for entry, (_, cost) in others.items() if self._is_habit(word, entry, cost)]
-        for entry in habits:
-            others[entry] = HABIT, others[entry][1] + error_model.USUAL_SLIP
-        for entry in self._forms.inflections(word.small):
-            if entry in habits or not habits:
-                others[entry] = FORM, error_model.wrong_form(word.small, self._lexicon.words[entry])
-        return others | dict.fromkeys(
-            self._forms.homophones(word.small), (SOUND, error_model.HOMOPHONE)
+    def _frequency(self, count: Array | float, log10: Array | float) -> Array | float:
+        return (count / self._total + 10**log10) / 2
+
+    def _look_up(self, key: str, is_name: bool) -> Word:
+        dictionary, entry = self.dictionary, self._lexicon.forms.entry(key)
+        id = dictionary.words.id(key)
+        listing, log10 = dictionary.listings.item(id), dictionary.log10s.item(id)
+        count = self._lexicon.counts.item(entry) if entry else 0.0
+        if listing < STANDARD:
+            if entry and (not self.is_english or self._is_term(count, log10)):
+                listing = STANDARD
+            elif self.is_english and (stem := _plain(key)) != key:
+                listing = max(listing, dictionary.listings.item(dictionary.words.id(stem)))
+        return Word(
+            key,
+            entry or self._lexicon.classes.stand_in(key, is_name),
+            entry > 0,
+            listing,
+            max(math.log10(self._frequency(count, log10)), UNSEEN),
+            dictionary.languages.item(id),
         )
 
-    def _is_habit(self, word: Word, meant: int, cost: float) -> bool:
-        """Few words are one slip from a far commoner one by chance, unless they are short."""
-        if cost > 0.22 * len(word.small):
-            return False
-        times = 3 if cost <= error_model.DROPPED_APOSTROPHE else 20
-        return bool(self._lexicon.counts[meant] >= times * self._lexicon.counts[word.entry])
+    def _study(self, key: str) -> Word:
+        word = self.trusted(key, False)
+        is_standard = word.listing == STANDARD
+        if not is_spelled(key) or not self._alphabet.issuperset(key):
+            return word
+        if len(key) == 1 and not (is_standard and word.is_known):
+            return word
+        others = self._for_standard(word) if is_standard else self._for_other(word)
+        floor = word.log10 - parameters.HOPELESS
+        rows = [[0, 1, word.entry, NO_WORD, KEEP, 0.0, word.log10, NO_WORD, NO_WORD]]
+        for number, (reason, cost) in others.items():
+            if self._log10s[number] - cost > floor:
+                rows.append(self._row(number, reason, cost))
+        if not is_standard:
+            rows += [row for row in self._splits(key) if row[LOG10] - row[COST] > floor]
+            lead = max((row[LOG10] - row[COST] for row in rows[1:]), default=-99) - word.log10
+            word = word._replace(
+                is_coined=self._morphology.is_coined(key),
+                is_slip=word.listing == UNLISTED and len(key) > 2 and lead > parameters.SLIP_LEAD,
+            )
+        return word._replace(candidates=np.array(rows))
 
-    def _near(self, small: str, farthest: float, limit: float, most: int) -> _Others:
-        found = self._nearby.find(small, farthest, limit, most)
-        return {entry: (LETTERS, cost + self._doubts[entry]) for entry, cost in found}
+    def _for_other(self, word: Word) -> _Others:
+        farthest = parameters.FARTHEST[min(len(word.key), len(parameters.FARTHEST) - 1)]
+        others = self._by_letters(word.key, farthest, parameters.MOST_CONTEXT - word.log10, 20)
+        for form in english.OVERREGULAR.get(word.key, ()) if self.is_english else ():
+            if form in self._numbers:
+                others[self._numbers[form]] = OVERREGULAR, error_model.OVERREGULAR
+        return others
 
-    def _halves(self, small: str) -> list[tuple[int, int]]:
-        find = self._lexicon.entries.get
-        return [
-            (first, second)
-            for at in range(1, len(small))
-            if (first := find(small[:at])) and (second := find(small[at:]))
-        ]
+    def _for_standard(self, word: Word) -> _Others:
+        limit = min(parameters.MOST_CONTEXT - word.log10, parameters.RAREST_RIVAL)
+        others = self._by_letters(word.key, parameters.FARTHEST_RIVAL, limit, 8)
+        for number in self._morphology.inflections(word.key):
+            others[number] = FORM, error_model.wrong_form(word.key, self._keys[number])
+        for number in self._morphology.homophones(word.key):
+            others[number] = SOUND, error_model.HOMOPHONE
+        return others
+
+    def _by_letters(self, key: str, farthest: float, limit: float, most: int) -> _Others:
+        others: _Others = {}
+        for number, cost in self._near.find(key, farthest, limit, most):
+            meant = self._keys[number]
+            if "'" in meant and meant.replace("'", "") == key:
+                others[number] = APOSTROPHE, cost
+            elif not (self.is_english and english.are_variants(key, meant)):
+                is_name = not self.spellings[number].islower()
+                others[number] = LETTERS, cost + error_model.FOR_A_NAME * is_name
+        return others
+
+    def _splits(self, key: str) -> list[list[float]]:
+        rows, numbers = [], self._numbers
+        for at in range(1, len(key)):
+            if key[:at] in numbers and key[at:] in numbers:
+                row, second = (
+                    self._row(numbers[key[:at]], SPLIT, error_model.DROPPED_SPACE),
+                    numbers[key[at:]],
+                )
+                row[SECOND], row[ALSO_MEANT] = self._entry(second), second
+                row[LOG10] += self._log10s[second]
+                rows.append(row)
+        return rows
+
+    def _row(self, number: int, reason: int, cost: float) -> list[float]:
+        entry = self._entry(number)
+        return [0, 1, entry, NO_WORD, reason, cost, self._log10s[number], number, NO_WORD]
+
+    def _entry(self, number: int) -> int:
+        entry: int = self._entries[number]
+        return entry or self._lexicon.classes.stand_in(self._keys[number], False)
+
+
+def _plain(key: str) -> str:
+    """An English word without its accents or its possessive ending."""
+    return normalize("NFKD", key).encode("ascii", "ignore").decode().removesuffix("'s")

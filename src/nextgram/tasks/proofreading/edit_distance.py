@@ -1,23 +1,24 @@
-"""The known words that a written word may be a misspelling of.
+"""The words within a weighted edit distance of a written one.
 
 The words form a trie, stored in the order of a walk. For `an`, `and`, `at`:
 
     letter [a n d t]   depth [1 2 3 2]   after [4 3 3 4]   (the node after each one's subtree)
 
 The search keeps a row of the edit-distance table for each depth, and leaves a subtree once its
-distance, with the rarity of its most frequent word, is past the limit.
+distance, with the rarity of its most frequent word, is past the limit. Letters count from 1.
 """
 
+from collections.abc import Sequence
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.backoff.lexicon import ModelLexicon
 from nextgram.jit import address_of, inline, kernel, prefetch, signed
-from nextgram.tasks.proofreading.english import SOUND_ALIKES, groups
 from nextgram.tasks.proofreading.error_model import (
     AT_THE_START,
+    BEAM,
     DOUBLING,
     LEFT_OUT,
     MISTAKEN,
@@ -26,6 +27,7 @@ from nextgram.tasks.proofreading.error_model import (
     SILENT_E,
     SOUND_ALIKE,
     SOUNDS,
+    SPREAD,
     SWAP,
     E,
     sound_of,
@@ -33,39 +35,56 @@ from nextgram.tasks.proofreading.error_model import (
 from nextgram.text.casefold import LONGEST_WORD
 
 _NODE = np.dtype(
-    [(name, np.int32) for name in ("letter", "sound", "depth", "after", "entry")]
+    [(name, np.int32) for name in ("letter", "sound", "depth", "after", "word")]
     + [("rarity", np.float32), ("least_rarity", np.float32)]
 )
-_BEAM = 3.0  # Context seldom makes up for a larger gap to the best word.
-_SPREAD = 0.8  # How much more may go wrong with each letter after the third.
+_MATCH = np.dtype([(name, np.int64) for name in ("rule", "end", "length", "earlier")])
 _RULE_LENGTH = 5
 _MOST_ROWS = 256
 
 
-class Nearby:
-    def __init__(self, lexicon: ModelLexicon) -> None:
-        entries = np.array(
-            sorted(lexicon.spelled.tolist(), key=lexicon.words.__getitem__), np.int64
-        )
-        letters = _letters("".join(lexicon.words[entry] + "\0" for entry in entries.tolist()))
-        sounds = np.zeros(int(letters.max(initial=0)) + 1, np.int32)
-        for letter in np.flatnonzero(np.bincount(letters)).tolist():
-            sounds[letter] = sound_of(chr(letter))
-        nodes = np.zeros(len(letters), _NODE)
-        self._nodes = nodes[: _grow(letters, sounds, entries, -lexicon.log10s, nodes)].copy()
-        pairs = groups(SOUND_ALIKES) if lexicon.is_english else []
-        self._rules = np.zeros((2 * len(pairs), 2, _RULE_LENGTH), np.int32)
+class _Table(NamedTuple):
+    """Wagner and Fischer's table, for the written word and the path to the current node."""
+
+    written: Array
+    sounds: Array
+    put_in: Array
+    """For each written letter, the cost of its being one too many."""
+    meant: Array
+    distances: Array
+    """Between the first `i` letters of `meant` and the first `j` of `written`."""
+    floors: Array
+    """For each depth and each sound that may come next, a floor under the next row."""
+
+
+def letter_trie(words: Sequence[str], rarities: Array) -> Array:
+    """The bytes of the trie of distinct words. A word's rarity is -log10 of its frequency."""
+    order = np.array(sorted(range(len(words)), key=words.__getitem__), np.int64)
+    letters = _letters("".join(words[number] + "\0" for number in order.tolist()))
+    sounds = np.zeros(int(letters.max(initial=0)) + 1, np.int32)
+    for letter in np.flatnonzero(np.bincount(letters)).tolist():
+        sounds[letter] = sound_of(chr(letter))
+    nodes = np.zeros(len(letters), _NODE)
+    return nodes[: _grow(letters, sounds, order, rarities, nodes)].copy().view(np.uint8)
+
+
+class NearWords:
+    def __init__(self, trie: Array, sound_alikes: list[list[str]]) -> None:
+        """`trie` comes from `letter_trie`; `sound_alikes` are pairs of spellings of one sound."""
+        self._nodes = trie.view(_NODE)
+        pairs = sound_alikes + [pair[::-1] for pair in sound_alikes]
+        self._rules = np.zeros((len(pairs), 2, _RULE_LENGTH), np.int32)
         """For each rule, the letters as written and as meant, both backwards."""
-        for rule, pair in zip(self._rules, pairs + [pair[::-1] for pair in pairs], strict=True):
+        for rule, pair in zip(self._rules, pairs, strict=True):
             for side, spelling in zip(rule, pair, strict=True):
                 side[: len(spelling)] = _letters(spelling[::-1])
 
     def find(self, word: str, farthest: float, limit: float, most: int) -> list[tuple[int, float]]:
-        """Entries and their distances, best first by distance plus rarity, which is -log10 P."""
+        """Words' numbers and distances, best first by distance plus rarity, up to `limit`."""
         written, sounds = _letters("\0" + word), bytes([0, *map(sound_of, word)])
         found = _search(self._nodes, self._rules, written, sounds, farthest, limit)
         best = sorted(found.tolist(), key=itemgetter(2))[:most]
-        return [(int(entry), distance) for entry, distance, _ in best]
+        return [(int(number), distance) for number, distance, _ in best]
 
 
 def _letters(text: str) -> Array:
@@ -73,11 +92,11 @@ def _letters(text: str) -> Array:
 
 
 @kernel
-def _grow(letters: Array, sounds: Array, entries: Array, rarities: Array, nodes: Array) -> int:
+def _grow(letters: Array, sounds: Array, numbers: Array, rarities: Array, nodes: Array) -> int:
     """Fill in `nodes` from sorted words that each end in 0, and return how many there are."""
     path = np.zeros(LONGEST_WORD + 1, np.int64)
     size = at = last_length = 0
-    for entry in entries:
+    for number in numbers:
         depth, is_shared = 0, True
         while letters[at + depth]:
             letter = letters[at + depth]
@@ -85,15 +104,152 @@ def _grow(letters: Array, sounds: Array, entries: Array, rarities: Array, nodes:
             if not is_shared:
                 node = nodes[size]
                 node.letter, node.sound, node.depth = letter, sounds[letter], depth + 1
-                node.least_rarity = np.inf
+                node.rarity = node.least_rarity = np.inf
                 path[depth], size = size, size + 1
             depth += 1
         for above in range(depth):
             node = nodes[path[above]]
-            node.after, node.least_rarity = size, min(node.least_rarity, rarities[entry])
-        nodes[size - 1].entry, nodes[size - 1].rarity = entry, rarities[entry]
+            node.after, node.least_rarity = size, min(node.least_rarity, rarities[number])
+        nodes[size - 1].word, nodes[size - 1].rarity = number, rarities[number]
         at, last_length = at + depth + 1, depth
     return size
+
+
+@kernel
+def _search(
+    nodes: Array, rules: Array, written: Array, sounds: bytes, farthest: float, limit: float
+) -> Array:
+    """A row for each word found: its number, its distance, and that plus its rarity."""
+    table = _Table(
+        written,
+        np.frombuffer(sounds, np.uint8),
+        np.empty(len(written)),
+        np.zeros(LONGEST_WORD + 1, np.int32),
+        np.empty((LONGEST_WORD + 1, len(written))),
+        np.zeros((LONGEST_WORD + 1, SOUNDS)),
+    )
+    matches, last_match = np.empty(_MOST_ROWS, _MATCH), np.empty(SOUNDS, np.int64)
+    found, count = np.empty((_MOST_ROWS, 3)), 0
+    _fill_top_row(table)
+    _match_rules(rules, written, matches, last_match)
+    # Words with the same first letter go first, as they are likeliest to bring the limit down.
+    middle = _branch(nodes, written[1])
+    for at, stop in ((middle, len(nodes)), (0, middle)):
+        while at < stop:
+            node, parent = nodes[at], at
+            prefetch(address_of(nodes) + node.after * nodes.itemsize)
+            at, i = signed(node.after), signed(node.depth)
+            slack = min(farthest, limit - node.least_rarity, _allowance(i))
+            if table.floors[i - 1, node.sound] > slack:
+                continue
+            table.meant[i] = node.letter
+            _fill_row(table, i, node.sound)
+            _apply_rules(table, i, rules, matches, last_match[node.sound])
+            least = _put_letters_in(table, i)
+            distance = table.distances[i, len(written) - 1]
+            total = distance + node.rarity
+            if 0 < distance <= farthest and total <= limit and count < len(found):
+                found[count, 0], found[count, 1], found[count, 2] = node.word, distance, total
+                count, limit = count + 1, min(limit, total + BEAM)
+            if least <= slack:
+                _set_floors(table, i, node.sound, least)
+                at = parent + 1
+    return found[:count]
+
+
+@inline
+def _branch(nodes: Array, letter: int) -> int:
+    """The first node of the words that begin with `letter`, or the end."""
+    at = 0
+    while at < len(nodes) and nodes[at].letter != letter:
+        at = signed(nodes[at].after)
+    return at
+
+
+@inline
+def _allowance(depth: int) -> float:
+    """One slip in the first three letters, and a little more with each after them."""
+    return OTHER_LETTER + SPREAD * max(depth - 2.9, 0.1)
+
+
+@inline
+def _fill_top_row(table: _Table) -> None:
+    written, put_in, last = table.written, table.put_in, len(table.written) - 1
+    table.distances[0, 0] = 0
+    for j in range(1, last + 1):
+        put_in[j] = SILENT_E if j == last and table.sounds[j] == E else PUT_IN[table.sounds[j]]
+        put_in[j] = DOUBLING if written[j] == written[j - 1] else put_in[j]
+        table.distances[0, j] = table.distances[0, j - 1] + put_in[j] + AT_THE_START
+
+
+@inline
+def _fill_row(table: _Table, i: int, sound: int) -> None:
+    """Row `i` from those above: `meant[i]` is written, mistaken, left out or swapped."""
+    written, meant, distances = table.written, table.meant, table.distances
+    letter, first, last = meant[i], AT_THE_START * (i == 1), len(written) - 1
+    left_out = DOUBLING if letter == meant[i - 1] else LEFT_OUT[sound] + first
+    distances[i, 0] = distances[i - 1, 0] + left_out
+    for j in range(1, last + 1):
+        mistaken = min(MISTAKEN[sound, table.sounds[j]] + first, OTHER_LETTER)
+        best = distances[i - 1, j - 1] + mistaken * (written[j] != letter)
+        best = min(best, distances[i - 1, j] + left_out)
+        if written[j - 1] == letter and written[j] == meant[i - 1]:
+            best = min(best, distances[i - 2, j - 2] + SWAP)
+        distances[i, j] = best
+    if sound == E:
+        distances[i, last] = min(distances[i, last], distances[i - 1, last] + SILENT_E)
+
+
+@inline
+def _apply_rules(table: _Table, i: int, rules: Array, matches: Array, at: int) -> None:
+    """Lower row `i` where `meant` ends in another spelling of what is written."""
+    while at >= 0:
+        match = matches[at]
+        if length := _length_ending(rules[match.rule, 1], table.meant, i):
+            before = table.distances[i - length, match.end - match.length]
+            table.distances[i, match.end] = min(table.distances[i, match.end], before + SOUND_ALIKE)
+        at = match.earlier
+
+
+@inline
+def _put_letters_in(table: _Table, i: int) -> float:
+    """Lower row `i` where a written letter is one too many, and return the row's least."""
+    distances, least = table.distances, table.distances[i, 0]
+    for j in range(1, len(table.written)):
+        distances[i, j] = min(distances[i, j], distances[i, j - 1] + table.put_in[j])
+        least = min(least, distances[i, j])
+    return least  # type: ignore[no-any-return]
+
+
+@inline
+def _set_floors(table: _Table, i: int, sound: int, least: float) -> None:
+    """The next letter must be left out, which is the cheapest slip, or be one that is written."""
+    written, floors = table.written, table.floors
+    for following in range(SOUNDS):
+        floors[i, following] = least + LEFT_OUT[following]
+    floors[i, sound] = min(floors[i, sound], least + DOUBLING)
+    for j in range(1, len(written)):
+        floor = table.distances[i, j - 1]
+        if j + 1 < len(written) and written[j + 1] == table.meant[i]:
+            floor = min(floor, table.distances[i - 1, j - 1] + SWAP)
+        floors[i, table.sounds[j]] = min(floors[i, table.sounds[j]], floor)
+
+
+@inline
+def _match_rules(rules: Array, written: Array, matches: Array, last_match: Array) -> None:
+    """Find where rules apply. Each sound has a list, of those whose meant side ends in it."""
+    count = 0
+    for sound in range(len(last_match)):
+        last_match[sound] = -1
+    for j in range(1, len(written)):
+        for rule in range(len(rules)):
+            if rules[rule, 0, 0] != written[j]:
+                continue
+            length = _length_ending(rules[rule, 0], written, signed(j))
+            if length and count < len(matches):
+                match, sound = matches[count], rules[rule, 1, 0] - ord("a")
+                match.rule, match.end, match.length = rule, j, length
+                match.earlier, last_match[sound], count = last_match[sound], count, count + 1
 
 
 @inline
@@ -105,102 +261,3 @@ def _length_ending(backwards: Array, letters: Array, end: int) -> int:
             return 0
         length += 1
     return length
-
-
-@inline
-def _match_rules(rules: Array, written: Array, matches: Array, last_match: Array) -> None:
-    """List where rules apply, as rows of a rule, its end, its length, and the row before.
-
-    Each sound has a list of its own, of the rules whose meant side ends in it.
-    """
-    count = 0
-    for sound in range(len(last_match)):
-        last_match[sound] = -1
-    for j in range(1, len(written)):
-        for rule in range(len(rules)):
-            if rules[rule, 0, 0] != written[j]:
-                continue
-            length = _length_ending(rules[rule, 0], written, signed(j))
-            if length and count < len(matches):
-                sound = rules[rule, 1, 0] - ord("a")
-                matches[count, 0], matches[count, 1], matches[count, 2] = rule, j, length
-                matches[count, 3], last_match[sound], count = last_match[sound], count, count + 1
-
-
-@kernel
-def _search(
-    nodes: Array, rules: Array, written: Array, sounds: bytes, farthest: float, limit: float
-) -> Array:
-    """Rows of an entry, its distance, and that plus its rarity. Letters are counted from 1."""
-    size = len(written)
-    matches, last_match = np.empty((_MOST_ROWS, 4), np.int64), np.empty(SOUNDS, np.int64)
-    _match_rules(rules, written, matches, last_match)
-    table, meant = np.empty((LONGEST_WORD + 1, size)), np.zeros(LONGEST_WORD + 1, np.int32)
-    put_in = np.empty(size)
-    table[0, 0] = 0
-    for j in range(1, size):
-        put_in[j] = SILENT_E if j == size - 1 and sounds[j] == E else PUT_IN[sounds[j]]
-        put_in[j] = DOUBLING if written[j] == written[j - 1] else put_in[j]
-        table[0, j] = table[0, j - 1] + put_in[j] + AT_THE_START
-    # For each depth and each sound that may come next, a floor under the next row.
-    floors = np.zeros((LONGEST_WORD + 1, SOUNDS))
-
-    found = np.empty((_MOST_ROWS, 3))
-    # Words with the same first letter go first, as they are likeliest to bring the limit down.
-    begin = count = 0
-    while begin < len(nodes) and nodes[begin].letter != written[1]:
-        begin = nodes[begin].after
-    begin = begin if begin < len(nodes) else 0
-    at, stop = begin, len(nodes)
-    while at < stop or stop > begin:
-        if at == stop:
-            at, stop = 0, begin
-            continue
-        node = nodes[at]
-        prefetch(address_of(nodes) + node.after * nodes.itemsize)
-        i, letter, sound = signed(node.depth), node.letter, node.sound
-        slack = min(farthest, limit - node.least_rarity, OTHER_LETTER + _SPREAD * max(i - 2.9, 0.1))
-        if floors[i - 1, sound] > slack:
-            at = node.after
-            continue
-        meant[i], first = letter, AT_THE_START * (i == 1)
-        left_out = DOUBLING if letter == meant[i - 1] else LEFT_OUT[sound] + first
-        table[i, 0] = table[i - 1, 0] + left_out
-        for j in range(1, size):
-            mistaken = min(MISTAKEN[sound, sounds[j]] + first, OTHER_LETTER) * (
-                written[j] != letter
-            )
-            table[i, j] = min(table[i - 1, j - 1] + mistaken, table[i - 1, j] + left_out)
-            if written[j - 1] == letter and written[j] == meant[i - 1]:
-                table[i, j] = min(table[i, j], table[i - 2, j - 2] + SWAP)
-        if sound == E:
-            table[i, size - 1] = min(table[i, size - 1], table[i - 1, size - 1] + SILENT_E)
-        match = last_match[sound]
-        while match >= 0:
-            j, length = matches[match, 1], _length_ending(rules[matches[match, 0], 1], meant, i)
-            if length:
-                before = table[i - length, j - matches[match, 2]]
-                table[i, j] = min(table[i, j], before + SOUND_ALIKE)
-            match = matches[match, 3]
-        least = table[i, 0]
-        for j in range(1, size):
-            table[i, j] = min(table[i, j], table[i, j - 1] + put_in[j])
-            least = min(least, table[i, j])
-        distance = table[i, size - 1]
-        total = distance + node.rarity
-        if node.entry and 0 < distance <= farthest and total <= limit and count < len(found):
-            found[count, 0], found[count, 1], found[count, 2] = node.entry, distance, total
-            count, limit = count + 1, min(limit, total + _BEAM)
-        if least > slack:
-            at = node.after
-            continue
-        for following in range(SOUNDS):
-            floors[i, following] = least + LEFT_OUT[following]
-        floors[i, sound] = min(floors[i, sound], least + DOUBLING)
-        for j in range(1, size):
-            floor = table[i, j - 1]
-            if j + 1 < size and written[j + 1] == letter:
-                floor = min(floor, table[i - 1, j - 1] + SWAP)
-            floors[i, sounds[j]] = min(floors[i, sounds[j]], floor)
-        at += 1
-    return found[:count]

@@ -33,12 +33,12 @@ HOMOPHONE = 0.3
 REPEATED_WORD = 1.0
 ADDED_SPACE = 2.3
 DROPPED_SPACE = 3.3
-OPEN_COMPOUND = 3.8  # "Motor bike" is no slip, though "motorbike" is commoner.
-USUAL_RUN_ON = 1.6  # One that the model has seen, as it may have "alot".
-USUAL_SLIP = -1.2
-WRONG_ARTICLE = -4.0  # "A apple" is wrong, whatever the counts say.
-FOR_A_NAME = 1.0  # A name is seldom what a word in small letters was meant as,
-FOR_A_RARITY = 0.5  # and a word seen once or twice may be a slip itself.
+OVERREGULAR = 0.5
+FOR_A_NAME = 1.0  # A name is seldom what a word in small letters was meant as.
+DROPPED_ENDING, OTHER_ENDING = 1.3, 1.9
+
+BEAM = 3.0  # Context seldom makes up for a larger gap to the best word.
+SPREAD = 0.8  # How much more may go wrong with each letter after the third.
 
 _VOWELS = "aeiouy"
 _LIKE_CONSONANTS = "ck cs sz gj mn bd bp dt fv gk kq cq vw sx cg"
@@ -52,7 +52,8 @@ E = ord("e") - ord("a")
 
 def wrong_form(written: str, meant: str) -> float:
     """Endings are left off more often than they are added or changed."""
-    return 1.3 if len(meant) > len(written) and meant.startswith(written[:-1]) else 1.9
+    is_dropped = len(meant) > len(written) and meant.startswith(written[:-1])
+    return DROPPED_ENDING if is_dropped else OTHER_ENDING
 
 
 @cache

@@ -13,13 +13,13 @@ from nextgram.backoff.lookup import advance, score_word
 from nextgram.backoff.word_classes import ClassModel, class_ratio
 from nextgram.jit import inline, kernel, signed
 from nextgram.model.model import Model
+from nextgram.tasks.proofreading.parameters import WORD_SHARE
 from nextgram.text.vocabulary import BOS, EOS, UNK
 from nextgram.trie.search import MISSING
 
 MIXED, BY_WORD, BY_CLASS = range(3)
 """The columns of a row of fits."""
 NO_WORD = -1
-_WORD_SHARE = 0.6
 _REACH = 2  # An edit bears on this many following words.
 _ENTRY = np.dtype([("id", np.int32), ("opening_id", np.int32), ("log10", np.float32)])
 
@@ -65,7 +65,7 @@ def _fit_along(evidence: Evidence, text: Array, first: int, contexts: Array, fit
         else:
             by_class = class_ratio(evidence.classes, text[max(at - 2, 0)], text[at - 1], text[at])
             by_word = 0.0 if id == UNK else score_word(levels, contexts, id)[0] - entry.log10
-            mixed = _WORD_SHARE * np.exp(2.302585 * by_word) + (1 - _WORD_SHARE) * by_class
+            mixed = WORD_SHARE * np.exp(2.302585 * by_word) + (1 - WORD_SHARE) * by_class
             fits[at, MIXED] = np.log10(mixed if id != UNK else 0.2 + 0.8 * by_class)
             fits[at, BY_WORD], fits[at, BY_CLASS] = max(by_word, -5.0), np.log10(by_class)
         if at + 1 < len(text):

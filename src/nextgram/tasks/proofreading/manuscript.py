@@ -1,21 +1,35 @@
 """A file under review: where its findings are, and its fixed text with all else byte for byte."""
 
 import codecs
+import difflib
 import io
+import os
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 
 from nextgram.errors import InputError
 from nextgram.sources import open_bytes
-from nextgram.sources.formats import objection
+from nextgram.sources.formats import SUFFIXES, objection, suffix_of
 from nextgram.sources.streams import check_encoding, decode, name_of
 
 _BOM = "\ufeff"
-_CONTEXT_LINES = 3
+_PROSE_SUFFIXES = [
+    ".txt",
+    ".text",
+    ".utf-8",
+    ".md",
+    ".markdown",
+    ".rst",
+    ".tex",
+    ".org",
+    ".eml",
+    ".html",
+    ".htm",
+    ".xhtml",
+    ".srt",
+]
 _UNENDED = "\n\\ No newline at end of file\n"
 
 
@@ -55,17 +69,10 @@ class Manuscript:
         return (self._mark + fixed).encode(self.codec)
 
     def diff(self, fixed: str) -> str:
-        """A unified diff. Fixes never add or remove a line, so the lines pair up."""
+        """A unified diff."""
         old, new = (re.findall(r".*\n|.+", self._mark + one) for one in (self.text, fixed))
-        changed = [at for at, line in enumerate(old) if line != new[at]]
-        pieces = [f"--- {self.name}\n+++ {self.name}\n"] * bool(changed)
-        for first, stop in _hunks(changed, len(old)):
-            pieces.append(f"@@ -{first + 1},{stop - first} +{first + 1},{stop - first} @@\n")
-            for is_same, run in groupby(range(first, stop), lambda at: old[at] == new[at]):
-                numbers = list(run)
-                for sign, lines in [(" ", old)] if is_same else [("-", old), ("+", new)]:
-                    pieces += (sign + lines[at] for at in numbers)
-        return "".join(piece + _UNENDED * (piece[-1] != "\n") for piece in pieces)
+        lines = difflib.unified_diff(old, new, self.name, self.name)
+        return "".join(line + _UNENDED * (line[-1] != "\n") for line in lines)
 
     @cached_property
     def _mark(self) -> str:
@@ -80,10 +87,12 @@ class Manuscript:
         return [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]
 
 
-def _hunks(changed: list[int], lines: int) -> Iterator[tuple[int, int]]:
-    first = None
-    for at, following in zip(changed, [*changed[1:], None], strict=False):
-        first = max(at - _CONTEXT_LINES, 0) if first is None else first
-        if following is None or following - at > 2 * _CONTEXT_LINES:
-            yield first, min(at + _CONTEXT_LINES + 1, lines)
-            first = None
+def is_prose(path: str) -> bool:
+    """Whether a file's name allows for prose. Pygments knows the names of code and data."""
+    suffix = suffix_of(path)
+    if suffix in _PROSE_SUFFIXES or suffix in SUFFIXES:
+        return suffix in _PROSE_SUFFIXES
+    from pygments.lexers import find_lexer_class_for_filename
+
+    is_numbered = suffix[1:].isdigit()  # To Pygments, "chapter.1" is a manual page.
+    return is_numbered or find_lexer_class_for_filename(os.path.basename(path)) is None

@@ -1,13 +1,18 @@
-"""Text → `Passage`: its tokens as entries, and which of them may be questioned."""
+"""Text → `Passage`: its tokens as words, and which of them may be questioned."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.tasks.proofreading.candidates import AT, Proposals, Word
+from nextgram.tasks.proofreading import parameters
+from nextgram.tasks.proofreading.candidates import AT, Candidates, Word
+from nextgram.tasks.proofreading.dictionary import STANDARD, UNLISTED
+from nextgram.tasks.proofreading.prose import find_prose
 from nextgram.text.casefold import fold
 from nextgram.text.rules import TextRules
 from nextgram.text.vocabulary import BOS, EOS
@@ -15,119 +20,177 @@ from nextgram.text.vocabulary import BOS, EOS
 RULES = TextRules("words")
 _PASSAGE_TOKENS = 4000
 _LONGEST_SENTENCE = 1000
-_MARKERS = Word("", BOS, 0.0, True), Word("", EOS, 0.0, True)
-_TECHNICAL = re.compile(
-    r"""^[ ]*```(?s:.*?)(?:```|\Z) | `[^`\n]{1,200}`(?!\w) | </?\w[^<>\n]{0,200}>   # Code and tags,
-      | (?<!\S)(?=\S*?(?:[/\\=@]|\.[a-z]{2}|&\w{2,8};))\S+ | (?<!\S)--?\w\S*      # paths, options.
-    """,
-    re.VERBOSE | re.MULTILINE,
-)
+_OPENING, _CLOSING = Word("", BOS), Word("", EOS)
 _PARTS = re.compile(r"[^-‐‑]+")
+_HYPHENS, _APOSTROPHES = frozenset("-‐‑"), frozenset("'’")
+_EDGES = _HYPHENS | _APOSTROPHES
+
+_Token = tuple[str, int, int]
 
 
 @dataclass
 class Passage:
-    """Some sentences, each between markers. The lists have an item for each position."""
+    """Some sentences, each between markers. `words` and `spans` have an item for each position."""
 
+    has_code: bool
+    """Whether there is any in the whole text."""
     words: list[Word] = field(default_factory=list)
     spans: list[tuple[int, int]] = field(default_factory=list)
     maybe_names: set[int] = field(default_factory=set)
     """The positions of words that may owe their capital to their place."""
+    unlisted: list[int] = field(default_factory=list)
+    """The positions of the doubted words that are not standard."""
+    foreign: list[range] = field(default_factory=list)
+    """Runs of positions in another language. Their words are not doubted."""
     doubted: list[int] = field(default_factory=list)
-    """The position of each block of proposals."""
+    """The position of each block of candidates."""
     blocks: list[Array] = field(default_factory=list)
 
     def entries(self) -> Array:
         return np.array([word.entry for word in self.words], np.int32)
 
     def is_strange(self, at: int) -> bool:
-        """Whether this is a word that is neither known, nor a name, nor made of known parts."""
+        """Whether this is a word that nobody knows, and neither a name nor made of known parts."""
         word = self.words[at]
-        is_excused = word.is_known or word.is_coined or at in self.maybe_names
-        return not is_excused and len(word.proposals) > 0
+        is_new = word.listing == UNLISTED and word.log10 < parameters.ATTESTED and not word.is_known
+        return (
+            is_new and len(word.candidates) > 0 and not (word.is_coined or at in self.maybe_names)
+        )
 
-    def proposals(self) -> Array:
+    def candidates(self) -> Array:
         rows = np.concatenate(self.blocks)
         rows[:, AT] = np.repeat(self.doubted, list(map(len, self.blocks)))
         return rows
 
 
-class Reader:
-    def __init__(self, proposals: Proposals, accepted: frozenset[str]) -> None:
-        self._proposals, self._accepted = proposals, accepted
-
-    def passages(self, text: str) -> Iterator[Passage]:
-        technical = bytearray(len(text))
-        for match in _TECHNICAL.finditer(text):
-            technical[match.start() : match.end()] = b"\1" * len(match[0])
-        sentences = self._sentences(text)
-        passage, names = Passage(), set[str]()
-        for tokens in sentences:
-            self._add(passage, text, tokens, technical, names)
-            if len(passage.words) > _PASSAGE_TOKENS:
-                yield passage
-                passage = Passage()
-        if passage.words:
-            yield passage
-
-    def _sentences(self, text: str) -> Iterator[list[tuple[str, int, int]]]:
-        at = 0
-        for sentence in RULES.sentences(text):
-            tokens = []
-            for token, start, end in RULES.tokenizer.locate(sentence):
-                if "-" in token and token[0].isalpha() and self._is_new(fold(token)):
-                    for part in _PARTS.finditer(sentence, start, end):
-                        folded = RULES.tokenizer.fold(part[0])
-                        tokens.append((folded, at + part.start(), at + part.end()))
-                else:
-                    tokens.append((token, at + start, at + end))
-            for first in range(0, len(tokens), _LONGEST_SENTENCE):
-                yield tokens[first : first + _LONGEST_SENTENCE]
-            at += len(sentence)
-
-    def _is_new(self, small: str) -> bool:
-        return small not in self._accepted and not self._proposals.trusted(small, False).is_known
-
-    def _add(
-        self,
-        passage: Passage,
-        text: str,
-        tokens: list[tuple[str, int, int]],
-        technical: bytearray,
-        names: set[str],
-    ) -> None:
-        """Add a sentence. `names` gathers the words seen with a capital in mid-sentence."""
-        proposals, words, spans = self._proposals, passage.words, passage.spans
-        words.append(_MARKERS[0])
-        spans.append((tokens[0][1], tokens[0][1]))
-        is_opening = True
+def read_passages(text: str, candidates: Candidates, accepted: frozenset[str]) -> Iterator[Passage]:
+    """Only prose is doubted, and of that neither names nor the words that are `accepted`."""
+    prose = find_prose(text)
+    passage, names, is_abroad = Passage(bool(prose.identifiers)), set[str](), False
+    for tokens in _sentences(prose.text, candidates, accepted):
+        words, is_opening = [], True
         for token, start, end in tokens:
-            small, has_capital = fold(token), token.lower() != token
+            key = fold(token)
+            has_capital = token[0].isupper() or (key != token and not token.islower())
             if has_capital and not is_opening and len(token) > 1:
-                names.add(small)
-            is_name = has_capital and (
-                small in names or token[1:] != token[1:].lower() or not is_opening
-            )
-            if is_name or technical[start] or small in self._accepted:
-                word = proposals.trusted(small, has_capital)
+                names.add(key)
+            is_name = has_capital and (key in names or not is_opening or _has_capital(token[1:]))
+            word = candidates.trusted(key, has_capital) if is_name else candidates.doubted(key)
+            before, after = text[start - 1 : start], text[end : end + 1]
+            if word.listing == STANDARD:
+                is_spared = key in accepted or before in _HYPHENS or after in _HYPHENS
+            else:  # It may be a piece of a word: "pre-", "goin'".
+                is_piece = (before in _EDGES or after in _EDGES) and len(key) < 5
+                is_clipped = after in _APOSTROPHES and key.endswith("in")
+                is_spared = is_piece or is_clipped or key in accepted or key in prose.identifiers
+            words.append(candidates.trusted(key, has_capital) if is_spared else word)
+            is_opening = is_opening and not key[0].isalnum()
+        foreign = _foreign_run(words, is_abroad)
+        is_abroad = len(foreign) == len(words)
+        _add_sentence(passage, text, tokens, words, foreign, candidates)
+        if len(passage.words) > _PASSAGE_TOKENS:
+            yield passage
+            passage = Passage(passage.has_code)
+    if passage.words:
+        yield passage
+
+
+def _has_capital(letters: str) -> bool:
+    return letters != letters.lower()
+
+
+def _sentences(
+    text: str, candidates: Candidates, accepted: frozenset[str]
+) -> Iterator[list[_Token]]:
+    """A new compound is judged by its parts, and "teachers'" without its apostrophe."""
+    at = 0
+    for sentence in RULES.sentences(text):
+        tokens = []
+        for token, start, end in RULES.tokenizer.locate(sentence):
+            if token[-1:] == "'" and len(token) > 1:
+                token, end = token[:-1], end - 1
+            is_compound = "-" in token and token[0].isalpha() and fold(token) not in accepted
+            if is_compound and not candidates.trusted(fold(token), False).is_known:
+                for part in _PARTS.finditer(sentence, start, end):
+                    tokens.append(
+                        (RULES.tokenizer.fold(part[0]), at + part.start(), at + part.end())
+                    )
             else:
-                word = proposals.doubted(small)
-                is_part = "-" in (text[start - 1 : start], text[end : end + 1])
-                if is_part and (word.is_known or len(small) < 5):
-                    word = proposals.trusted(small, has_capital)
-            if len(word.proposals):
-                at = len(words)
-                if len(words[-1].proposals) and text[spans[-1][1] : start] == " ":
-                    joined = proposals.for_pair(words[-1], word)
-                    if joined is not None:
-                        passage.doubted.append(at - 1)
-                        passage.blocks.append(joined)
-                passage.doubted.append(at)
-                passage.blocks.append(word.proposals)
-                if has_capital:
-                    passage.maybe_names.add(at)
-            words.append(word)
-            spans.append((start, end))
-            is_opening = is_opening and not small[0].isalnum()
-        words.append(_MARKERS[1])
-        spans.append((tokens[-1][2], tokens[-1][2]))
+                tokens.append((token, at + start, at + end))
+        tokens = [token for token in tokens if token[0]]
+        for first in range(0, len(tokens), _LONGEST_SENTENCE):
+            yield tokens[first : first + _LONGEST_SENTENCE]
+        at += len(sentence)
+
+
+def _add_sentence(
+    passage: Passage,
+    text: str,
+    tokens: list[_Token],
+    words: list[Word],
+    foreign: range,
+    candidates: Candidates,
+) -> None:
+    first = len(passage.words) + 1
+    for i in foreign:
+        words[i] = candidates.trusted(words[i].key, False)
+    if foreign:
+        passage.foreign.append(range(first + foreign.start, first + foreign.stop))
+    passage.words += _OPENING, *words, _CLOSING
+    spans = [token[1:] for token in tokens]
+    passage.spans += (spans[0][0],) * 2, *spans, (spans[-1][1],) * 2
+    before, before_end = None, 0
+    for at, (word, (start, end)) in enumerate(zip(words, spans, strict=True), first):
+        if not len(word.candidates):
+            before = None
+            continue
+        if before and text[before_end:start] == " ":
+            if (pair := candidates.for_pair(before, word)) is not None:
+                passage.doubted.append(at - 1)
+                passage.blocks.append(pair)
+        passage.doubted.append(at)
+        passage.blocks.append(word.candidates)
+        if word.listing != STANDARD:
+            passage.unlisted.append(at)
+        if text[start].isupper():
+            passage.maybe_names.add(at)
+        before, before_end = word, end
+
+
+def _foreign_run(sentence: Sequence[Word], follows_foreign: bool) -> range:
+    """The part of a sentence that is in another language: all of it, a phrase, or none."""
+    others = [word for word in sentence if word.listing != STANDARD and word.key[0].isalpha()]
+    if len(others) < 2 and not follows_foreign:
+        return range(0)
+    count = sum(word.key[0].isalpha() for word in sentence)
+    languages = reduce(or_, (word.languages for word in others), 0)
+    runs = [
+        _run_in(sentence, 1 << bit) for bit in range(languages.bit_length()) if languages >> bit & 1
+    ]
+    evidence, run = max(runs, key=lambda one: one[0], default=(0.0, range(0)))
+    is_most = 2 * sum(sentence[at].key[0].isalpha() for at in run) > count
+    if follows_foreign and (is_most or 2 * len(others) >= count or count < 4):
+        return range(len(sentence))
+    if evidence >= min(parameters.FOREIGN_EVIDENCE, count):
+        return range(len(sentence)) if is_most else run
+    # A language that no dictionary has is known by words that are not even slips.
+    unexplained = sum(
+        not word.is_slip and (len(word.candidates) > 0 or not word.key.isascii()) for word in others
+    )
+    is_strange = len(others) > parameters.FOREIGN_SHARE * count and 3 * unexplained > len(others)
+    return range(len(sentence) * (count > 3 and is_strange))
+
+
+def _run_in(sentence: Sequence[Word], language: int) -> tuple[float, range]:
+    """The run with the most evidence for one language, by Kadane's algorithm."""
+    best, total, first, signs = (0.0, range(0)), 0.0, 0, 0
+    for at, word in enumerate(sentence):
+        is_common, is_standard = bool(word.languages & language), word.listing == STANDARD
+        if word.key[0].isalpha() and (is_common or is_standard or len(word.candidates)):
+            total += parameters.FOREIGN_SIGNS[is_standard, is_common]
+            signs += is_common and not is_standard
+        if total <= 0:
+            total, first, signs = 0.0, at + 1, 0
+        elif total > best[0] and signs:
+            best = total, range(first, at + 1)
+    return best

@@ -1,58 +1,64 @@
 """`Proofreader`: what users hold."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from operator import attrgetter
 
-from nextgram.errors import InputTypeError
+from nextgram.errors import InputTypeError, warn
+from nextgram.files import PathLike
 from nextgram.model.model import Model
-from nextgram.runtime.cancellation import checkpoint
-from nextgram.tasks.proofreading import sense
-from nextgram.tasks.proofreading.channel import Weighed, weigh
-from nextgram.tasks.proofreading.features import spellings
-from nextgram.tasks.proofreading.findings import Finding, apply_fixes
-from nextgram.tasks.proofreading.grammar import Grammar
+from nextgram.tasks.proofreading import parameters, sense
+from nextgram.tasks.proofreading.channel import Weighed
+from nextgram.tasks.proofreading.findings import Finding, Licence, apply_fixes, word_findings
+from nextgram.tasks.proofreading.grammar import Grammar, tagger_tokens
 from nextgram.tasks.proofreading.language import Language
-from nextgram.tasks.proofreading.passage import RULES, Passage, Reader
-from nextgram.tasks.proofreading.verdicts import word_findings
+from nextgram.tasks.proofreading.passage import RULES, Passage
 from nextgram.text.casefold import fold
-
-_TAG_WEIGHT = 0.5
 
 
 class Proofreader:
     """Finds misspelt words, wrong words and forms, and nonsense. Threads may share it.
 
-    grammar: from `Grammar.train` or `Grammar.load`; it adds the evidence of parts of speech.
+    model: a model of words, or its path.
+    grammar: from `Grammar.train`, or its path; it adds the evidence of parts of speech.
     words: more words to accept, in any letter case.
     """
 
     def __init__(
-        self, model: Model, *, grammar: Grammar | None = None, words: Iterable[str] = ()
+        self,
+        model: Model | PathLike,
+        *,
+        grammar: Grammar | PathLike | None = None,
+        words: Iterable[str] = (),
     ) -> None:
-        if grammar is not None and not isinstance(grammar, Grammar):
-            raise InputTypeError(
-                f"grammar must come from Grammar.train or load, not {grammar!r:.40}"
-            )
-        self._language, self._grammar = Language(model), grammar
-        self._reader = Reader(self._language.proposals, _accepted(words))
+        is_ready = grammar is None or isinstance(grammar, Grammar)
+        self._grammar: Grammar | None = grammar if is_ready else Grammar.load(grammar)  # type: ignore[arg-type, assignment]
+        self._accepted = _accepted(words)
+        self._language = Language(model)
+        self._licence = _licence(self._language)
 
     def check(self, text: str) -> list[Finding]:
         """What looks wrong, in the order of the text."""
         findings: list[Finding] = []
-        for passage, weighed in self._weighed(text):
-            findings += word_findings(text, passage, weighed, self._language.lexicon)
-            fits = self._language.fluency.fits(weighed.entries)
-            for first, last in sense.implausible_stretches(passage, weighed.entries, fits):
-                start, end = passage.spans[first][0], passage.spans[last][1]
-                findings.append(Finding(start, end, "sense", text[start:end]))
+        foreign: list[list[int]] = []
+        for passage in self._language.passages(text, self._accepted):
+            for start, end in (_span(passage, run) for run in passage.foreign):
+                if not foreign or any(map(str.isalpha, text[foreign[-1][1] : start])):
+                    foreign.append([start, end])
+                foreign[-1][1] = end
+            if passage.blocks:
+                weighed = self._weigh(text, passage)
+                findings += self._word_findings(text, passage, weighed)
+                findings += self._nonsense(text, passage, weighed)
+        findings += (Finding(start, end, "foreign", text[start:end]) for start, end in foreign)
         return sorted(findings, key=attrgetter("start"))
 
     def correct(self, text: str) -> str:
-        """The text with the confident fixes made, and all else as it was."""
-        lexicon = self._language.lexicon
-        found = (word_findings(text, *one, lexicon) for one in self._weighed(text))
-        return apply_fixes(text, chain.from_iterable(found))
+        """The text with the safe fixes made, and all else as it was."""
+        findings: list[Finding] = []
+        for passage in self._language.passages(text, self._accepted):
+            if passage.blocks:
+                findings += self._word_findings(text, passage, self._weigh(text, passage))
+        return apply_fixes(text, findings)
 
     def acceptability(self, sentence: str) -> float:
         """How much likelier the words are in this order than in none, in log10 for each word.
@@ -60,29 +66,51 @@ class Proofreader:
         Good sentences score above 0 and nonsense below, however long they are or rare their words.
         """
         language, total, count = self._language, 0.0, 0
-        for passage in self._passages(sentence):
+        for passage in language.passages(sentence, self._accepted):
             entries = passage.entries()
             fits = language.fluency.fits(entries)
             fit, words = sense.total_fit(sentence, passage, fits, language.lexicon)
             if self._grammar:
-                tokens = spellings(sentence, passage, entries, language)
-                fit += _TAG_WEIGHT * self._grammar.tagger.fits([tokens])[0]
+                tokens = tagger_tokens(sentence, passage, entries, language)
+                fit += parameters.SENSE_OF_TAGS * self._grammar.tagger.fits([tokens])[0]
             total, count = total + fit, count + words
         return float(total / count) if count else 0.0
 
-    def _passages(self, text: str) -> Iterator[Passage]:
-        if not isinstance(text, str):
-            raise InputTypeError(f"text must be a string, not {type(text).__name__}")
-        return self._reader.passages(text)
+    def _weigh(self, text: str, passage: Passage) -> Weighed:
+        weighed = self._language.weigh(passage)
+        if self._grammar:
+            return self._grammar.reweigh(text, passage, weighed, self._language)
+        return weighed
 
-    def _weighed(self, text: str) -> Iterator[tuple[Passage, Weighed]]:
-        for passage in self._passages(text):
-            checkpoint()
-            if passage.blocks:
-                weighed = weigh(passage, self._language.fluency)
-                if self._grammar:
-                    weighed = self._grammar.reweigh(text, passage, weighed, self._language)
-                yield passage, weighed
+    def _word_findings(self, text: str, passage: Passage, weighed: Weighed) -> Iterator[Finding]:
+        spellings = self._language.candidates.spellings
+        return word_findings(text, passage, weighed, spellings, self._licence)
+
+    def _nonsense(self, text: str, passage: Passage, weighed: Weighed) -> Iterator[Finding]:
+        if not self._language.is_small:
+            fits = self._language.fluency.fits(weighed.entries)
+            for run in sense.implausible_runs(passage, weighed.entries, fits):
+                start, end = _span(passage, run)
+                yield Finding(start, end, "sense", text[start:end])
+
+
+def _span(passage: Passage, run: range) -> tuple[int, int]:
+    return passage.spans[run[0]][0], passage.spans[run[-1]][1]
+
+
+def _licence(language: Language) -> Licence:
+    is_english = language.candidates.is_english
+    if language.is_small:
+        warn(
+            f"the model is too small to proofread well: it has {language.tokens:,} tokens, and "
+            f"judging a word by its context takes {parameters.SMALL_MODEL:,}"
+            + "; only plain misspellings are fixed. builtin:english is large enough"
+            * is_english
+        )
+    if not is_english:
+        warn("there is no full dictionary for the model's language, so nothing is fixed")
+        return "nothing"
+    return "non-words" if language.is_small else "any"
 
 
 def _accepted(words: Iterable[str]) -> frozenset[str]:

@@ -1,0 +1,76 @@
+"""The numbers of proofreading that are chosen, not fitted. Frequencies and odds are in log10.
+
+`weights` has the fitted ones, and calibrates whatever is chosen here: after a change, run
+benchmarks/fit/proofreading.py, which also shows what each threshold of a fix gains and costs.
+"""
+
+# When a fix is safe
+MOST_RISK = 0.1
+"""The chance that a word which no dictionary has was right after all."""
+LEAST_CONFIDENCE = 0.5
+"""In the suggestion for such a word."""
+SPACE_CONFIDENCE = 0.9
+OVERWHELMING = 0.99
+"""The confidence needed to replace a real word,"""
+AMONG_SLIPS = 0.7
+"""and that needed near a plain misspelling."""
+SMALL_MODEL = 500_000
+"""With fewer tokens, no real word is replaced and no passage is called nonsense."""
+
+# When a word is reported
+LEAST_DOUBT = 0.25
+LEAST_SHARE = 0.02
+"""Of the best suggestion's chance."""
+ATTESTED = -7.5
+"""A rarer word that no dictionary has is reported as unknown."""
+
+# Words of the model that count as standard, though no dictionary has them
+TERM_COUNT, TERM_SHARE = 3, 2e-6
+"""It needs one of these,"""
+TERM_RATIO = 10
+"""and to be so many times commoner in the model than in the language."""
+
+# The search for candidates
+FARTHEST = (0, 0, 3.0, 3.4, 3.8, 4.2, 4.6, 5.0, 5.5)
+"""The greatest edit distance, by a word's length."""
+FARTHEST_RIVAL = 2.5
+RAREST_RIVAL = 6.8
+"""The greatest distance, and distance plus rarity, of a word that would replace a real one."""
+MOST_CONTEXT = 1.8
+"""The search stops at words that need more help than this from their context,"""
+HOPELESS = 3.8
+"""and no candidate needs more than this."""
+INFLECTIONS, DERIVATIONS, PREFIXES = 24, 120, 12
+"""The commonest pairs of endings are taken for grammar, and the rest for ways to coin a word."""
+
+# The channel
+WORD_SHARE = 0.6
+"""Of the n-grams in a word's fit; word classes have the rest."""
+CHANNEL = 0.5, 0.35, 0.6
+"""The weights of the columns of `Fluency.gains`."""
+LEAST_CHANNEL = -2.5
+GRAMMAR_SHARE, EVEN_CHANNEL = 0.5, 1.1
+"""How far a grammar's classifier moves the odds, and the channel's odds where its own are even."""
+SLIP_LEAD = 0.0
+"""The odds of its best candidate, out of context, at which an unlisted word counts as a slip."""
+NEAR = 12
+"""Tokens on each side."""
+PRIOR_SLIPS, PRIOR_WORDS = 0.1, 20
+
+# Other languages
+FOREIGN_SIGNS = {(False, True): 1.0, (False, False): 0.4, (True, True): 0.3, (True, False): -1.5}
+"""A word's evidence for another language, by whether it is standard here and common there."""
+FOREIGN_EVIDENCE = 2.5
+FOREIGN_SHARE = 0.5
+"""Of a sentence's words, those that are not standard."""
+
+# Sense
+SENSE = 0.45, 0.0, 0.55
+"""The weights of the columns of `Fluency.fits`,"""
+SENSE_OF_TAGS = 0.5
+"""and of a grammar's tags."""
+NO_WORD, NO_CAPITAL = 2.0, 1.0
+"""What a misspelt word costs a sentence, and one that lacks its capital."""
+TOLERATED, WORST_MISFIT = 0.05, 1.2
+"""A word with less misfit counts for its run, and one odd word does not make nonsense."""
+IMPLAUSIBLE = 2.6
