@@ -30,7 +30,7 @@ OVERREGULAR = partners([[wrong, forms[0]] for wrong, forms in spelling.OVERREGUL
 
 
 def is_standard(word: str) -> bool:
-    return DICTIONARY.listings[DICTIONARY.words.id(word)] == STANDARD
+    return DICTIONARY.listings.item(DICTIONARY.words.id(word)) == STANDARD
 
 
 def log10_of(word: str) -> float:
@@ -44,11 +44,11 @@ class Writer:
         self.chance, self.habits = chance, {}
         is_typist = chance.random() < 0.4
         self.kinds: dict[Callable[[str], str], float] = {
-            self.mistype: 45 if is_typist else 8,
-            self.misspell: 25 if is_typist else 45,
-            self.confuse: 8 if is_typist else 14,
+            self.mistype: 45 if is_typist else 5,
+            self.misspell: 25 if is_typist else 42,
+            self.confuse: 8 if is_typist else 20,
             self.homophone: 6 if is_typist else 12,
-            self.wrong_form: 6 if is_typist else 12,
+            self.wrong_form: 6 if is_typist else 15,
             self.no_apostrophe: 4,
             self.overregular: 1,
             self.wrong_article: 1,
@@ -57,7 +57,7 @@ class Writer:
     def spoil(self, text: str, rate: float) -> tuple[str, dict[int, str]]:
         """The text with errors, and what was meant at the offset of each."""
         chance, words, edits = self.chance, list(WORD.finditer(text)), {}
-        for _ in range(int(rate * len(words) + chance.random())):
+        for _ in range(int(rate * len(words) + chance.random()) if words else 0):
             if chance.random() < 0.04:
                 edits |= self.wrong_space(text, words)
                 continue
@@ -70,7 +70,10 @@ class Writer:
                 wrong = self.habits.get((kind, right)) or kind(right)
                 if wrong and wrong != right:
                     self.habits[kind, right] = wrong * (kind == self.misspell)
-                    edits[match.start()] = match.end(), wrong if match[0] == right else wrong.capitalize()
+                    edits[match.start()] = (
+                        match.end(),
+                        wrong if match[0] == right else wrong.capitalize(),
+                    )
                     break
         pieces, meant, done, length = [], {}, 0, 0
         for start, (end, wrong) in sorted(edits.items()):
@@ -164,7 +167,11 @@ class Writer:
         chance, kind = self.chance, self.chance.choice(["double", "cut", "cut", "run", "run"])
         for at in chance.choices(range(len(words)), k=12):
             match, word = words[at], words[at][0]
-            cuts = [i for i in range(1, len(word) - 1) if min(log10_of(word[:i]), log10_of(word[i:])) > -5]
+            cuts = [
+                i
+                for i in range(1, len(word) - 1)
+                if min(log10_of(word[:i]), log10_of(word[i:])) > -5
+            ]
             if kind == "double" and len(word) < 4:
                 return {match.start(): (match.end(), f"{word} {word.lower()}")}
             if kind == "cut" and cuts and len(word) > 4:

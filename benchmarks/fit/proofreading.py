@@ -11,20 +11,23 @@ import argparse
 import random
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from misspelling import Writer
+from misspelling import WORD, Writer
 from scipy import sparse
 
 import nextgram
-from nextgram.tasks.proofreading import channel, weights
-from nextgram.tasks.proofreading.candidates import AT, KEEP, MEANT, REASON, REPLACED
+from nextgram.tasks.proofreading import weights
+from nextgram.tasks.proofreading.candidates import APOSTROPHE, AT, KEEP, MEANT, REASON, REPLACED
 from nextgram.tasks.proofreading.language import Language
+from nextgram.tasks.proofreading.passage import Passage
 
 CASES = {name: getattr(weights, name) for name in ("REAL_WORD", "NON_WORD", "NO_CANDIDATE")}
+TERMS = sorted({term for case in CASES.values() for term in case})
 RATES = {0.0: 60, 0.01: 12, 0.03: 10, 0.07: 9, 0.14: 9}  # Errors for each word, and how often.
 LEFT_OUT = {"spam", "court-transcript", "debate-transcript", "face-to-face", "telephone"}
 PAGE_WORDS, MANUAL_PAGES = 400, 400
@@ -36,17 +39,23 @@ class Sample(NamedTuple):
     meant: dict[int, str]
     is_clean: bool
     is_held_out: bool
+    is_edited: bool
+    """If not, it has misspellings of its own, which no label marks."""
 
 
 def masc(corpora: Path) -> Iterator[str]:
+    """As it was written, but for the lines in which its tokenizer has cut a word in two."""
     folder = corpora / "conda/lib/nltk_data/corpora/masc_tagged"
     for line in (folder / "categories.txt").read_text().splitlines():
         name, genre = line.split()
         if genre not in LEFT_OUT and (folder / name).exists():
             text = re.sub(r"_[^\s_]+(?=\s|$)", "", (folder / name).read_text("utf-8", "replace"))
-            text = re.sub(r" (?=n't\b|'(?:s|m|d|re|ve|ll)\b|[.,;:!?)%])", "", text.replace("’", "'"))
+            text = re.sub(
+                r" (?=n't\b|'(?:s|m|d|re|ve|ll)\b|[.,;:!?)%])", "", text.replace("’", "'")
+            )
             text = re.sub(r"(?i)\b(gon|wan|got|can) (na|ta|not)\b", r"\1\2", text)
-            yield re.sub(r"(?<=[($]) | +$", "", text.replace(" - ", "-"), flags=re.M)
+            text = re.sub(r"(?<=[($]) | +$", "", text.replace(" - ", "-"), flags=re.M)
+            yield re.sub(r"(?m)^.*(?<!\S)(?:[b-z]|ll|ve|re|\w+n ?' ?t(?<!n't))(?!\S).*\n", "", text)
 
 
 def manuals(corpora: Path, chance: random.Random) -> Iterator[str]:
@@ -78,7 +87,7 @@ def samples(corpora: Path, seed: int, share: float) -> Iterator[Sample]:
             writer = Writer(chance)
             for part in filter(str.strip, parts):
                 spoilt = writer.spoil(part, rate * (1 if has_lines else 0.2))
-                yield Sample(*spoilt, is_clean=not rate, is_held_out=number // 10 % 5 == 0)
+                yield Sample(*spoilt, not rate, number // 10 % 5 == 0, is_edited=not has_lines)
 
 
 class Examples(NamedTuple):
@@ -91,8 +100,23 @@ class Examples(NamedTuple):
     is_held_out: np.ndarray
 
 
+def own_slips(sample: Sample, passage: Passage, common: set[str]) -> list[int]:
+    """The positions of what may be the writer's misspellings. Their truth is not known."""
+    return [
+        at
+        for at in ([] if sample.is_edited else passage.unlisted)
+        if passage.words[at].is_slip
+        and passage.spans[at][0] not in sample.meant
+        and at not in passage.maybe_names
+        and (passage.words[at].key not in common or APOSTROPHE in passage.words[at].candidates[:, REASON])
+        and len(passage.words[at].key) > 3
+    ]
+
+
 def examples(language: Language, texts: list[Sample]) -> Examples:
     parts, spellings = [], [*(word.lower() for word in language.candidates.spellings), ""]
+    uses = Counter(word for one in texts for word in set(WORD.findall(one.text.lower())))
+    common = {word for word, count in uses.items() if count > 3}
     for sample in texts:
         for passage in filter(lambda one: one.blocks, language.passages(sample.text)):
             weighed = language.weigh(passage)
@@ -110,14 +134,16 @@ def examples(language: Language, texts: list[Sample]) -> Examples:
             is_right |= np.isin(at, halves) & (rows[:, REASON] == KEEP)
             is_first = np.diff(at, prepend=-1) > 0
             held_out = np.full(len(at), sample.is_held_out)
-            parts.append((weighed.terms.astype("f4"), weighed.cases, is_right, is_first, held_out))
+            columns = np.array([weighed.terms[term] for term in TERMS], "f4").T, weighed.cases, is_right, is_first, held_out
+            is_used = ~np.isin(at, own_slips(sample, passage, common))
+            parts.append([column[is_used] for column in columns])
     return Examples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def design(found: Examples) -> np.ndarray:
     """A column for each weight."""
     columns = [
-        found.terms[:, channel.TERMS.index(term)] * (found.cases == number)
+        found.terms[:, TERMS.index(term)] * (found.cases == number)
         for number, case in enumerate(CASES.values())
         for term in case
     ]

@@ -6,13 +6,13 @@ adds what else tells a slip from a rare word, such as other slips nearby.
 
 import math
 from collections import Counter
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.tasks.proofreading import candidates as column
-from nextgram.tasks.proofreading import parameters, weights
+from nextgram.tasks.proofreading import candidates, parameters, weights
 from nextgram.tasks.proofreading.candidates import (
     AT,
     COST,
@@ -24,57 +24,21 @@ from nextgram.tasks.proofreading.candidates import (
     SECOND,
 )
 from nextgram.tasks.proofreading.dictionary import BROAD, NAME, UNSEEN
-from nextgram.tasks.proofreading.fluency import Fluency
+from nextgram.tasks.proofreading.fluency import BY_CLASS, BY_WORD, MIXED, Fluency
 from nextgram.tasks.proofreading.passage import Passage
 
 REAL_WORD, NON_WORD, NO_CANDIDATE = range(3)
 """The *cases*, each with its own weights: a candidate for a standard word; one for any other
 word; and, in the row that would keep such a word, that it is wrong but no candidate is right."""
 
-_REASONS = "apostrophe sound form overregular article split join repeat"
-_OF_A_WORD = [
-    "unlisted",
-    "broad",
-    "name",
-    "unseen",
-    "coined",
-    "slip",
-    "foreign",
-    "short",
-    "length",
-    "reused",
-    "known",
-]
-TERMS = [
-    *[
-        "bias",
-        "by_both",
-        "by_word",
-        "by_class",
-        "loss",
-        "cost",
-        "cost_per_letter",
-        "frequency",
-        "own_frequency",
-    ],
-    *[
-        "channel_lead",
-        "small_model",
-        "capital",
-        "carelessness",
-        "slips_near",
-        "jargon_near",
-        "has_code",
-    ],
-    *_REASONS.split(),
-    *_OF_A_WORD,
-]
-_REASON_TERMS = np.array([getattr(column, name.upper()) for name in _REASONS.split()])
 _CHANNEL = np.array(parameters.CHANNEL)
-_WEIGHTS = np.array(
+_WORD_TERMS = np.dtype(
     [
-        [case.get(term, 0.0) for term in TERMS]
-        for case in (weights.REAL_WORD, weights.NON_WORD, weights.NO_CANDIDATE)
+        (name, float)
+        for name in (
+            *("capital", "unlisted", "broad", "name", "unseen", "coined", "foreign", "known"),
+            *("slip", "short", "length", "reused"),
+        )
     ]
 )
 
@@ -88,19 +52,18 @@ class Weighed(NamedTuple):
     channel: Array
     """The odds by the channel alone."""
     cases: Array
-    terms: Array
+    terms: dict[str, Array]
     odds: Array
     """log10 of how much likelier it is than that the word is right."""
 
 
-def weigh(passage: Passage, fluency: Fluency, is_small: bool) -> Weighed:
-    rows = passage.candidates()
+def weigh(passage: Passage, fluency: Fluency) -> Weighed:
+    rows, entries, words = passage.candidates(), passage.entries(), _word_terms(passage)
     edits, is_keep = rows[:, :REASON].astype(np.int32), rows[:, REASON] == KEEP
     keeps = np.maximum.accumulate(np.where(is_keep, np.arange(len(rows)), 0))
     own = rows[keeps, LOG10]
     priors = rows[:, LOG10] - own - rows[:, COST]
-    of_words = _word_terms(passage)
-    is_unlisted, entries = of_words[edits[:, AT], 0] > 0, passage.entries()
+    is_unlisted = words["unlisted"][edits[:, AT]] > 0
     if passage.unlisted:
         _mend(entries, edits[is_unlisted], priors[is_unlisted], fluency)
     gains = fluency.gains(entries, edits)
@@ -109,10 +72,21 @@ def weigh(passage: Passage, fluency: Fluency, is_small: bool) -> Weighed:
 
     hopeful = np.flatnonzero(is_unlisted | (~is_keep & (channel > parameters.LEAST_CHANNEL)))
     rows, gains, channel, at = rows[hopeful], gains[hopeful], channel[hopeful], edits[hopeful, AT]
-    cases = is_unlisted[hopeful] * (NON_WORD + is_keep[hopeful])
-    terms = _terms(passage, rows, gains, channel, own[hopeful], of_words, at, is_small)
-    odds = np.einsum("ij,ij->i", terms, _WEIGHTS[cases])
+    cases, of_words = is_unlisted[hopeful] * (NON_WORD + is_keep[hopeful]), words[at]
+    terms = {
+        "own_frequency": own[hopeful],
+        **{name: of_words[name] for name in _WORD_TERMS.names or ()},
+        **_candidate_terms(rows, gains, of_words["length"]),
+        **_context_terms(passage, words, at, channel * (cases == REAL_WORD)),
+    }
+    odds = (np.array([*terms.values()]) * _weights(tuple(terms))[:, cases]).sum(axis=0)
     return Weighed(entries, rows, gains, channel, cases, terms, odds)
+
+
+@cache
+def _weights(terms: tuple[str, ...]) -> Array:
+    cases = weights.REAL_WORD, weights.NON_WORD, weights.NO_CANDIDATE
+    return np.array([[case.get(term, 0.0) for case in cases] for term in terms])
 
 
 def _mend(entries: Array, edits: Array, priors: Array, fluency: Fluency) -> None:
@@ -124,73 +98,69 @@ def _mend(entries: Array, edits: Array, priors: Array, fluency: Fluency) -> None
 
 
 def _word_terms(passage: Passage) -> Array:
-    """A row of `_OF_A_WORD` for each position."""
-    terms = np.zeros((len(passage.words), len(_OF_A_WORD)))
+    """A record for each position."""
+    terms = np.zeros(len(passage.words), _WORD_TERMS)
     uses = Counter(passage.words[at].key for at in passage.unlisted)
     for at in passage.unlisted:
         word = passage.words[at]
         terms[at] = (
-            True,
-            word.listing == BROAD,
-            word.listing == NAME,
-            word.log10 <= UNSEEN,
-            word.is_coined,
-            word.is_slip / uses[word.key],
-            word.languages > 0,
-            max(5 - len(word.key), 0),
-            min(len(word.key), 12),
+            *(False, True, word.listing == BROAD, word.listing == NAME, word.log10 <= UNSEEN),
+            *(word.is_coined, word.languages > 0, word.is_known),
+            word.is_slip / uses[word.key],  # A word counts once, however often it is used.
+            *(max(5 - len(word.key), 0), min(len(word.key), 12)),
             min(math.log2(uses[word.key]), 3),
-            word.is_known,
         )
+    terms["capital"][list(passage.maybe_names)] = 1
     return terms
 
 
-def _terms(
-    passage: Passage,
-    rows: Array,
-    gains: Array,
-    channel: Array,
-    own: Array,
-    of_words: Array,
-    at: Array,
-    is_small: bool,
-) -> Array:
-    """A row of `TERMS` for each candidate."""
-    slips = of_words[:, _OF_A_WORD.index("slip")]  # A word counts once, however often it is used.
-    jargon = of_words[:, 0] * (slips == 0)
-    rate = (slips.sum() - slips[at] + parameters.PRIOR_SLIPS) / (
-        len(slips) + parameters.PRIOR_WORDS
-    )
-    is_capital = np.zeros(len(slips))
-    is_capital[list(passage.maybe_names)] = 1
-    return np.column_stack(
-        [
-            np.ones(len(rows)),
-            gains,
-            np.minimum(gains[:, 0], 0),
-            rows[:, COST],
-            rows[:, COST] / np.maximum(of_words[at, _OF_A_WORD.index("length")], 3),
-            rows[:, LOG10],
-            own,
-            np.maximum(channel - 1, 0),
-            gains[:, 0] * is_small,
-            is_capital[at],
-            np.log10(rate),
-            np.sqrt(_near(slips, at)),
-            np.sqrt(_near(jargon, at)),
-            np.full(len(rows), passage.has_code),
-            rows[:, REASON, None] == _REASON_TERMS,
-            of_words[at],
-        ]
-    )
+def _candidate_terms(rows: Array, gains: Array, lengths: Array) -> dict[str, Array]:
+    reasons = rows[:, REASON]
+    return {
+        "bias": np.ones(len(rows)),
+        "by_both": gains[:, MIXED],
+        "by_word": gains[:, BY_WORD],
+        "by_class": gains[:, BY_CLASS],
+        "left": gains[:, 3],
+        "both_sides": np.minimum(gains[:, 3], gains[:, 0] - gains[:, 3]),
+        "fit": gains[:, 4],
+        "frequency": rows[:, LOG10],
+        "cost": rows[:, COST],
+        "cost_per_letter": rows[:, COST] / np.maximum(lengths, 3),
+        "apostrophe": reasons == candidates.APOSTROPHE,
+        "sound": reasons == candidates.SOUND,
+        "form": reasons == candidates.FORM,
+        "overregular": reasons == candidates.OVERREGULAR,
+        "article": reasons == candidates.ARTICLE,
+        "split": reasons == candidates.SPLIT,
+        "join": reasons == candidates.JOIN,
+        "repeat": reasons == candidates.REPEAT,
+    }
 
 
-def _near(values: Array, at: Array) -> Array:
-    """The sum of the values around each of these positions."""
-    reach = parameters.NEAR
-    sums: Array = np.convolve(values, np.ones(2 * reach + 1))[at + reach] - values[at]
-    return np.maximum(sums, 0)
+def _context_terms(passage: Passage, words: Array, at: Array, rivalry: Array) -> dict[str, Array]:
+    """`rivalry` has the channel's odds of each candidate for a real word."""
+    slips = words["slip"]
+    jargon = words["unlisted"] * (slips == 0)
+    suspects = np.zeros(len(words))
+    suspects[at[rivalry > parameters.SUSPECT]] = 1
+
+    def rate(values: Array, reach: int) -> Array:
+        others = values.sum() - _around(values, at, reach) + parameters.PRIOR_SLIPS
+        logs: Array = np.log10(others / (len(words) + parameters.PRIOR_WORDS))
+        return logs
+
+    return {
+        "carelessness": rate(slips, 0),
+        "suspects": rate(suspects, 2),
+        "slips_near": _around(slips, at, parameters.NEAR) - slips[at],
+        "slip_next": _around(words["unlisted"], at, 1) - words["unlisted"][at],
+        "jargon_near": np.sqrt(_around(jargon, at, parameters.NEAR) - jargon[at]),
+        "has_code": np.full(len(at), passage.has_code),
+    }
 
 
-def term(weighed: Weighed, name: str) -> Array:
-    return weighed.terms[:, TERMS.index(name)]
+def _around(values: Array, at: Array, reach: int) -> Array:
+    """The sum of the values within `reach` of each of these positions."""
+    sums: Array = np.convolve(values, np.ones(2 * reach + 1))[at + reach]
+    return sums

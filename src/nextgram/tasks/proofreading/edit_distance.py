@@ -205,7 +205,8 @@ def _apply_rules(table: _Table, i: int, rules: Array, matches: Array, at: int) -
     """Lower row `i` where `meant` ends in another spelling of what is written."""
     while at >= 0:
         match = matches[at]
-        if length := _length_ending(rules[match.rule, 1], table.meant, i):
+        length = _length_ending(rules[match.rule, 1], table.meant, i)
+        if length:
             before = table.distances[i - length, match.end - match.length]
             table.distances[i, match.end] = min(table.distances[i, match.end], before + SOUND_ALIKE)
         at = match.earlier

@@ -23,7 +23,7 @@ from nextgram.tasks.proofreading.candidates import (
     REPLACED,
     SPLIT,
 )
-from nextgram.tasks.proofreading.channel import Weighed, term
+from nextgram.tasks.proofreading.channel import Weighed
 from nextgram.tasks.proofreading.dictionary import STANDARD, UNLISTED
 from nextgram.tasks.proofreading.passage import Passage
 
@@ -123,7 +123,7 @@ def _is_safe(
             parameters.SPACE_CONFIDENCE if reason in (SPLIT, JOIN) else parameters.LEAST_CONFIDENCE
         )
         return confidence >= least and risk <= parameters.MOST_RISK
-    is_careless = slips_near >= 1 and reason not in (SPLIT, JOIN)
+    is_careless = slips_near > 0.99 and reason not in (SPLIT, JOIN)
     least = parameters.AMONG_SLIPS if is_careless else parameters.OVERWHELMING
     return licence == "any" and confidence >= least
 
@@ -146,7 +146,7 @@ def _suspects(weighed: Weighed) -> Iterator[tuple[list[list[int]], float, float,
             best,
             chances.max().item(),
             risks.item(position),
-            term(weighed, "slips_near").item(first) ** 2 + 1e-9,
+            weighed.terms["slips_near"].item(first),
         )
 
 

@@ -29,4 +29,4 @@ class Language:
 
     def weigh(self, passage: Passage) -> Weighed:
         """The passage must have candidates."""
-        return weigh(passage, self.fluency, self.is_small)
+        return weigh(passage, self.fluency)

@@ -46,13 +46,15 @@ INFLECTIONS, DERIVATIONS, PREFIXES = 24, 120, 12
 # The channel
 WORD_SHARE = 0.6
 """Of the n-grams in a word's fit; word classes have the rest."""
-CHANNEL = 0.5, 0.35, 0.6
+CHANNEL = 0.5, 0.35, 0.6, 0, 0
 """The weights of the columns of `Fluency.gains`."""
 LEAST_CHANNEL = -2.5
 GRAMMAR_SHARE, EVEN_CHANNEL = 0.5, 1.1
 """How far a grammar's classifier moves the odds, and the channel's odds where its own are even."""
 SLIP_LEAD = 0.0
 """The odds of its best candidate, out of context, at which an unlisted word counts as a slip."""
+SUSPECT = 1.5
+"""The channel's odds against a real word at which it counts as a sign of carelessness."""
 NEAR = 12
 """Tokens on each side."""
 PRIOR_SLIPS, PRIOR_WORDS = 0.1, 20
