@@ -101,7 +101,7 @@ class Writer:
         if chance.random() > (len(word) - 2) / 5:
             return ""
         ways = []
-        slips = chance.choices([1, 2, 3], [62, 28, 10] if len(word) > 4 else [85, 15, 0])[0]
+        slips = chance.choices([1, 2, 3, 4], [55, 26, 12, 7] if len(word) > 4 else [8, 2, 0, 0])[0]
         for _ in range(6):
             wrong = word
             for _ in range(slips):

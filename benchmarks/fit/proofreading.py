@@ -66,6 +66,16 @@ def manuals(corpora: Path, chance: random.Random) -> Iterator[str]:
         yield from chance.sample(found, MANUAL_PAGES // 2)
 
 
+def other_languages(corpora: Path, chance: random.Random) -> Iterator[Sample]:
+    """A few words of another language, which are too few to be recognised as one."""
+    for path in sorted(corpora.glob("conda/lib/nltk_data/corpora/europarl_raw/*/ep-00-01-17.*")):
+        lines = path.read_text("utf-8").splitlines() if path.suffix != ".en" else []
+        for number, line in enumerate(chance.sample(lines, min(len(lines), 60))):
+            yield Sample(
+                " ".join(line.split()[: chance.randint(2, 4)]), {}, True, number < 12, True
+            )
+
+
 def pages(text: str) -> Iterator[str]:
     page = ""
     for paragraph in re.split(r"(?<=\n\n)(?=\S)", text):
@@ -80,6 +90,7 @@ def samples(corpora: Path, seed: int, share: float) -> Iterator[Sample]:
     chance = random.Random(seed)
     texts = [(page, True) for text in masc(corpora) for page in pages(text)]
     texts += [(page, False) for page in manuals(corpora, random.Random(0))]
+    yield from other_languages(corpora, chance)
     for number, (page, has_lines) in enumerate(texts):
         if chance.random() < share:
             (rate,) = chance.choices(list(RATES), list(RATES.values()))
@@ -108,7 +119,10 @@ def own_slips(sample: Sample, passage: Passage, common: set[str]) -> list[int]:
         if passage.words[at].is_slip
         and passage.spans[at][0] not in sample.meant
         and at not in passage.maybe_names
-        and (passage.words[at].key not in common or APOSTROPHE in passage.words[at].candidates[:, REASON])
+        and (
+            passage.words[at].key not in common
+            or APOSTROPHE in passage.words[at].candidates[:, REASON]
+        )
         and len(passage.words[at].key) > 3
     ]
 
@@ -134,7 +148,13 @@ def examples(language: Language, texts: list[Sample]) -> Examples:
             is_right |= np.isin(at, halves) & (rows[:, REASON] == KEEP)
             is_first = np.diff(at, prepend=-1) > 0
             held_out = np.full(len(at), sample.is_held_out)
-            columns = np.array([weighed.terms[term] for term in TERMS], "f4").T, weighed.cases, is_right, is_first, held_out
+            columns = (
+                np.array([weighed.terms[term] for term in TERMS], "f4").T,
+                weighed.cases,
+                is_right,
+                is_first,
+                held_out,
+            )
             is_used = ~np.isin(at, own_slips(sample, passage, common))
             parts.append([column[is_used] for column in columns])
     return Examples(*map(np.concatenate, zip(*parts, strict=True)))

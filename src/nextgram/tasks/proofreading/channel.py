@@ -24,7 +24,7 @@ from nextgram.tasks.proofreading.candidates import (
     SECOND,
 )
 from nextgram.tasks.proofreading.dictionary import BROAD, NAME, UNSEEN
-from nextgram.tasks.proofreading.fluency import BY_CLASS, BY_WORD, MIXED, Fluency
+from nextgram.tasks.proofreading.fluency import BY_CLASS, BY_WORD, Fluency
 from nextgram.tasks.proofreading.passage import Passage
 
 REAL_WORD, NON_WORD, NO_CANDIDATE = range(3)
@@ -76,7 +76,7 @@ def weigh(passage: Passage, fluency: Fluency) -> Weighed:
     terms = {
         "own_frequency": own[hopeful],
         **{name: of_words[name] for name in _WORD_TERMS.names or ()},
-        **_candidate_terms(rows, gains, of_words["length"]),
+        **_candidate_terms(rows, gains),
         **_context_terms(passage, words, at, channel * (cases == REAL_WORD)),
     }
     odds = (np.array([*terms.values()]) * _weights(tuple(terms))[:, cases]).sum(axis=0)
@@ -114,19 +114,14 @@ def _word_terms(passage: Passage) -> Array:
     return terms
 
 
-def _candidate_terms(rows: Array, gains: Array, lengths: Array) -> dict[str, Array]:
+def _candidate_terms(rows: Array, gains: Array) -> dict[str, Array]:
     reasons = rows[:, REASON]
     return {
         "bias": np.ones(len(rows)),
-        "by_both": gains[:, MIXED],
         "by_word": gains[:, BY_WORD],
         "by_class": gains[:, BY_CLASS],
-        "left": gains[:, 3],
-        "both_sides": np.minimum(gains[:, 3], gains[:, 0] - gains[:, 3]),
-        "fit": gains[:, 4],
         "frequency": rows[:, LOG10],
         "cost": rows[:, COST],
-        "cost_per_letter": rows[:, COST] / np.maximum(lengths, 3),
         "apostrophe": reasons == candidates.APOSTROPHE,
         "sound": reasons == candidates.SOUND,
         "form": reasons == candidates.FORM,
@@ -153,7 +148,6 @@ def _context_terms(passage: Passage, words: Array, at: Array, rivalry: Array) ->
     return {
         "carelessness": rate(slips, 0),
         "suspects": rate(suspects, 2),
-        "slips_near": _around(slips, at, parameters.NEAR) - slips[at],
         "slip_next": _around(words["unlisted"], at, 1) - words["unlisted"][at],
         "jargon_near": np.sqrt(_around(jargon, at, parameters.NEAR) - jargon[at]),
         "has_code": np.full(len(at), passage.has_code),

@@ -1,13 +1,13 @@
 """`Finding`: a span of text that looks wrong; how odds become findings, and which are fixed."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from nextgram.arrays import Array
 from nextgram.tasks.proofreading import parameters
 from nextgram.tasks.proofreading.candidates import (
     APOSTROPHE,
@@ -79,75 +79,98 @@ def apply_fixes(text: str, findings: Iterable[Finding]) -> str:
     return "".join([*pieces, text[done:]])
 
 
+class _Suspect(NamedTuple):
+    span: range
+    reason: int
+    listing: int
+    meant: list[list[int]]
+    """The spellings of each suggestion."""
+    confidence: float
+    risk: float
+    """The chance that the word is right."""
+
+    @property
+    def is_plain_slip(self) -> bool:
+        """Whether no dictionary has the word, and the fix is all but sure to be needed."""
+        is_excepted = self.listing < STANDARD and self.reason in (APOSTROPHE, OVERREGULAR)
+        is_spacing = self.reason in (SPLIT, JOIN)
+        least = parameters.SPACE_CONFIDENCE if is_spacing else parameters.LEAST_CONFIDENCE
+        is_sure = self.confidence >= least and self.risk <= parameters.MOST_RISK
+        return is_sure and (self.listing == UNLISTED or is_excepted) and self.reason != REPEAT
+
+
 def word_findings(
     text: str, passage: Passage, weighed: Weighed, spellings: Sequence[str], licence: Licence
 ) -> Iterator[Finding]:
-    """The strongest evidence goes first, and claims its words."""
-    taken: set[int] = set()
-    explained: set[int] = set()
-    for rows, confidence, risk, slips_near in _suspects(weighed):
-        at, replaced, reason = rows[0][AT], rows[0][REPLACED], rows[0][REASON]
-        span = range(at, at + replaced)
-        listing = min(passage.words[one].listing for one in span)
-        if not taken.isdisjoint(span) or (listing == STANDARD and at in explained):
-            continue
-        taken.update(span)
-        if listing == STANDARD:
-            reach = 2 if reason == FORM else 1  # Either end could mend "these old problem".
-            explained.update(range(span.start - reach, span.stop + reach))
-        start, end = passage.spans[at][0], passage.spans[span[-1]][1]
+    suspects = list(_without_overlaps(_suspects(passage, weighed)))
+    slips = sorted(one.span.start for one in suspects if one.is_plain_slip)
+    for one in suspects:
+        start, end = passage.place(one.span)
         written = text[start:end]
-        meant = (row[MEANT:] for row in rows if row[REPLACED] == replaced)
-        suggestions = tuple(dict.fromkeys(_written_like(written, one, spellings) for one in meant))
-        is_safe = _is_safe(reason, listing, confidence, risk, slips_near, licence)
-        is_safe &= written.isprintable()  # A word that is cut at the end of a line stays cut.
-        kind = _KINDS.get(reason, "real-word" if listing == STANDARD else "spelling")
-        yield Finding(
-            start, end, kind, written, suggestions[:_MOST_SUGGESTIONS], confidence, is_safe
-        )
-    reported: set[str] = set()
+        suggestions = tuple(_written_like(written, numbers, spellings) for numbers in one.meant)
+        kind = _KINDS.get(one.reason, "real-word" if one.listing == STANDARD else "spelling")
+        # A word that is cut at the end of a line stays as it is cut.
+        is_safe = written.isprintable() and _is_safe(one, slips, licence)
+        yield Finding(start, end, kind, written, suggestions, one.confidence, is_safe)
+    taken = {at for one in suspects for at in one.span}
     for at in passage.unlisted:
-        if at not in taken and passage.is_strange(at) and passage.words[at].key not in reported:
-            reported.add(passage.words[at].key)
+        if at not in taken and passage.is_strange(at):
             start, end = passage.spans[at]
             yield Finding(start, end, "unknown", text[start:end])
 
 
-def _is_safe(
-    reason: int, listing: int, confidence: float, risk: float, slips_near: float, licence: Licence
-) -> bool:
-    if licence == "nothing" or reason == REPEAT:  # "To to" is as often "to do" as "to".
+def _is_safe(suspect: _Suspect, slips: list[int], licence: Licence) -> bool:
+    """`slips` has the positions of the plain misspellings, in order."""
+    if licence == "nothing" or suspect.reason == REPEAT:  # "To to" is as often "to do" as "to".
         return False
-    if listing == UNLISTED or (listing < STANDARD and reason in (APOSTROPHE, OVERREGULAR)):
-        least = (
-            parameters.SPACE_CONFIDENCE if reason in (SPLIT, JOIN) else parameters.LEAST_CONFIDENCE
-        )
-        return confidence >= least and risk <= parameters.MOST_RISK
-    is_careless = slips_near > 0.99 and reason not in (SPLIT, JOIN)
-    least = parameters.AMONG_SLIPS if is_careless else parameters.OVERWHELMING
-    return licence == "any" and confidence >= least
+    if suspect.is_plain_slip:
+        return True
+    if licence != "any":
+        return False
+    at, reach = suspect.span.start, parameters.BESIDE
+    is_beside = bisect_left(slips, at - reach) < bisect_right(slips, at + reach)
+    if is_beside and suspect.reason not in (SPLIT, JOIN):
+        is_likely = suspect.confidence >= parameters.LEAST_CONFIDENCE
+        return is_likely and suspect.risk <= parameters.RISK_BESIDE
+    return suspect.confidence >= parameters.OVERWHELMING
 
 
-def _suspects(weighed: Weighed) -> Iterator[tuple[list[list[int]], float, float, float]]:
-    """For each word that may be wrong, the likeliest first: its candidates, best first; the chance
-    of the best; the chance that the word is right; and how many slips are near it."""
+def _suspects(passage: Passage, weighed: Weighed) -> Iterator[_Suspect]:
+    """The words that may be wrong, the likeliest first."""
     rows, ratios = weighed.candidates, 10 ** np.minimum(weighed.odds, 30)
-    at = rows[:, AT].astype(np.int64)
+    positions = rows[:, AT].astype(np.int64)
     offered = ratios * (rows[:, REASON] != KEEP)
-    risks: Array = 1 / (1 + np.bincount(at, ratios))
-    doubts = np.bincount(at, offered) * risks
-    suspects = np.flatnonzero(doubts > parameters.LEAST_DOUBT)
-    for position in suspects[risks[suspects].argsort(kind="stable")].tolist():
-        first, stop = at.searchsorted([position, position + 1]).tolist()
-        chances = offered[first:stop] * risks[position]
-        ranked = (-chances).argsort()[: np.sum(chances >= parameters.LEAST_SHARE * chances.max())]
-        best = rows[first + ranked].astype(np.int64).tolist()
-        yield (
-            best,
+    risks = 1 / (1 + np.bincount(positions, ratios))
+    doubted = np.flatnonzero(np.bincount(positions, offered) * risks > parameters.LEAST_DOUBT)
+    for at in doubted[risks[doubted].argsort(kind="stable")].tolist():
+        first, stop = positions.searchsorted([at, at + 1]).tolist()
+        chances = offered[first:stop] * risks[at]
+        worth = np.count_nonzero(chances >= parameters.LEAST_SHARE * chances.max())
+        ranked = rows[first + (-chances).argsort()[:worth]].astype(np.int64).tolist()
+        span = range(at, at + ranked[0][REPLACED])
+        meant = {tuple(row[MEANT:]): row[MEANT:] for row in ranked if row[REPLACED] == len(span)}
+        yield _Suspect(
+            span,
+            ranked[0][REASON],
+            min(passage.words[one].listing for one in span),
+            list(meant.values())[:_MOST_SUGGESTIONS],
             chances.max().item(),
-            risks.item(position),
-            weighed.terms["slips_near"].item(first),
+            risks.item(at),
         )
+
+
+def _without_overlaps(suspects: Iterable[_Suspect]) -> Iterator[_Suspect]:
+    """The first claims its words. A real word explains the misfit of its neighbours too."""
+    taken: set[int] = set()
+    explained: set[int] = set()
+    for one in suspects:
+        is_real = one.listing == STANDARD
+        if taken.isdisjoint(one.span) and not (is_real and one.span.start in explained):
+            yield one
+            taken.update(one.span)
+            if is_real:
+                reach = 2 if one.reason == FORM else 1  # Either end could mend "these old problem".
+                explained.update(range(one.span.start - reach, one.span.stop + reach))
 
 
 def _written_like(written: str, numbers: list[int], spellings: Sequence[str]) -> str:

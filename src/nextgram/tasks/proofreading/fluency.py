@@ -95,7 +95,7 @@ def _fits(evidence: Evidence, text: Array) -> Array:
 @kernel
 def _gains(evidence: Evidence, text: Array, edits: Array) -> Array:
     order, now = len(evidence.levels), _fits(evidence, text)
-    gains, fits = np.zeros((len(edits), 5)), np.empty((4 + _REACH, 3))
+    gains, fits = np.zeros((len(edits), 3)), np.empty((4 + _REACH, 3))
     window = np.empty(4 + _REACH, np.int32)  # Two words before, the new ones, and those after.
     before, contexts = np.empty(order, np.int64), np.empty(order, np.int64)
     prepared = 0  # The position that `before` leads up to.
@@ -118,8 +118,6 @@ def _gains(evidence: Evidence, text: Array, edits: Array) -> Array:
         for k in range(order):
             contexts[k] = before[k]
         _fit_along(evidence, window[:size], signed(2), contexts, fits)
-        gains[row, 3] = fits[2, MIXED] - now[at, MIXED]
-        gains[row, 4] = min(fits[2, MIXED], 0) + min(fits[3, MIXED], 0) - min(now[at, MIXED], 0) - min(now[at + 1, MIXED], 0)
         for column in range(3):
             for i in range(2, size):
                 gains[row, column] += fits[i, column]

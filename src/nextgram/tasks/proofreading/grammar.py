@@ -107,7 +107,7 @@ def _features(
     chosen = np.flatnonzero(((reasons == FORM) | (reasons == SOUND)) & are_known)
     if not len(chosen):
         return chosen, np.zeros((0, _FEATURES))
-    at, new, gains = at[chosen], new[chosen], weighed.gains[chosen, :3]
+    at, new, gains = at[chosen], new[chosen], weighed.gains[chosen]
     words = tagger_tokens(text, passage, entries, language)
     starts, ends = (np.flatnonzero(entries == marker) for marker in (BOS, EOS))
     sentence = ends.searchsorted(at)

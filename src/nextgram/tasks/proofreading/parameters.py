@@ -5,15 +5,14 @@ benchmarks/fit/proofreading.py, which also shows what each threshold of a fix ga
 """
 
 # When a fix is safe
+LEAST_CONFIDENCE, SPACE_CONFIDENCE = 0.4, 0.9
+"""In a fix of letters, and in one that adds or removes a space."""
 MOST_RISK = 0.1
 """The chance that a word which no dictionary has was right after all."""
-LEAST_CONFIDENCE = 0.5
-"""In the suggestion for such a word."""
-SPACE_CONFIDENCE = 0.9
 OVERWHELMING = 0.99
-"""The confidence needed to replace a real word,"""
-AMONG_SLIPS = 0.7
-"""and that needed near a plain misspelling."""
+"""The confidence needed to replace a real word."""
+BESIDE, RISK_BESIDE = 30, 0.45
+"""Within so many tokens of a plain misspelling, any word is fixed that has no more risk."""
 SMALL_MODEL = 500_000
 """With fewer tokens, no real word is replaced and no passage is called nonsense."""
 
@@ -31,12 +30,12 @@ TERM_RATIO = 10
 """and to be so many times commoner in the model than in the language."""
 
 # The search for candidates
-FARTHEST = (0, 0, 3.0, 3.4, 3.8, 4.2, 4.6, 5.0, 5.5)
+FARTHEST = (0, 0, 3.0, 3.6, 4.3, 4.9, 5.4, 5.8, 6.2)
 """The greatest edit distance, by a word's length."""
-FARTHEST_RIVAL = 2.5
+FARTHEST_RIVAL = 2.75
 RAREST_RIVAL = 6.8
 """The greatest distance, and distance plus rarity, of a word that would replace a real one."""
-MOST_CONTEXT = 1.8
+MOST_CONTEXT = 2.0
 """The search stops at words that need more help than this from their context,"""
 HOPELESS = 3.8
 """and no candidate needs more than this."""
@@ -46,7 +45,7 @@ INFLECTIONS, DERIVATIONS, PREFIXES = 24, 120, 12
 # The channel
 WORD_SHARE = 0.6
 """Of the n-grams in a word's fit; word classes have the rest."""
-CHANNEL = 0.5, 0.35, 0.6, 0, 0
+CHANNEL = 0.5, 0.35, 0.6
 """The weights of the columns of `Fluency.gains`."""
 LEAST_CHANNEL = -2.5
 GRAMMAR_SHARE, EVEN_CHANNEL = 0.5, 1.1

@@ -49,6 +49,10 @@ class Passage:
     def entries(self) -> Array:
         return np.array([word.entry for word in self.words], np.int32)
 
+    def place(self, run: range) -> tuple[int, int]:
+        """The offsets in the text of a run of positions."""
+        return self.spans[run[0]][0], self.spans[run[-1]][1]
+
     def is_strange(self, at: int) -> bool:
         """Whether this is a word that nobody knows, and neither a name nor made of known parts."""
         word = self.words[at]

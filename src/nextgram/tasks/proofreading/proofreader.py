@@ -41,7 +41,7 @@ class Proofreader:
         findings: list[Finding] = []
         foreign: list[list[int]] = []
         for passage in self._language.passages(text, self._accepted):
-            for start, end in (_span(passage, run) for run in passage.foreign):
+            for start, end in map(passage.place, passage.foreign):
                 if not foreign or any(map(str.isalpha, text[foreign[-1][1] : start])):
                     foreign.append([start, end])
                 foreign[-1][1] = end
@@ -90,12 +90,8 @@ class Proofreader:
         if not self._language.is_small:
             fits = self._language.fluency.fits(weighed.entries)
             for run in sense.implausible_runs(passage, weighed.entries, fits):
-                start, end = _span(passage, run)
+                start, end = passage.place(run)
                 yield Finding(start, end, "sense", text[start:end])
-
-
-def _span(passage: Passage, run: range) -> tuple[int, int]:
-    return passage.spans[run[0]][0], passage.spans[run[-1]][1]
 
 
 def _licence(language: Language) -> Licence:
