@@ -28,7 +28,7 @@ from nextgram.tasks.proofreading.passage import Passage
 
 CASES = {name: getattr(weights, name) for name in ("REAL_WORD", "NON_WORD", "NO_CANDIDATE")}
 TERMS = sorted({term for case in CASES.values() for term in case})
-RATES = {0.0: 60, 0.01: 12, 0.03: 10, 0.07: 9, 0.14: 9}  # Errors for each word, and how often.
+RATES = {0.0: 50, 0.01: 8, 0.03: 12, 0.07: 14, 0.14: 16}  # Errors for each word, and how often.
 LEFT_OUT = {"spam", "court-transcript", "debate-transcript", "face-to-face", "telephone"}
 PAGE_WORDS, MANUAL_PAGES = 400, 400
 RIDGE = 0.5

@@ -8,6 +8,10 @@ def _groups(listed: str) -> list[list[str]]:
     return [group.split() for group in listed.split(",")]
 
 
+LETTER_WORDS = frozenset("aiI")
+DELIBERATE = re.compile(r"([a-z])\1\1|^[^aeiou']+$")
+"""What people write on purpose: "sooo", and abbreviations such as "rqst"."""
+
 SOUND_ALIKES = _groups("""
     f ph, f gh, ff gh, k ck, c ck, c ch, k ch, x cks, x ks, x cs, x cc, x xc, s sc, s ce, c sc,
     ss c, ss ce, se ce, ze se, kw qu, cw qu, q qu, w wh, h wh, r wr, n kn, n gn, m mb, m mn,
@@ -103,6 +107,7 @@ _BRITISH = [
         (?<=...[iy])s(?=e[sdr]?$|ers$|ing|ation|abl) z,
         (?<=.[tb])re(?=s?$) er, (?<=.[tb])red$ ered, (?<=.[tb])ring$ ering,
         (?<=..[aeiou])ll(?=ed$|ing|[eo]rs?$|ous) l, (?<=[fct]e)nce(?=s?$|less) nse,
+        (?<=[aio])l(?=ful|ment) ll, (?:(?<=fulfi)|(?<=enro)|(?<=sti)(?<!^sti))l(?=s?$) ll,
         (?<=..l)ogue(?=s?$) og, (?<=gra)mme(?=s?$) m, [ao]e(?=[mdnst][aehiort]|ol) e
     """)
 ]

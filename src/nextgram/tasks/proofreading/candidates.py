@@ -103,7 +103,9 @@ class Candidates:
         is_term = self._is_term(counts, dictionary.log10s[ids]) & (dictionary.languages[ids] == 0)
         own = lexicon.spelled[(is_listed | is_term)[lexicon.spelled]][:_MOST_SPELLINGS]
         spellings = [*map(lexicon.spelling, own.tolist()), *dictionary.suggestions()]
-        usual = {fold(word): word for word in spellings if is_spelled(word)}
+        offensive = dictionary.offensive()
+        usual = {fold(word): word for word in spellings if self._is_word(word)}
+        usual = {key: word for key, word in usual.items() if key not in offensive}
         keys = Vocabulary.of(usual)
         entries, listed = lexicon.forms.words.find(keys), list(usual)
         log10s = np.log10(
@@ -120,6 +122,11 @@ class Candidates:
             "trie": letter_trie(listed, -log10s[order]),
             "affixes": find_affixes([key for key in listed if usual[key].islower()]),
         }
+
+    def _is_word(self, token: str) -> bool:
+        """A lone letter seldom is one."""
+        is_letter = len(token) == 1 and self.is_english and token not in english.LETTER_WORDS
+        return is_spelled(token) and not is_letter
 
     def _is_term(self, count: Array | float, log10: Array | float) -> Array:
         """Whether the model has a word too often for it to be a slip, and more than others do."""
@@ -152,9 +159,7 @@ class Candidates:
     def _study(self, key: str) -> Word:
         word = self.trusted(key, False)
         is_standard = word.listing == STANDARD
-        if not is_spelled(key) or not self._alphabet.issuperset(key):
-            return word
-        if len(key) == 1 and not (is_standard and word.is_known):
+        if not self._is_word(key) or not self._alphabet.issuperset(key):
             return word
         others = self._for_standard(word) if is_standard else self._for_other(word)
         floor = word.log10 - parameters.HOPELESS

@@ -23,7 +23,7 @@ from nextgram.tasks.proofreading.candidates import (
     REPLACED,
     SECOND,
 )
-from nextgram.tasks.proofreading.dictionary import BROAD, NAME, UNSEEN
+from nextgram.tasks.proofreading.dictionary import BROAD, UNSEEN
 from nextgram.tasks.proofreading.fluency import BY_CLASS, BY_WORD, Fluency
 from nextgram.tasks.proofreading.passage import Passage
 
@@ -36,7 +36,7 @@ _WORD_TERMS = np.dtype(
     [
         (name, float)
         for name in (
-            *("capital", "unlisted", "broad", "name", "unseen", "coined", "foreign", "known"),
+            *("capital", "unlisted", "broad", "unseen", "coined", "foreign"),
             *("slip", "short", "length", "reused"),
         )
     ]
@@ -104,8 +104,8 @@ def _word_terms(passage: Passage) -> Array:
     for at in passage.unlisted:
         word = passage.words[at]
         terms[at] = (
-            *(False, True, word.listing == BROAD, word.listing == NAME, word.log10 <= UNSEEN),
-            *(word.is_coined, word.languages > 0, word.is_known),
+            *(False, True, word.listing == BROAD, word.log10 <= UNSEEN),
+            *(word.is_coined, word.languages > 0),
             word.is_slip / uses[word.key],  # A word counts once, however often it is used.
             *(max(5 - len(word.key), 0), min(len(word.key), 12)),
             min(math.log2(uses[word.key]), 3),
@@ -125,7 +125,6 @@ def _candidate_terms(rows: Array, gains: Array) -> dict[str, Array]:
         "apostrophe": reasons == candidates.APOSTROPHE,
         "sound": reasons == candidates.SOUND,
         "form": reasons == candidates.FORM,
-        "overregular": reasons == candidates.OVERREGULAR,
         "article": reasons == candidates.ARTICLE,
         "split": reasons == candidates.SPLIT,
         "join": reasons == candidates.JOIN,

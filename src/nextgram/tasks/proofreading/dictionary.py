@@ -4,7 +4,7 @@ Hunspell (through spylls) lists standard English, simplemma lists the words of m
 broadly, and wordfreq has the frequency of all that people write, jargon and misspellings too.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.metadata import version
 
@@ -13,7 +13,7 @@ import numpy as np
 from nextgram import model_cache
 from nextgram.arrays import Array
 from nextgram.languages.english.spelling import american_spellings
-from nextgram.text.casefold import fold, is_spelled
+from nextgram.text.casefold import fold
 from nextgram.text.vocabulary import MARKERS, Vocabulary
 
 UNLISTED, NAME, BROAD, STANDARD = range(4)
@@ -75,11 +75,15 @@ class Dictionary:
         self.listings, self.log10s = arrays["listings"], arrays["log10s"]
         self.languages = arrays["languages"]
         """A bit for each other language in which the word is common."""
-        self._suggestions = arrays["suggestions"]
+        self._suggestions, self._offensive = arrays["suggestions"], arrays["offensive"]
 
     def suggestions(self) -> list[str]:
         """The common words that are standard, with their capitals."""
         return self._suggestions.tobytes().decode().split()
+
+    def offensive(self) -> set[str]:
+        """Words that are never suggested."""
+        return set(self._offensive.tobytes().decode().split())
 
 
 def dictionary_for(commonest: Sequence[str]) -> Dictionary:
@@ -95,7 +99,7 @@ def dictionary_for(commonest: Sequence[str]) -> Dictionary:
 @cache
 def _dictionary(language: str | None) -> Dictionary:
     if language is None:
-        return Dictionary(None, _as_arrays({}, {}, {}, []))
+        return Dictionary(None, _as_arrays({}, {}, {}))
     return Dictionary(language, model_cache.kept(_edition(), language, lambda: _compile(language)))
 
 
@@ -117,9 +121,10 @@ def _compile(language: str) -> dict[str, Array]:
                 languages[word] = languages.get(word, 0) | 1 << bit
     broad = list(DefaultDictionaryFactory(cache_max_size=0).get_dictionary(language))
     if language != ENGLISH:
-        return _as_arrays(dict.fromkeys(map(fold, broad), STANDARD), log10s, languages, [])
+        return _as_arrays(dict.fromkeys(map(fold, broad), STANDARD), log10s, languages)
 
-    spellings = sorted(_hunspell_words(), key=str.isupper, reverse=True)
+    hunspell = dict(_hunspell_words())
+    spellings = sorted(hunspell, key=str.isupper, reverse=True)
     listings = dict.fromkeys(map(fold, broad + spellings), NAME)
     listings |= dict.fromkeys(filter(str.islower, broad), BROAD)
     standard = set(filter(str.islower, spellings))
@@ -136,7 +141,7 @@ def _compile(language: str) -> dict[str, Array]:
         if log10s.get(key, UNSEEN) > _SUGGESTED[STANDARD if listings[key] == STANDARD else NAME]
         and (not word.isupper() or word == "I")
     ]
-    return _as_arrays(listings, log10s, languages, sorted(filter(is_spelled, suggestions)))
+    return _as_arrays(listings, log10s, languages, suggestions, filter(hunspell.get, hunspell))
 
 
 def _frequencies(language: str, size: str) -> Iterator[tuple[str, float]]:
@@ -147,8 +152,8 @@ def _frequencies(language: str, size: str) -> Iterator[tuple[str, float]]:
     return ((word, -rank / 100) for rank, words in enumerate(lists) for word in words)
 
 
-def _hunspell_words() -> Iterator[str]:
-    """Each stem with its affixes: a list is far quicker to ask than spylls is."""
+def _hunspell_words() -> Iterator[tuple[str, bool]]:
+    """Each form, and whether it is offensive. A list is far quicker to ask than spylls is."""
     from spylls import hunspell
 
     english = hunspell.Dictionary.from_files("en_US")
@@ -161,14 +166,16 @@ def _hunspell_words() -> Iterator[str]:
             if suffix.cond_regexp.search(stem)
         ]
         prefixes = [prefix.add for flag in flags for prefix in english.aff.PFX.get(flag, ())]
-        yield from (prefix + form for prefix in ["", *prefixes] for form in forms)
+        is_offensive = english.aff.NOSUGGEST in flags
+        yield from ((prefix + form, is_offensive) for prefix in ["", *prefixes] for form in forms)
 
 
 def _as_arrays(
     listings: dict[str, int],
     log10s: dict[str, float],
     languages: dict[str, int],
-    suggestions: list[str],
+    suggestions: Iterable[str] = (),
+    offensive: Iterable[str] = (),
 ) -> dict[str, Array]:
     words = list(dict.fromkeys([*MARKERS, *log10s, *listings, *languages]))
     return {
@@ -177,4 +184,5 @@ def _as_arrays(
         "log10s": np.array([log10s.get(word, UNSEEN) for word in words], np.float32),
         "languages": np.array([languages.get(word, 0) for word in words], np.int64),
         "suggestions": np.frombuffer(" ".join(suggestions).encode(), np.uint8),
+        "offensive": np.frombuffer(" ".join(offensive).encode(), np.uint8),
     }

@@ -1,5 +1,6 @@
 """`Finding`: a span of text that looks wrong; how odds become findings, and which are fixed."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from nextgram.languages.english.spelling import DELIBERATE
 from nextgram.tasks.proofreading import parameters
 from nextgram.tasks.proofreading.candidates import (
     APOSTROPHE,
@@ -24,7 +26,7 @@ from nextgram.tasks.proofreading.candidates import (
     SPLIT,
 )
 from nextgram.tasks.proofreading.channel import Weighed
-from nextgram.tasks.proofreading.dictionary import STANDARD, UNLISTED
+from nextgram.tasks.proofreading.dictionary import BROAD, STANDARD, UNLISTED
 from nextgram.tasks.proofreading.passage import Passage
 
 FindingKind: TypeAlias = Literal[
@@ -80,6 +82,7 @@ def apply_fixes(text: str, findings: Iterable[Finding]) -> str:
 
 
 class _Suspect(NamedTuple):
+    key: str
     span: range
     reason: int
     listing: int
@@ -90,27 +93,33 @@ class _Suspect(NamedTuple):
     """The chance that the word is right."""
 
     @property
+    def is_deliberate(self) -> bool:
+        return self.listing < STANDARD and bool(DELIBERATE.search(self.key))
+
+    @property
     def is_plain_slip(self) -> bool:
         """Whether no dictionary has the word, and the fix is all but sure to be needed."""
         is_excepted = self.listing < STANDARD and self.reason in (APOSTROPHE, OVERREGULAR)
         is_spacing = self.reason in (SPLIT, JOIN)
         least = parameters.SPACE_CONFIDENCE if is_spacing else parameters.LEAST_CONFIDENCE
         is_sure = self.confidence >= least and self.risk <= parameters.MOST_RISK
+        is_sure &= not self.is_deliberate
         return is_sure and (self.listing == UNLISTED or is_excepted) and self.reason != REPEAT
 
 
 def word_findings(
     text: str, passage: Passage, weighed: Weighed, spellings: Sequence[str], licence: Licence
 ) -> Iterator[Finding]:
-    suspects = list(_without_overlaps(_suspects(passage, weighed)))
-    slips = sorted(one.span.start for one in suspects if one.is_plain_slip)
-    for one in suspects:
+    suspects = sorted(_without_overlaps(_suspects(passage, weighed)), key=attrgetter("span.start"))
+    starts, reach = [one.span.start for one in suspects], parameters.BESIDE
+    for at, one in zip(starts, suspects, strict=True):
+        near = suspects[bisect_left(starts, at - reach) : bisect_right(starts, at + reach)]
         start, end = passage.place(one.span)
         written = text[start:end]
         suggestions = tuple(_written_like(written, numbers, spellings) for numbers in one.meant)
         kind = _KINDS.get(one.reason, "real-word" if one.listing == STANDARD else "spelling")
         # A word that is cut at the end of a line stays as it is cut.
-        is_safe = written.isprintable() and _is_safe(one, slips, licence)
+        is_safe = written.isprintable() and _is_safe(one, near, licence)
         yield Finding(start, end, kind, written, suggestions, one.confidence, is_safe)
     taken = {at for one in suspects for at in one.span}
     for at in passage.unlisted:
@@ -119,20 +128,27 @@ def word_findings(
             yield Finding(start, end, "unknown", text[start:end])
 
 
-def _is_safe(suspect: _Suspect, slips: list[int], licence: Licence) -> bool:
-    """`slips` has the positions of the plain misspellings, in order."""
+def _is_safe(suspect: _Suspect, near: list[_Suspect], licence: Licence) -> bool:
+    """`near` has the suspects around this one, and itself."""
     if licence == "nothing" or suspect.reason == REPEAT:  # "To to" is as often "to do" as "to".
         return False
     if suspect.is_plain_slip:
         return True
-    if licence != "any":
+    if suspect.is_deliberate or (licence != "any" and suspect.listing != UNLISTED):
         return False
-    at, reach = suspect.span.start, parameters.BESIDE
-    is_beside = bisect_left(slips, at - reach) < bisect_right(slips, at + reach)
-    if is_beside and suspect.reason not in (SPLIT, JOIN):
-        is_likely = suspect.confidence >= parameters.LEAST_CONFIDENCE
-        return is_likely and suspect.risk <= parameters.RISK_BESIDE
+    if suspect.reason not in (SPLIT, JOIN) and _are_careless(near):
+        most = parameters.RISK_IF_BROAD if suspect.listing == BROAD else parameters.RISK_BESIDE
+        return suspect.confidence >= parameters.LEAST_CONFIDENCE and suspect.risk <= most
     return suspect.confidence >= parameters.OVERWHELMING
+
+
+def _are_careless(suspects: list[_Suspect]) -> bool:
+    """Whether one is a plain slip, or there are too many for all to be right."""
+    if any(one.is_plain_slip for one in suspects):
+        return True
+    risks = {one.key: one.risk for one in suspects if not one.is_deliberate}
+    is_one_unlisted = any(one.listing < STANDARD for one in suspects)
+    return is_one_unlisted and math.prod(sorted(risks.values())[:3]) <= parameters.JOINT_RISK
 
 
 def _suspects(passage: Passage, weighed: Weighed) -> Iterator[_Suspect]:
@@ -150,6 +166,7 @@ def _suspects(passage: Passage, weighed: Weighed) -> Iterator[_Suspect]:
         span = range(at, at + ranked[0][REPLACED])
         meant = {tuple(row[MEANT:]): row[MEANT:] for row in ranked if row[REPLACED] == len(span)}
         yield _Suspect(
+            passage.words[at].key,
             span,
             ranked[0][REASON],
             min(passage.words[one].listing for one in span),

@@ -7,12 +7,14 @@ benchmarks/fit/proofreading.py, which also shows what each threshold of a fix ga
 # When a fix is safe
 LEAST_CONFIDENCE, SPACE_CONFIDENCE = 0.4, 0.9
 """In a fix of letters, and in one that adds or removes a space."""
-MOST_RISK = 0.1
+MOST_RISK = 0.035
 """The chance that a word which no dictionary has was right after all."""
-OVERWHELMING = 0.99
+OVERWHELMING = 0.97
 """The confidence needed to replace a real word."""
-BESIDE, RISK_BESIDE = 30, 0.45
-"""Within so many tokens of a plain misspelling, any word is fixed that has no more risk."""
+BESIDE, JOINT_RISK = 60, 0.01
+"""Text is careless within so many tokens of a plain slip, or of suspects with this joint risk."""
+RISK_BESIDE, RISK_IF_BROAD = 0.45, 0.1
+"""There, any word with no more risk is fixed. The broad dictionary has British spellings."""
 SMALL_MODEL = 500_000
 """With fewer tokens, no real word is replaced and no passage is called nonsense."""
 
