@@ -6,7 +6,9 @@ A word is a match of [a-z]+(?:'[a-z]+)* in the lower-cased text. Each file given
 import argparse
 import random
 import re
-from collections import Counter
+from bisect import bisect
+from collections import Counter, defaultdict
+from importlib.metadata import distributions
 from itertools import zip_longest
 from pathlib import Path
 
@@ -51,6 +53,37 @@ def false_alarms(reader: nextgram.Proofreader, texts: list[str]) -> dict[str, fl
     return {kind: count / thousands for kind, count in kinds.most_common()}
 
 
+def readmes(count: int = 30) -> list[str]:
+    """Of the first installed packages, by name, that have one of some length in Markdown."""
+    found = {
+        one.name.lower(): str(one.metadata.get_payload())
+        for one in distributions()
+        if "markdown" in one.metadata.get("Description-Content-Type", "") and one.name != "nextgram"
+    }
+    return [text for _, text in sorted(found.items()) if len(text) > 1500][:count]
+
+
+def harm(name: str, reader: nextgram.Proofreader, texts: list[str]) -> None:
+    findings = [finding for text in texts for finding in reader.check(text)]
+    changes = [f"{one.text} -> {one.suggestions[0]}" for one in findings if one.is_confident]
+    rate = 1000 * len(findings) / len(" ".join(texts).split())
+    print(f"{name}: {rate:.1f} findings per 1,000 words; changes: {', '.join(changes) or 'none'}")
+
+
+def calibration(reader: nextgram.Proofreader, pairs: list[list[str]]) -> None:
+    """How often findings are right, by their confidence."""
+    bands = defaultdict(list)
+    for written, meant in pairs:
+        starts = [word.start() for word in WORD.finditer(written.lower())]
+        right = dict(zip(starts, WORD.findall(meant.lower()), strict=False))
+        for one in (one for one in reader.check(written) if one.suggestions):
+            is_right = one.suggestions[0].lower() == right.get(one.start)
+            bands[bisect([0.4, 0.6, 0.85, 0.95], one.confidence)].append((one.confidence, is_right))
+    for _, band in sorted(bands.items()):
+        said, found = (sum(column) / len(band) for column in zip(*band, strict=True))
+        print(f"Confidence {said:.2f}: {found:.0%} of {len(band)} are right")
+
+
 def shuffled_pairs(text: str, count: int = 2000) -> list[list[str]]:
     """Sentences of 5 to 40 words. The stop stays last, and the first word gets a capital."""
     chance = random.Random(1)
@@ -85,6 +118,8 @@ def main() -> None:
         "--pairs", type=Path, nargs="*", default=[], help="lines of: bad, tab, good"
     )
     parser.add_argument("--book", type=Path, help="clean text that the model has not seen")
+    parser.add_argument("--clean", type=Path, help="clean text, to check a line at a time")
+    parser.add_argument("--readmes", action="store_true", help="check installed packages' READMEs")
     given = parser.parse_args()
     options = {"grammar": nextgram.Grammar.load(given.grammar)} if given.grammar else {}
     reader = nextgram.Proofreader(nextgram.load(given.model), **options)
@@ -93,6 +128,13 @@ def main() -> None:
         half = len(lines) // 2
         for name, part in {"all": lines, "1st half": lines[:half], "2nd": lines[half:]}.items():
             print("Spelling, {}: {:.1%} fixed, {:.2%} broken".format(name, *spelling(reader, part)))
+    clean = given.clean.read_text("utf-8").splitlines() if given.clean else []
+    if clean:
+        harm(given.clean.name, reader, clean)
+    if given.spelling:
+        calibration(reader, rows(given.spelling) + [[line, line] for line in clean])
+    if given.readmes:
+        harm("READMEs", reader, readmes())
     for path in given.pairs:
         print(f"{path.name}: {preferred(reader, rows(path)):.1%}")
     if given.book:

@@ -49,7 +49,7 @@ def test_json(check):
 def test_fix_keeps_every_other_byte(check, mark, codec, encoding):
     done = check((mark + WRONG).encode(codec), "--fix", "--encoding", encoding)
     assert done.data == (mark + FIXED).encode(codec)
-    assert (done.code, done.err) == (1, "Fixed 1; 1 left.\n")
+    assert (done.code, done.err.splitlines()[-1]) == (1, "Fixed 1; 1 left.")
 
 
 def test_fix_succeeds_if_nothing_is_left(check):

@@ -2,16 +2,16 @@
 
 import functools
 
+import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-import nextgram
 from nextgram.tasks.proofreading import error_model
-from nextgram.tasks.proofreading.edit_distance import Nearby
+from nextgram.tasks.proofreading.edit_distance import NearWords, letter_trie
 
 WORDS = "ab abb abe bad bade bead bed bee dab dad dead deed ebb éd add added".split()  # noqa: SIM905
-LEXICON = functools.cache(lambda: nextgram.train(sequences=[WORDS], order=1).lexicon)
+NEAR = functools.cache(lambda: NearWords(letter_trie(WORDS, np.ones(len(WORDS))), []))
 
 
 def distance(written, meant):
@@ -52,11 +52,17 @@ def distance(written, meant):
 @example("ée")
 @given(st.text("abdeéx", min_size=1, max_size=6))
 def test_it_finds_every_near_word_at_its_distance(written):
-    lexicon, farthest = LEXICON(), 2.45
-    found = {lexicon.words[e]: cost for e, cost in Nearby(lexicon).find(written, farthest, 99, 99)}
+    farthest = 2.45
+    found = {WORDS[number]: cost for number, cost in NEAR().find(written, farthest, 99.0, 99)}
     distances = {word: distance(written, word) for word in WORDS}
     assert found == pytest.approx({w: d for w, d in distances.items() if 0 < d <= farthest})
 
 
 def test_usual_slips_cost_less_than_others():
     assert distance("ad", "add") < distance("bad", "bed") < distance("bex", "bed")
+
+
+def test_two_spellings_of_a_sound_are_one_slip():
+    near = NearWords(letter_trie(["night", "phone"], np.ones(2)), [["f", "ph"], ["ite", "ight"]])
+    assert near.find("fone", 3.0, 99.0, 9) == [(1, error_model.SOUND_ALIKE)]
+    assert near.find("nite", 3.0, 99.0, 9) == [(0, error_model.SOUND_ALIKE)]

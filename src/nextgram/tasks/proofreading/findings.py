@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -24,6 +25,7 @@ from nextgram.tasks.proofreading.candidates import (
     REPEAT,
     REPLACED,
     SPLIT,
+    Word,
 )
 from nextgram.tasks.proofreading.channel import Weighed
 from nextgram.tasks.proofreading.dictionary import BROAD, STANDARD, UNLISTED
@@ -91,10 +93,7 @@ class _Suspect(NamedTuple):
     confidence: float
     risk: float
     """The chance that the word is right."""
-
-    @property
-    def is_deliberate(self) -> bool:
-        return self.listing < STANDARD and bool(DELIBERATE.search(self.key))
+    is_deliberate: bool
 
     @property
     def is_plain_slip(self) -> bool:
@@ -116,14 +115,19 @@ def word_findings(
         near = suspects[bisect_left(starts, at - reach) : bisect_right(starts, at + reach)]
         start, end = passage.place(one.span)
         written = text[start:end]
-        suggestions = tuple(_written_like(written, numbers, spellings) for numbers in one.meant)
+        meant = [_written_like(written, numbers, spellings) for numbers in one.meant]
+        if text[end - 1 : end + 1] in ("s'", "s’"):  # It has its apostrophe already.
+            meant = [word[:-2] + "s" if word.endswith("'s") else word for word in meant]
+        suggestions = tuple(dict.fromkeys(meant))
         kind = _KINDS.get(one.reason, "real-word" if one.listing == STANDARD else "spelling")
         # A word that is cut at the end of a line stays as it is cut.
         is_safe = written.isprintable() and _is_safe(one, near, licence)
         yield Finding(start, end, kind, written, suggestions, one.confidence, is_safe)
     taken = {at for one in suspects for at in one.span}
+    uses = Counter(passage.words[at].key for at in passage.unlisted)
     for at in passage.unlisted:
-        if at not in taken and passage.is_strange(at):
+        is_jargon = passage.has_code and uses[passage.words[at].key] > 1
+        if at not in taken and passage.is_strange(at) and not is_jargon:
             start, end = passage.spans[at]
             yield Finding(start, end, "unknown", text[start:end])
 
@@ -173,7 +177,14 @@ def _suspects(passage: Passage, weighed: Weighed) -> Iterator[_Suspect]:
             list(meant.values())[:_MOST_SUGGESTIONS],
             chances.max().item(),
             risks.item(at),
+            _is_deliberate(passage.words[at], passage.has_code),
         )
+
+
+def _is_deliberate(word: Word, is_technical: bool) -> bool:
+    """Whether this is the kind of word that people make up, as technical writers coin theirs."""
+    is_made_up = (is_technical and word.is_coined) or DELIBERATE.search(word.key)
+    return word.listing < STANDARD and bool(is_made_up)
 
 
 def _without_overlaps(suspects: Iterable[_Suspect]) -> Iterator[_Suspect]:

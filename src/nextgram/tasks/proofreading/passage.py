@@ -90,8 +90,9 @@ def read_passages(text: str, candidates: Candidates, accepted: frozenset[str]) -
             words.append(candidates.trusted(key, has_capital) if is_spared else word)
             is_opening = is_opening and not key[0].isalnum()
         foreign = _foreign_run(words, is_abroad)
-        is_abroad = len(foreign) == len(words)
-        _add_sentence(passage, text, tokens, words, foreign, candidates)
+        is_whole = len(foreign) == len(words)
+        _add_sentence(passage, text, tokens, words, foreign, is_abroad and is_whole, candidates)
+        is_abroad = is_whole
         if len(passage.words) > _PASSAGE_TOKENS:
             yield passage
             passage = Passage(passage.has_code)
@@ -133,12 +134,16 @@ def _add_sentence(
     tokens: list[_Token],
     words: list[Word],
     foreign: range,
+    continues: bool,
     candidates: Candidates,
 ) -> None:
+    """`continues` says that the sentence goes on with a passage in another language."""
     first = len(passage.words) + 1
     for i in foreign:
         words[i] = candidates.trusted(words[i].key, False)
-    if foreign:
+    if continues and passage.foreign:
+        passage.foreign[-1] = range(passage.foreign[-1].start, first + foreign.stop)
+    elif foreign:
         passage.foreign.append(range(first + foreign.start, first + foreign.stop))
     passage.words += _OPENING, *words, _CLOSING
     spans = [token[1:] for token in tokens]
@@ -173,7 +178,8 @@ def _foreign_run(sentence: Sequence[Word], follows_foreign: bool) -> range:
     ]
     evidence, run = max(runs, key=lambda one: one[0], default=(0.0, range(0)))
     is_most = 2 * sum(sentence[at].key[0].isalpha() for at in run) > count
-    if follows_foreign and (is_most or 2 * len(others) >= count or count < 4):
+    is_shared = all(word.languages or not word.key[0].isalpha() for word in sentence)
+    if follows_foreign and (is_most or is_shared or 2 * len(others) >= count):
         return range(len(sentence))
     if evidence >= min(parameters.FOREIGN_EVIDENCE, count):
         return range(len(sentence)) if is_most else run

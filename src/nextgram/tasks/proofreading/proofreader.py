@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
+import regex
+
 from nextgram.errors import InputTypeError, warn
 from nextgram.files import PathLike
 from nextgram.model.model import Model
@@ -13,6 +15,8 @@ from nextgram.tasks.proofreading.grammar import Grammar, tagger_tokens
 from nextgram.tasks.proofreading.language import Language
 from nextgram.tasks.proofreading.passage import RULES, Passage
 from nextgram.text.casefold import fold
+
+_NOT_A_NAME = regex.compile(r"\b\p{Ll}{2}|\p{Lo}")  # A list of authors is not another language.
 
 
 class Proofreader:
@@ -49,7 +53,9 @@ class Proofreader:
                 weighed = self._weigh(text, passage)
                 findings += self._word_findings(text, passage, weighed)
                 findings += self._nonsense(text, passage, weighed)
-        findings += (Finding(start, end, "foreign", text[start:end]) for start, end in foreign)
+        for start, end in foreign:
+            if len(_NOT_A_NAME.findall(text, start, end)) > 1:
+                findings.append(Finding(start, end, "foreign", text[start:end]))
         return sorted(findings, key=attrgetter("start"))
 
     def correct(self, text: str) -> str:

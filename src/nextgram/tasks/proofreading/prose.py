@@ -26,7 +26,8 @@ _BLOCKS = re.compile(
       | ^\$\$(?s:.{0,2000}?)\$\$ | \\begin\{(verbatim|lstlisting|equation|align)(?s:.{0,9999}?)\\end
       | ^[ \t]*+(?:[-*]\ )?[a-z][\w.-]*+\r?(?:\n[ \t]*+(?:[-*]\ )?[a-z][\w.-]*+\r?$)++  # a listing,
       | ^[ \t]*+(?:                                                         # or a line of code:
-          [$%]\ | \#! | \#include | \[[^\]\n]++\]:\ | [\w.\[\]-]++\ ?[-+:]?=\ ?\S
+          [$%]\ | \#! | \#include | \[[^\]\n]++\]:[ ]
+        | [\w.\[\]-]++\ ?[-+:]?=\ ?\S(?![^\n<]*"\ ?/?>)
         | (?:import\ [\w.]++(?:,|\ as\ |\r?$)|from\ [\w.]++\ import\ |def\ \w++\()
         | (?:sudo|pip3?|pipx|npm|npx|apt|apt-get|conda|git|grep|cd|ls|mkdir|curl|docker)\ [^\n]*?
           (?<![.?!\r])\r?$
@@ -81,9 +82,8 @@ def find_prose(text: str) -> Prose:
         return "\n" * len(block)
 
     def cover(span: re.Match[str]) -> str:
-        if span.lastgroup != "markup":
-            code.append(span[0])
-        elif not (
+        code.append(span[0])
+        if span.lastgroup == "markup" and not (
             _is_letter(span.string, span.start() - 1) and _is_letter(span.string, span.end())
         ):
             return " " * len(span[0])
