@@ -68,6 +68,16 @@ def test_a_worker_s_error_keeps_its_cause(client, tmp_path):
         nextgram.train(tmp_path / "latin.txt", scheduler=client, temp_dir=tmp_path)
 
 
+def test_the_workers_notes_are_summed(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(sharing, "SHARE_BYTES", 10)
+    (tmp_path / "a.csv").write_text("by,text\n" + "Ann,hot tea\nBob,cold soup\n" * 9)
+    (tmp_path / "b.csv").write_text("by,text\nBob,stale bread\n")
+    options = {"where": {"by": "Ann"}, "scheduler": client, "temp_dir": tmp_path}
+    with pytest.warns(nextgram.NextgramWarning, match="left out 10 other rows"):
+        model = nextgram.train(tmp_path / "a.csv", tmp_path / "b.csv", **options)
+    assert list(model.vocabulary)[3:] == ["hot", "tea"]
+
+
 @pytest.mark.parametrize("lines", [False, True])
 def test_scores_are_the_same(client, corpus, tales, tmp_path, lines):
     here = nextgram.score_files(tales, corpus, lines=lines)

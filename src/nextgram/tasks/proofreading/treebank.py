@@ -9,13 +9,13 @@ from typing import TypeAlias
 from nextgram.errors import InputError, warn
 from nextgram.files import PathLike
 from nextgram.sources import open_bytes
+from nextgram.sources.conllu import FEATURES, FORM, UPOS, XPOS, parses
 from nextgram.sources.discover import find
 from nextgram.sources.streams import check_encoding, decode, name_of
 
 Tagged: TypeAlias = list[tuple[str, str]]
 
 _CONLLU_ROW = re.compile(r"^\d+\t(?:[^\t\n]*\t){8}", re.MULTILINE)
-_ID, _FORM, _UPOS, _XPOS, _FEATURES, _COLUMNS = 0, 1, 3, 4, 5, 10
 
 
 def read_tagged(*paths: PathLike, encoding: str | None = None) -> list[Tagged]:
@@ -68,28 +68,11 @@ def _slashed(lines: Sequence[str], name: str) -> Iterator[Tagged]:
 
 def _conllu(lines: Sequence[str], name: str) -> Iterator[Tagged]:
     """A token of several words, such as "don't", stays whole and gets their tags joined by "+"."""
-    words: list[tuple[str, list[str]]] = []
-    joined_until = 0
-    for number, line in enumerate([*lines, ""], 1):
-        row = line.strip().split("\t")
-        if row == [""]:
-            if words:
-                yield [(word, "+".join(tags)) for word, tags in words]
-            words, joined_until = [], 0
-        elif line.startswith("#"):
-            continue
-        elif len(row) != _COLUMNS or not re.fullmatch(r"[0-9]+([-.][0-9]+)?", row[_ID]):
-            raise InputError(f"{name}, line {number}: CoNLL-U has ten columns with tabs between")
-        elif "-" in row[_ID]:
-            words.append((row[_FORM], []))
-            joined_until = int(row[_ID].partition("-")[2])
-        elif "." not in row[_ID]:
-            if int(row[_ID]) > joined_until:
-                words.append((row[_FORM], []))
-            words[-1][1].append(_tag(row))
+    for _, tokens in parses(lines, name):
+        yield [(rows[0][FORM], "+".join(map(_tag, rows[1:] or rows))) for rows in tokens]
 
 
 def _tag(row: list[str]) -> str:
     """The treebank's own tag, or else the universal one with its features, such as number."""
-    tag = row[_XPOS] if row[_XPOS] != "_" else f"{row[_UPOS]}|{row[_FEATURES]}".removesuffix("|_")
+    tag = row[XPOS] if row[XPOS] != "_" else f"{row[UPOS]}|{row[FEATURES]}".removesuffix("|_")
     return tag.replace(" ", "_")
