@@ -93,7 +93,7 @@ def browser():
     names = (
         ["firefox", "firefox-esr"]
         if is_firefox
-        else ["chromium", "chromium-browser", "google-chrome"]
+        else ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
     )
     if (program := next(filter(None, map(shutil.which, names)), None)) is None:
         lacks(f"the browser tests need {names[0]} on the PATH")

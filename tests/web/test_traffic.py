@@ -170,7 +170,8 @@ def test_the_token_is_checked_under_a_root_path(start, prefix, how):
 def test_the_server_ends_in_the_middle_of_a_request(serve):
     with serve("--time-limit", "600") as client:
         assert client.post("api/info", json={"order": 1}).is_success
-        with connect(client, "/api/generate", json.dumps(HOPELESS).encode()):
+        with connect(client, "/api/generate", json.dumps(HOPELESS).encode()) as busy:
             assert client.get("api/health").is_success
             client.process.terminate()
             assert client.process.wait(30) == 130
+            assert busy.recv(12) in (b"HTTP/1.1 429", b"")  # No answer, if it was compiling.

@@ -41,6 +41,8 @@ def in_plain_words(error: RequestValidationError) -> InputError:
     if isinstance(error.body, bytes):
         return InputError("the body must be JSON, sent as `Content-Type: application/json`")
     fields = [f"{part:.80}" for part in first["loc"] if isinstance(part, str) and part != "body"]
+    if first["type"] != "extra_forbidden":  # Pydantic also lists the members of a union.
+        fields = list(filter(str.isidentifier, fields))
     where = fields[-1] if fields and first["type"] != "json_invalid" else "the body"
     cause = first["msg"]
     if first["type"] in _PLAINLY:
