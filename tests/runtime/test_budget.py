@@ -82,7 +82,7 @@ def test_too_little_room_for_the_output_is_reported_before_smoothing(tmp_path, m
 def test_the_peak_of_memory_stays_within_the_budget(tmp_path):
     """NumPy's and Numba's arrays are all traced, so the figure is free of the machine's noise."""
     words = np.array([f"w{id} " for id in range(1000, 6000)], "S6")
-    rows = words[np.random.default_rng(0).integers(0, len(words), (200_000, 20))]
+    rows = words[np.random.default_rng(0).integers(0, len(words), (80_000, 20))]
     rows[:, -1] = b"stop.\n"
     rows.tofile(tmp_path / "large.txt")
     rows[:2000].tofile(tmp_path / "small.txt")
@@ -96,10 +96,10 @@ def test_the_peak_of_memory_stays_within_the_budget(tmp_path):
     peak("small.txt", "64M")  # Compiles what it must.
     tracemalloc.start()
     try:
-        peaks = [peak("large.txt", memory) for memory in ("128M", "4G")]
+        peaks = [peak("large.txt", memory) for memory in ("64M", "4G")]
     finally:
         tracemalloc.stop()
-    assert peaks[0] < 128 << 20 < peaks[1] / 2
+    assert peaks[0] < 64 << 20 < peaks[1] / 2
 
 
 def test_without_a_budget_the_free_memory_sets_one(spill, monkeypatch):

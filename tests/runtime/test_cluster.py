@@ -14,6 +14,7 @@ from nextgram.runtime.workspace import workspace
 from nextgram.text import sharing
 
 distributed = pytest.importorskip("distributed")
+dask = pytest.importorskip("dask")
 pytestmark = pytest.mark.xdist_group("cluster")
 
 
@@ -106,7 +107,10 @@ def test_losing_the_scheduler_is_an_error_of_ours(tales_file, tmp_path):
         "protocol": "tcp",
         "dashboard_address": "127.0.0.1:0",
     }
-    with distributed.LocalCluster(host="127.0.0.1", silence_logs=50, **settings) as cluster:
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "2s"}),
+        distributed.LocalCluster(host="127.0.0.1", silence_logs=50, **settings) as cluster,
+    ):
 
         def lose(stage, *_):
             if stage == "Counting":

@@ -41,7 +41,7 @@ def choose_fold(model: Model | None, alphabet: Alphabet) -> Fold:
     # The file has only hashes, so see which spelling of the shortest words it knows.
     letters = "".join(dict.fromkeys("".join(alphabet.texts)))[:100]
     short = [*alphabet.texts, *map("".join, product(letters, repeat=2))]
-    folds: list[Fold] = [str, str.lower, str.upper]
+    folds: list[Fold] = [str.lower, str.upper, str]
     known = [len(set(model.vocabulary.ids(map(fold, short))) - {0}) for fold in folds]
     if not max(known):
         raise InputError("the labels cannot spell the model's words: it knows none of their pairs")
