@@ -72,6 +72,9 @@ def test_files_of_version_1_split_as_they_were_trained(tmp_path):
     assert {rules.splitter for rules in kept} == {Splitter(version=1)}
     assert stripped(model.rules.sentences(CHANGED)) == stripped(AS_IN_VERSION_1)
     assert len(TextRules().sentences(CHANGED)) == 6
+    with pytest.warns(nextgram.NextgramWarning, match="splits as the first"):
+        both = nextgram.merge([model, nextgram.train(text="More.", order=model.order)])
+    assert both.rules.splitter.version == 1
 
 
 def test_own_abbreviations():

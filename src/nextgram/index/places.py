@@ -10,8 +10,7 @@ import numpy as np
 from nextgram.arrays import Array
 from nextgram.index.collection import POSITION, START, Collection
 from nextgram.jit import kernel
-from nextgram.text.characters import PADDING
-from nextgram.text.sentences import is_line_break
+from nextgram.text.characters import PADDING, is_line_break
 from nextgram.text.vocabulary import BOS, EOS
 
 _BYTES_PER_CHARACTER = 8  # Room for the widest character, or for deep indentation.

@@ -41,7 +41,7 @@ class BeamSearchDecoderCTC:
 
     def __init__(self, decoder: CTCDecoder, model_path: PathLike | None = None) -> None:
         self.decoder = decoder
-        self._model_path = model_path and Path(model_path).absolute()
+        self._model_path = None if model_path is None else Path(model_path).absolute()
         self._loaded_from: Path | None = None
         self.model_container = {self._model_key: decoder}
         self._alphabet = SimpleNamespace(

@@ -52,7 +52,7 @@ def _quotas(root: Path) -> list[int]:
 
 def _groups(root: Path, controller: str) -> Iterator[Path]:
     """The folder of this process's group and of each one above it, since any may set a limit."""
-    paths = {}
+    paths: dict[str, PurePosixPath] = {}
     for names, path in re.findall(r"(?m)^\d+:(.*?):(.*)", _read(root / "proc/self/cgroup")):
         paths |= dict.fromkeys(names.split(","), PurePosixPath(path))
     mounts = re.findall(

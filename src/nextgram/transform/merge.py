@@ -9,7 +9,7 @@ import numpy as np
 
 from nextgram.arguments import with_keywords
 from nextgram.arrays import index_type
-from nextgram.errors import InputError, option
+from nextgram.errors import InputError, option, warn
 from nextgram.files import PathLike
 from nextgram.model.load import as_model
 from nextgram.model.model import Model
@@ -29,13 +29,22 @@ def merge(models: Iterable[Model | PathLike], *, threads: int | None = None) -> 
     parts = as_models(models)
     for number, model in enumerate(parts, 1):
         _check_whole(model, f"model {number}")
-        ours, theirs = _options(parts[0]), _options(model)
+        ours, theirs = (
+            _options(one) | {"abbreviations": list(one.rules.splitter.abbreviations)}
+            for one in (parts[0], model)
+        )
         for name in (name for name in ours if ours[name] != theirs[name]):
-            values = "" if name == "vocabulary" else f" ({ours[name]} and {theirs[name]})"
+            values = (
+                ""
+                if name in ("vocabulary", "abbreviations")
+                else f" ({ours[name]} and {theirs[name]})"
+            )
             raise InputError(
                 f"models 1 and {number} differ in {name}{values}, so their counts do not add up; "
                 f"train them alike, or {_OR_MIX}"
             )
+    if len({model.rules.splitter.version for model in parts}) > 1:
+        warn("some of the models split sentences as nextgram 0.1 did; the sum splits as the first")
     return _sum(parts, threads)
 
 
