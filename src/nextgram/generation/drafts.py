@@ -24,7 +24,7 @@ from nextgram.generation.prompts import Opening, no_prompt
 from nextgram.generation.walk import Room, Walker, Walks
 from nextgram.jit import kernel, signed
 from nextgram.runtime.cancellation import checkpoint
-from nextgram.text.traits import JOINS, JOINS_LEFT, WORD, count_words
+from nextgram.text.traits import JOINS, JOINS_LEFT, WORD
 from nextgram.text.vocabulary import BOS, EOS
 from nextgram.trie.columns import real
 from nextgram.trie.search import MISSING
@@ -41,7 +41,7 @@ _SOUND_ORDER = 3  # A shorter context serves only to keep from copying.
 _SURVEY_WALKS, _AFFORDABLE = 500, 0.04  # The share of drafts that must be original.
 SHORTEST, LONGEST = 9, 30  # Words in a sentence of prose, unless others are asked for.
 
-_RIVALS = 3
+_RIVALS, _USED_SLOTS = 3, 1 << 14
 MERIT = (-3.0, 0.8)
 """Beside the mean log probability of a draft's bigrams: what its share of capitalised words adds,
 and its share of words that this call has not used yet. `benchmarks/quality/merit.py` fits them."""
@@ -104,7 +104,7 @@ class Drafter:
         self.polishes = not exact and chain.is_prose
         """Whether it begins with the best grade, at several times the cost."""
         self.settled_for_copies = False
-        self._said, self._used = set(said), np.zeros(len(chain.bans), np.bool_)
+        self._said, self._used = set(said), np.zeros(_USED_SLOTS, np.bool_)
         self._searches: dict[tuple[Opening, Room], _Search] = {}
 
     def take(self, opening: Opening, room: Room, count: int) -> list[Sentence] | None:
@@ -181,7 +181,8 @@ class Drafter:
         while len(taken) < count and (credit > 0 or in_vain < _FEWEST_TRIES):
             checkpoint()
             wanted, work, tries = count - len(taken), walker.work, walker.tries
-            planned = min(int(1.3 * wanted * rivals * tried / passed), _LARGEST_ROUND)
+            # Nothing draws a lone sentence towards unused words, so fewer rivals do as well.
+            planned = min(int(max(wanted * rivals - 1, 1) * tried / passed) + 1, _LARGEST_ROUND)
             drafts = self._round(opening, standard.room, planned)
             good = (drafts.grades >= standard.grade).nonzero()[0]
             found = self._keep(drafts, good[: wanted * rivals], rivals, opening, is_best)
@@ -296,8 +297,7 @@ def _graded(
         ids[bounds[:-1]] = BOS
     grades: Array | int = NEW + ORIGINAL
     if checks_copies:
-        lengths = (count_words(chain.lexicon.length_traits[list(one)]) for one in opening.phrases)
-        grades = chain.copies.grades(ids, max([opening.words, *lengths]))
+        grades = chain.copies.grades(ids, opening.asked_words)
     lone = chain.spacing.lone_quotes(ids)
     ids, traits, bounds, tidy = pair_up(
         chain.tokens, ids, bounds, lone, given, opening.still_open, must_stop
@@ -356,10 +356,10 @@ def _winners(
                 total += -3.0 if node == MISSING else max(real(levels[1].log10s, node), -6.0)
                 total += MERIT[0] * (capitals[id] and words > 0)
                 is_word = tokens[id].traits & WORD != 0 and id != EOS
-                words, unused = words + is_word, unused + (is_word and not used[id])
+                words, unused = words + is_word, unused + (is_word and not used[id % _USED_SLOTS])
             merit = total / (stop - first) + MERIT[1] * unused / (words + 1e-9)
             if merit > best:
                 best, winners[group] = merit, drafts[rival]
         for at in range(bounds[winners[group]], bounds[winners[group] + 1]):
-            used[ids[at]] = True
+            used[ids[at] % _USED_SLOTS] = True
     return winners

@@ -49,7 +49,7 @@ def sentences_around(
     chain: Chain, phrases: Sequence[Sequence[int]], count: int, seed: int, said: Iterable[str]
 ) -> tuple[list[str], bool]:
     drafter = Drafter(chain, Request(seed=seed), said)
-    opening = replace(no_prompt(chain.start).opening, phrases=tuple(map(tuple, phrases)))
+    opening = no_prompt(chain.start).opening.including(phrases, chain)
     room = Room(1, LONGEST // 2, cut=True) if chain.endless else Room()
     found = drafter.offer(opening, room, count)
     return [text for text, _ in found], drafter.settled_for_copies
@@ -98,7 +98,7 @@ class _Writer:
             self.opening, self.afterwards = map(self._steered, (self.opening, self.afterwards))
 
     def _steered(self, opening: Opening) -> Opening:
-        return replace(opening, phrases=tuple(self.phrases.values()))
+        return opening.including(self.phrases.values(), self.chain)
 
     def _refuse_the_impossible(self) -> None:
         request, bans = self.request, self.drafter.walker.bans

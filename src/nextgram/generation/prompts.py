@@ -1,6 +1,6 @@
 """Reading a prompt: what it leaves to be continued, and how long it is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
@@ -32,6 +32,13 @@ class Opening:
     after_space: bool = False
     phrases: tuple[tuple[int, ...], ...] = ()
     """Runs of ids that the draft must have."""
+    asked_words: int = 0
+    """In the history or the longest phrase."""
+
+    def including(self, phrases: Iterable[Sequence[int]], chain: Chain) -> "Opening":
+        runs = tuple(map(tuple, phrases))
+        lengths = (count_words(chain.lexicon.length_traits[list(run)]) for run in runs)
+        return replace(self, phrases=runs, asked_words=max([self.words, *lengths]))
 
     @property
     def fresh(self) -> bool:
@@ -110,7 +117,7 @@ def _prompt(
         history if len(history) <= _REMEMBERED else [EOS, *history[-_REMEMBERED:]], np.int32
     )
     given = count_words(lexicon.length_traits[kept])
-    opening = Opening(kept, still_open, given, int(traits[-1]), text[-1:].isspace())
+    opening = Opening(kept, still_open, given, int(traits[-1]), text[-1:].isspace(), (), given)
     return Prompt(text, words, opening, afterwards)
 
 

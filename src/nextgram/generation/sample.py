@@ -67,6 +67,8 @@ def _pick(levels: Array, totals: Array, k: int, context: int, styles: Array, of_
     """
     level, style, base = levels[k], styles[0], signed(totals[k])
     low, high = offset(level.starts, context), offset(level.starts, context + 1)
+    if high - low == 1 and not of_one:
+        return integer(level.words, low)
     # The family is a head, whole steps `first` to `last`, and a tail.
     first, last = (low + _STEP - 1) // _STEP, high // _STEP
     head_end = first * _STEP if first < last else high

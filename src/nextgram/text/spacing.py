@@ -9,12 +9,14 @@ change of ids bears on it, with a kind of note in its low bits. The trigram is 0
 wherever the pair stands. Otherwise it holds where both trigrams around the gap have a row.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 
 from nextgram.arrays import Array, cut
+from nextgram.jit import inline, kernel
 from nextgram.runtime.chunked import Chunked
 from nextgram.text.quotes import GUILLEMETS
 from nextgram.text.traits import JOINS_LEFT, JOINS_RIGHT, spelling_hashes
@@ -39,16 +41,19 @@ def codes_of(vocabulary: Vocabulary) -> Array:
     return codes
 
 
+@inline
+def _keys(before: Any, first: Any, second: Any, after: Any) -> tuple[Any, Any, Any]:
+    """From the codes around a gap, its pair and its two trigrams. NumPy runs this too."""
+    pair = (first * _FIRST + second) & ~_KIND
+    return pair, pair + before * _BEFORE, pair + after * _AFTER
+
+
+_keys_of_arrays = cast("Any", _keys).py_func
+
+
 def _pairs(first: Array | int, second: Array | int) -> Array:
-    pairs: Array = (np.multiply(first, _FIRST) + second) & ~_KIND
+    pairs: Array = _keys_of_arrays(0, np.atleast_1d(first), second, 0)[0]
     return pairs
-
-
-def _around(codes: Array, ids: Array, at: Array) -> tuple[Array, Array, Array]:
-    """The pair, and the two trigrams, of the gap after each of the positions `at`."""
-    before, first, second, after = codes[ids.take(at + np.arange(-1, 3)[:, None], mode="clip")]
-    pairs = _pairs(first, second)
-    return pairs, pairs + before * _BEFORE, pairs + after * _AFTER
 
 
 def _rows(pairs: Array, trigrams: Array | int = 0, counts: Array | int = 1) -> Array:
@@ -57,7 +62,9 @@ def _rows(pairs: Array, trigrams: Array | int = 0, counts: Array | int = 1) -> A
 
 def gap_notes(codes: Array, ids: Array, at: Array, kinds: Array) -> Array:
     """Rows for the gaps after the positions `at`."""
-    pairs, *trigrams = _around(codes, ids, at)
+    pairs, *trigrams = _keys_of_arrays(
+        *codes[ids.take(at + np.arange(-1, 3)[:, None], mode="clip")]
+    )
     return np.concatenate([_rows(pairs | kinds, one) for one in trigrams])
 
 
@@ -106,11 +113,9 @@ def learn(notes: Array | None, vocabulary: Vocabulary, ids: Chunked) -> Array | 
 
 def _rules(notes: Array, codes: Array, ids: Chunked) -> Array:
     pairs, pair_of = np.unique(notes[:, 0] & ~_KIND, return_inverse=True)
-    totals, find = np.zeros(len(pairs), np.int64), _finder(pairs)
+    totals, sieve = np.zeros(len(pairs), np.int64), _sieve(pairs)
     for stretch in _stretches(ids, 1) if len(pairs) else ():
-        _, keys = find(codes[stretch])
-        places = pairs.searchsorted(keys) % len(pairs)
-        totals += np.bincount(places[pairs[places] == keys], minlength=len(pairs))
+        _count_pairs(pairs, sieve, codes, stretch, totals)
     _, key_of = np.unique(notes[:, 0], return_inverse=True)
     seen, total = np.bincount(key_of, notes[:, 2])[key_of] / 2, totals[pair_of]
     usual = np.where(notes[:, 1] == 0, 0.5, np.where(total < _FEW, 1, _USUAL))
@@ -140,17 +145,32 @@ def _stretches(ids: Chunked, overlap: int) -> Iterator[Array]:
     )
 
 
-def _finder(pairs: Array) -> Callable[[Array], tuple[Array, Array]]:
-    """Given a text as codes: the gaps that may be among `pairs`, and theirs. Few others are."""
-    sieve = np.zeros(1 << min(max((64 * len(pairs)).bit_length(), 12), 24), np.bool_)
+def _sieve(pairs: Array) -> Array:
+    """Tells at a glance that most other pairs are not among these."""
+    sieve = np.zeros(1 << min(max((16 * len(pairs)).bit_length(), 12), 24), np.bool_)
     sieve[pairs >> 3 & len(sieve) - 1] = True
+    return sieve
 
-    def find(codes: Array) -> tuple[Array, Array]:
-        keys = codes[:-1] * _FIRST + codes[1:]
-        at = sieve.take(keys >> 3 & len(sieve) - 1).nonzero()[0]
-        return at, keys[at] & ~_KIND
 
-    return find
+@inline
+def _place(keys: Array, key: int) -> int:
+    """In a sorted array that is not empty, or -1."""
+    low, size = 0, len(keys)
+    while size > 1:
+        low += (size >> 1) * (keys[low + (size >> 1)] <= key)
+        size -= size >> 1
+    return low if keys[low] == key else -1
+
+
+@kernel
+def _count_pairs(pairs: Array, sieve: Array, codes: Array, ids: Array, totals: Array) -> None:
+    """Add how often each of the sorted `pairs` stands in `ids` to `totals`."""
+    for at in range(len(ids) - 1):
+        first, second = codes[ids[at]], codes[ids[at + 1]]
+        pair = _keys(first, first, second, second)[0]
+        place = _place(pairs, pair) if sieve[pair >> 3 & len(sieve) - 1] else -1
+        if place >= 0:
+            totals[place] += 1
 
 
 def from_quote_habits(vocabulary: Vocabulary, habits: Array) -> Array:
@@ -169,8 +189,8 @@ class Spacing:
         self._vocabulary, self._table = vocabulary, summed([]) if table is None else table
         kinds = self._table[:, 0] & _KIND
         self.has_gaps = bool((kinds == _HAS_GAPS).any())
-        self._gaps = _Notes(self._table[kinds <= SPACED])
-        self._lone = _Notes(self._table[(kinds == LONE_OPENER) | (kinds == LONE_CLOSER)])
+        self._gaps = _searchable(self._table[kinds <= SPACED])
+        self._lone = _searchable(self._table[(kinds == LONE_OPENER) | (kinds == LONE_CLOSER)])
 
     @cached_property
     def _codes(self) -> Array:
@@ -195,35 +215,36 @@ class Spacing:
     def lone_quotes(self, ids: Array) -> Array:
         """At each quote that belongs to a word, the side on which it joins it; elsewhere 0."""
         sides = np.zeros(len(ids), np.uint8)
-        for at, kind in self._lone.within(self._codes, ids) if self._lone.rules else ():
-            sides[at + (kind == LONE_CLOSER)] = JOINS_LEFT if kind == LONE_CLOSER else JOINS_RIGHT
+        if self._lone:
+            _apply(*self._lone, LONE_OPENER, self._codes, ids, sides)
         return sides
 
     def correct(self, ids: Array, traits: Array) -> None:
         """Make the `traits` at each position give the gaps that the training text had."""
-        for at, kind in self._gaps.within(self._codes, ids) if self._gaps.rules else ():
-            if kind == JOINED:
-                traits[at] |= JOINS_RIGHT
-            else:
+        if self._gaps:
+            _apply(*self._gaps, JOINED, self._codes, ids, traits)
+
+
+def _searchable(rows: Array) -> tuple[Array, Array] | None:
+    return (np.sort(rows[:, 0] + rows[:, 1]), _sieve(rows[:, 0])) if len(rows) else None
+
+
+@kernel
+def _apply(keys: Array, sieve: Array, kinds: int, codes: Array, ids: Array, traits: Array) -> None:
+    """Change the `traits` beside each gap that has a note of the kind `kinds`, or of the next."""
+    for at in range(len(ids) - 1):
+        outer = codes[ids[max(at - 1, 0)]], codes[ids[min(at + 2, len(ids) - 1)]]
+        pair, before, after = _keys(outer[0], codes[ids[at]], codes[ids[at + 1]], outer[1])
+        for kind in range(kinds, kinds + 2 * sieve[pair >> 3 & len(sieve) - 1]):
+            note = pair | kind
+            if _place(keys, note) < 0 and (
+                _place(keys, note + before) < 0 or _place(keys, note + after) < 0
+            ):
+                continue
+            if kind == SPACED:
                 traits[at] &= 0xFF ^ JOINS_RIGHT
                 traits[at + 1] &= 0xFF ^ JOINS_LEFT
-
-
-class _Notes:
-    def __init__(self, rows: Array) -> None:
-        self.rules: dict[int, dict[int, set[int]]] = {}
-        """By pair and then by kind, the trigrams."""
-        for key, trigram in rows[:, :2].tolist():
-            self.rules.setdefault(key & ~_KIND, {}).setdefault(key & _KIND, set()).add(trigram)
-        self._find = _finder(rows[:, 0])
-
-    def within(self, codes: Array, ids: Array) -> Iterator[tuple[int, int]]:
-        """The position before each gap of `ids` for which a note holds, and its kind."""
-        at, _ = self._find(codes.take(ids))
-        if not len(at):
-            return
-        keys = (one.tolist() for one in _around(codes, ids, at))
-        for position, pair, before, after in zip(at.tolist(), *keys, strict=True):
-            for kind, trigrams in self.rules.get(pair, {}).items():
-                if 0 in trigrams or (before in trigrams and after in trigrams):
-                    yield position, kind
+            elif kind == LONE_CLOSER:
+                traits[at + 1] |= JOINS_LEFT
+            else:
+                traits[at] |= JOINS_RIGHT
