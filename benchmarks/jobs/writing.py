@@ -3,7 +3,9 @@
 import re
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
+from typing import Any
 
 import markovify
 import numpy as np
@@ -61,6 +63,22 @@ def answering(setup: Setup) -> None:
         texts = [re.sub(r"(?<= )\w+(?= )", "___", line, count=count) for line in lines]
         texts = [text for text in texts if "___" in text]
         _report(job, _times(lambda text: nextgram.fill(model, text), texts)[1:], *instant)
+
+
+def refusing(setup: Setup) -> None:
+    """Requests that are hopeless or huge must end within a second or so."""
+    model, limit = nextgram.train(setup.book), ("the aim", 1.0)
+
+    def ask(**options: Any) -> None:
+        with suppress(nextgram.NextgramError):
+            model.generate(**options)
+
+    hopeless = {"min_words": 20, "max_chars": 50, "smoothed": True, "top_p": 0.9}
+    report("A sentence that cannot be", seconds(lambda: ask(**hopeless), 3), *limit)
+    report("100,000 sentences", seconds(lambda: ask(sentences=100_000), 3), *limit)
+    report("A prompt of 20,000 brackets", seconds(lambda: ask(prompt="(" * 20_000), 3), *limit)
+    fillings = seconds(lambda: nextgram.fill(model, "The ___ lit the ___.", k=1000), 3)
+    report("1,000 fillings of two blanks", fillings, *limit)
 
 
 def steering(setup: Setup) -> None:

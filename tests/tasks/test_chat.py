@@ -89,3 +89,52 @@ def test_mistakes_are_named(tales):
         Chat(nextgram.train(text="abc", tokenizer="chars"))
     with pytest.raises(nextgram.InputError, match="limit is 100,000"):
         Chat(tales).reply("goat " * 30_000)
+
+
+@pytest.fixture(scope="module")
+def village():
+    more = (
+        ' "Good morning, Marten," said the baker. "Thank you," said Marten. "Good-bye," said the goat.'
+        " Then Marten went to Zennor with the keeper. The dæmon sat in the café at Zennor."
+    )
+    return nextgram.train(text=nextgram.sample_text() + more)
+
+
+@pytest.mark.parametrize(
+    ("messages", "topic"),
+    [
+        (["What is Marten's best book?"], "Marten"),
+        (["tell me about the lighthouse of zennor"], "Zennor"),
+        (["Where is Zennor?", "who sat there?"], "Zennor"),
+        (["the goat?", "thanks", "is it grey?"], "goat"),
+        (["the goat?", "is there a lamp?"], "lamp"),
+        (["who is Martn?"], "Marten"),
+        (["and the daemon?"], "dæmon"),
+        (["and the cafe?"], "café"),
+        (["the goat?", "lol"], None),
+    ],
+)
+def test_the_topic_is_what_a_listener_would_take(village, messages, topic):
+    chat = Chat(village, seed=1)
+    replies = [chat.reply(message) for message in messages]
+    assert chat.topic == topic
+    assert (topic or "") in replies[-1]
+
+
+@pytest.mark.parametrize(
+    ("message", "answer"),
+    [("hello again", "Good (morning|evening)"), ("thx", "Thank you"), ("thanks, bye!", "Good-bye")],
+)
+def test_a_courtesy_is_returned(village, message, answer):
+    chat = Chat(village, seed=1)
+    chat.reply("what about the goat?")
+    assert re.match(answer, chat.reply(message))
+
+
+@pytest.mark.parametrize("message", ["Who is {}?", "what is {}'s best book?", "{}"])
+@pytest.mark.parametrize("name", ["Gandalf", "Kepper"])
+def test_an_unknown_name_is_reported(village, message, name):
+    chat = Chat(village, seed=1)
+    chat.reply("what about the ferryman?")
+    assert chat.reply(message.format(name)) == f"I know nothing of {name}."
+    assert (chat.unknown, chat.topic) == ([name], None)

@@ -135,7 +135,9 @@ class ModelOptions(TextOptions):
     ] = None
     order: Annotated[
         int | None,
-        _training("--order", help="The longest n-gram, 1 to 32.", show_default="3"),
+        _training(
+            "--order", help="The longest n-gram, 1 to 32.", show_default="4 for words, else 3"
+        ),
     ] = None
     smoothing: Annotated[
         str | None,

@@ -1,7 +1,6 @@
 """`Chain`: a model seen as something to write with. Each part is built on first use."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -141,11 +140,6 @@ class Chain:
         tokens = split(f"a {text}")[len(split("a")) :]
         return tokens[1:] if tokens[:1] == [" "] and " " not in self.vocabulary else tokens
 
-    def ids(self, tokens: Iterable[str]) -> list[int]:
-        """The ids of ready tokens, in the model's letter case."""
-        vocabulary, fold = self.vocabulary, self.rules.tokenizer.fold
-        return [vocabulary.id(token) or vocabulary.id(fold(token)) for token in tokens]
-
     def spell(self, ids: Array, traits: Array, vocabulary: Vocabulary | None = None) -> list[str]:
         """The text of each run of `ids` that ends in `</s>`. `traits` are by position."""
         tokenizer, vocabulary = self.rules.tokenizer, vocabulary or self.vocabulary
@@ -159,7 +153,7 @@ class Chain:
             return ""
         runs = Runs.of([tokens])
         own = np.concatenate([[BOS], runs.ids, [EOS]]).astype(np.int32)
-        ids = np.array([BOS, *self.ids(tokens), EOS], np.int32)
+        ids = np.array([BOS, *self.rules.tokenizer.ids(self.vocabulary, tokens), EOS], np.int32)
         traits = np.insert(self.rules.tokenizer.traits_in_order(runs.vocabulary, own[1:]), 0, 0)
         lone = self.spacing.lone_quotes(ids)
         traits = np.where(lone, lone, traits)

@@ -89,7 +89,7 @@ def _of_tokens(chain: Chain, tokens: Sequence[str]) -> Prompt:
     own = [token for token in tokens if token not in MARKERS[BOS:]]
     runs = Runs.of([own])
     traits = chain.rules.tokenizer.traits_in_order(runs.vocabulary, np.append(runs.ids, EOS))
-    ids = [EOS, *chain.ids(tokens)]
+    ids = [EOS, *chain.rules.tokenizer.ids(chain.vocabulary, tokens)]
     start = max(at for at, id in enumerate(ids) if id in (BOS, EOS))
     history = [chain.start if start else EOS, *ids[start + 1 :]]
     opens = (traits & JOINS == JOINS_RIGHT).tolist()[:-1]

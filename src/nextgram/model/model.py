@@ -182,10 +182,7 @@ class Model:
 
     def ids(self, tokens: Iterable[str]) -> list[int]:
         """The ids of ready tokens, in the model's letter case. Unknown ones get `<unk>`'s, 0."""
-        if self.rules.tokenizer.name == "sequences":
-            tokens = map(str, tokens)
-        vocabulary, fold = self.vocabulary, self.rules.tokenizer.fold
-        return [vocabulary.id(token) or vocabulary.id(fold(token)) for token in tokens]
+        return self.rules.tokenizer.ids(self.vocabulary, tokens)
 
     def history(self, text: str | Sequence[str]) -> Array:
         """The ids that the next token depends on: the open sentence of a text, from `<s>`."""

@@ -117,7 +117,8 @@ def train(
 
     documents: in place of those, what a `Sources` has read.
     counts: whether the files hold `n-gram<TAB>count` lines; by default, their contents tell.
-    order: the longest n-gram, from 1 to 32; 3 by default, and for counts, their longest.
+    order: the longest n-gram, from 1 to 32; by default 4 for words, 3 for other tokens,
+        and for counts, their longest.
     tokenizer: also "hf:NAME" or "sp:FILE".
     abbreviations: your own, whose dots should not end a sentence; or a file of them.
     k: the k of "add-k".

@@ -23,6 +23,7 @@ from nextgram.text.vocabulary import BOS, EOS, UNK, Vocabulary
 
 _RAREST = 4.0  # No word counts as rarer than 1 in 10 to this power.
 _COMMONPLACE = log10(1 / 150)
+_GRAMMAR_WORDS = 120  # Where there is no list of them, so many of the commonest are taken to be.
 _LONGEST_PHRASE = 4
 _BOUND = 1.3  # A word joins a phrase if the word before makes it 10 to this power times likelier.
 _LONGEST_MESSAGE = 200  # Tokens; a long message is judged by its end.
@@ -91,14 +92,19 @@ class TopicFinder:
                 continue
             log_share = self._log_share(id) if id else -_RAREST
             is_name = self._is_name(self._forms.entry_of[id]) or capitals[at]
-            is_name |= not id and (english.asks_who(keys[:at]) or keys[:2] in ([key, "?"], [key, ""]))
+            is_name |= not id and (
+                english.asks_who(keys[:at]) or keys[:2] in ([key, "?"], [key, ""])
+            )
             weight = min(-log_share, _RAREST) + 1.5 * (
                 1 if is_name or not id else self._nounness(id)
             )
             weight += 2.0 * pointed + 1.0 * (before == "the") + 0.3 * (before in english.ARTICLES)
             weight += 0.3 * at / len(tokens)
             # In a small text every word is frequent, so only the very first can be commonplace.
-            commonplace = log_share > _COMMONPLACE and 40 * id < len(self._model.vocabulary)
+            frequent = log_share > _COMMONPLACE or (
+                id < _GRAMMAR_WORDS and not self._lexicon.is_english
+            )
+            commonplace = frequent and 0 < 40 * id < len(self._model.vocabulary)
             if key in english.SMALL_TALK or (commonplace and not is_name):
                 weight = weight - 2.5 if pointed or before == "the" else weight / 10 - 1
                 is_name = False
@@ -127,6 +133,7 @@ class TopicFinder:
         plain = _unaccented(key)
         found = entry(plain) or self._accented.get(plain)
         kin = (entry(one) for one in english.other_numbers(key) if len(one) > 2)
+        kin = (one for one in kin if not is_capital or self._is_name(one))
         found = found or next(filter(None, kin), 0) or self._one_slip_from(plain, is_capital)
         return self._model.vocabulary[self._forms.firsts[found]] if found else token
 

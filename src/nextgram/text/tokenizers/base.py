@@ -1,6 +1,7 @@
 """What every tokenizer does, and the fast path that most of them share."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -44,6 +45,11 @@ class Tokenizer(ABC):
     def fold(self, text: str) -> str:
         """The spelling under which a token is counted."""
         return text.lower() if self.lowercase else text
+
+    def ids(self, vocabulary: Vocabulary, tokens: Iterable[str]) -> list[int]:
+        """Of ready tokens, as they are or else folded. Those of `sequences` need not be strings."""
+        tokens = map(str, tokens) if self.name == "sequences" else tokens
+        return [vocabulary.id(token) or vocabulary.id(self.fold(token)) for token in tokens]
 
     def split_beginning(self, beginning: str) -> list[str]:
         """The tokens of a sentence that is yet to go on."""
