@@ -2,7 +2,7 @@
 
 Needs torch and transformers: distilgpt2 judges how well each original draft reads. Least squares
 weighs capitals against the bigrams' log probability. The weight of unused words is the least that
-leaves a batch as varied as one that was not chosen at all. Ours were fitted on three books of NLTK's
+leaves a batch 98% as varied as one that was not chosen at all. Ours are from three books of NLTK's
 Gutenberg corpus: austen-persuasion, chesterton-brown and edgeworth-parents.
 """
 
@@ -18,7 +18,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import nextgram
 
-JUDGE, DRAFTS, RIVALS, BATCH_WORDS = "distilbert/distilgpt2", 400, 3, 1500
+JUDGE, DRAFTS, RIVALS, BATCH_WORDS = "distilbert/distilgpt2", 600, 4, 1500
 
 
 @dataclass
@@ -81,5 +81,7 @@ if __name__ == "__main__":
             variety(b, rivals, capitals / bigrams, unused, s) for b in books for s in range(20)
         )
 
-    unused = next(weight / 10 for weight in range(100) if total(RIVALS, weight / 10) >= total(1, 0))
+    unused = next(
+        weight / 10 for weight in range(100) if total(RIVALS, weight / 10) >= 0.98 * total(1, 0)
+    )
     print(f"MERIT = ({capitals / bigrams:.1f}, {unused})")

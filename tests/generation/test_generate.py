@@ -257,7 +257,8 @@ def test_a_phoneme_model_takes_phonemes():
 
 def test_a_flat_unigram_model_generates(tmp_path):
     unigrams = "-99 <s> 0\n-0.5 </s> 0\n-0.5 UP 0\n-0.5 DOWN 0\n-9 <unk> 0"
-    arpa = f"\\data\\\nngram 1=5\nngram 2=1\n\n\\1-grams:\n{unigrams}\n\n\\2-grams:\n0 <s> </s>\n\n\\end\\\n"
+    arpa = f"\\data\\\nngram 1=5\nngram 2=1\n\n\\1-grams:\n{unigrams}\n\n"
+    arpa += "\\2-grams:\n0 <s> </s>\n\n\\end\\\n"
     (tmp_path / "flat.arpa").write_text(arpa)
     texts = nextgram.load(tmp_path / "flat.arpa").generate_many(20, seed=1)
     assert set(" ".join(texts).split()) == {"UP", "DOWN"}
@@ -288,7 +289,7 @@ def test_options_are_read_or_refused(tales):
         with pytest.raises(nextgram.InputError, match=next(iter(options))):
             tales.choices("the", **options)
     with pytest.raises(nextgram.InputError, match="brackets open"):
-        tales.generate("(" * 20_000)
+        nextgram.train(text="a (b)").generate("(" * 20_000)
 
 
 def test_a_long_text_has_all_its_sentences():

@@ -94,7 +94,8 @@ def test_mistakes_are_named(tales):
 @pytest.fixture(scope="module")
 def village():
     more = (
-        ' "Good morning, Marten," said the baker. "Thank you," said Marten. "Good-bye," said the goat.'
+        ' "Good morning, Marten," said the baker. "Thank you," said Marten.'
+        ' "Good-bye," said the goat.'
         " Then Marten went to Zennor with the keeper. The dæmon sat in the café at Zennor."
     )
     return nextgram.train(text=nextgram.sample_text() + more)

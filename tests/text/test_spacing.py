@@ -60,10 +60,9 @@ def test_a_slip_is_not_copied():
 
 
 def test_an_apostrophe_gets_no_partner_beside_real_quotes():
-    lines = ["we're goin' out", "'go out,' he said", "he said 'cause we're out"]
-    texts = nextgram.train(text=lines, order=2).generate_many(200, seed=1, novel=False)
-    assert "we're goin' out" in texts
-    assert "he said 'cause we're goin' out" in texts
+    lines = ["so we are goin' out now", "'we are out now,' he said", "he left 'cause we are late"]
+    texts = nextgram.train(text=lines, order=3).generate_many(200, seed=1, novel=False)
+    assert {"he left 'cause we are goin' out now", "so we are goin' out now"} <= set(texts)
 
 
 @pytest.mark.parametrize(

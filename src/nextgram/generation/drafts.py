@@ -41,8 +41,8 @@ _SOUND_ORDER = 3  # A shorter context serves only to keep from copying.
 _SURVEY_WALKS, _AFFORDABLE = 500, 0.04  # The share of drafts that must be original.
 SHORTEST, LONGEST = 9, 30  # Words in a sentence of prose, unless others are asked for.
 
-_RIVALS, _USED_SLOTS = 3, 1 << 14
-MERIT = (-3.0, 0.8)
+_RIVALS, _USED_SLOTS = 4, 1 << 14
+MERIT = (-3.0, 0.5)
 """Beside the mean log probability of a draft's bigrams: what its share of capitalised words adds,
 and its share of words that this call has not used yet. `benchmarks/quality/merit.py` fits them."""
 
@@ -182,7 +182,8 @@ class Drafter:
             checkpoint()
             wanted, work, tries = count - len(taken), walker.work, walker.tries
             # Nothing draws a lone sentence towards unused words, so fewer rivals do as well.
-            planned = min(int(max(wanted * rivals - 1, 1) * tried / passed) + 1, _LARGEST_ROUND)
+            sought = min(rivals, 2) if count == 1 else wanted * rivals
+            planned = min(int(sought * tried / passed) + 1, _LARGEST_ROUND)
             drafts = self._round(opening, standard.room, planned)
             good = (drafts.grades >= standard.grade).nonzero()[0]
             found = self._keep(drafts, good[: wanted * rivals], rivals, opening, is_best)

@@ -36,9 +36,7 @@ def write(chain: Chain, prompt: str | Sequence[str], count: int, request: Reques
     drafter = Drafter(chain, request)
     writer = _Writer(drafter, read_prompt(chain, prompt))
     texts = writer.texts(count)
-    if writer.circled:
-        warn("the text went round in circles without ending, so it is cut short")
-    elif drafter.settled_for_copies:
+    if drafter.settled_for_copies and not writer.circled:
         warn(
             "found nothing new to say, so some text is copied from the training text; use more text"
         )
@@ -146,6 +144,7 @@ class _Writer:
         if limited or (request.avoid and not request.greedy):
             return False
         self.circled = True
+        warn("the text went round in circles without ending, so it is cut short")
         return True
 
     def _demands(self) -> str:
@@ -178,13 +177,17 @@ class _Writer:
         lead = prompt.text + self.chain.separator * (prompt.text[-1:].strip() != "")
         chars = room.max_chars and room.max_chars - (len(lead) - len(prompt.text))
         room = room._replace(min_words=max(room.min_words, 1), max_chars=chars)
-        found = self.drafter.take(self.afterwards, room, count)
-        if found is None and self.chain.endless:  # Its one first word may be avoided.
-            anywhere = replace(self.afterwards, history=np.array([EOS], np.int32))
-            found = self.drafter.take(anywhere, room, count)
+        found = self._anew(self.afterwards, room, count)
         if found is None or not lead:
             return found
         return [(lead + text, prompt.words + words) for text, words in found]
+
+    def _anew(self, opening: Opening, room: Room, count: int) -> list[Sentence] | None:
+        found = self.drafter.take(opening, room, count)
+        if found is None and self.chain.endless:  # Its one first word may be avoided.
+            anywhere = replace(opening, history=np.array([EOS], np.int32))
+            found = self.drafter.take(anywhere, room, count)
+        return found
 
     def _room(self, characters: int, words: int, left: int) -> Room:
         """An even share of the limits, with `left` sentences to go."""
@@ -239,7 +242,7 @@ class _Writer:
             if left <= 0:
                 return self.chain.separator.join(pieces)
             found = take(self.fresh, Room(1, longest), left // longest) if left > far else None
-            found = found or take(self.fresh, Room(1, left, cut=True), 1)
+            found = found or self._anew(self.fresh, Room(1, left, cut=True), 1)
         raise self._failure()
 
     def _exactly(self, words: int) -> str:

@@ -15,6 +15,7 @@ from nextgram.jit import kernel, signed
 from nextgram.model.model import Model
 from nextgram.runtime.cancellation import checkpoint
 from nextgram.tasks.words import check_text, need_words
+from nextgram.text.casefold import capitalised
 from nextgram.text.traits import ENDS_SENTENCE, PIECE, WORD
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK
 from nextgram.trie.search import MISSING
@@ -40,6 +41,7 @@ class Blank:
     """The tokens that may stand here."""
     part: slice
     """The characters of such a token that the blank stands for."""
+    takes_capital: bool
 
 
 def fill(model: Model | PathLike, text: str, k: int = 5) -> list[Prediction]:
@@ -97,7 +99,9 @@ def blanks(model: Model, text: str) -> Iterator[Blank]:
         if model.boundaries and (stops or sentence is not sentences[-1] or in_lines):
             ids[-1].append(EOS)
         for i, (head, tail) in enumerate(affixes):
-            yield Blank(ids[i], i > 0, ids[i + 1], *_fitting(model, head, tail))
+            first_word = not (i or head or any(map(str.isalnum, "".join(runs[0]))))
+            capital = first_word and not lexicon.spells_words and lexicon.capitalises
+            yield Blank(ids[i], i > 0, ids[i + 1], *_fitting(model, head, tail), capital)
 
 
 def _fitting(model: Model, head: str, tail: str) -> tuple[Array, slice]:
@@ -146,7 +150,8 @@ def _extend(model: Model, beam: list[_Filling], blank: Blank, width: int) -> lis
     for place in np.argsort(-sums, axis=None, kind="stable")[: min(width, np.count_nonzero(sums))]:
         row, entry = divmod(int(place), sums.shape[1])
         id = int(words[np.argmax(scores[row] * (entries == entry))])
-        filling = [*beam[row].words, model.vocabulary[id][blank.part]]
+        word = model.vocabulary[id][blank.part]
+        filling = [*beam[row].words, capitalised(word) if blank.takes_capital else word]
         grown.append(_Filling(float(sums[row, entry]), filling, [*histories[row], id]))
     return grown
 
