@@ -201,9 +201,11 @@ def _action(mark: Record, lean: float, is_open: bool, can_begin: bool, is_all: b
 
 @inline
 def _opens_well(mark: Record, before: Record, after: Record, after_narration: bool) -> bool:
-    """Not a quotation that begins with another, nor `said he, "but` with no first part."""
+    """Not with another quotation or with "said"; nor `said he, "but` with no first part."""
     resumes = after_narration and after.small and not before.traits & WORD
-    return not mark.role & QUOTE or not (resumes or after.role & QUOTE)
+    return not mark.role & QUOTE or not (
+        resumes or after.role & QUOTE or after.opens_before < -_SURE
+    )
 
 
 @inline

@@ -42,6 +42,7 @@ _SURVEY_WALKS, _AFFORDABLE = 500, 0.04  # The share of drafts that must be origi
 SHORTEST, LONGEST = 9, 30  # Words in a sentence of prose, unless others are asked for.
 
 _RIVALS, _USED_SLOTS = 4, 1 << 14
+_EASY_WORDS, _RAMBLING = 20, 0.02  # Each word beyond so many costs this much merit.
 MERIT = (-3.0, 0.5)
 """Beside the mean log probability of a draft's bigrams: what its share of capitalised words adds,
 and its share of words that this call has not used yet. `benchmarks/quality/merit.py` fits them."""
@@ -359,6 +360,7 @@ def _winners(
                 is_word = tokens[id].traits & WORD != 0 and id != EOS
                 words, unused = words + is_word, unused + (is_word and not used[id % _USED_SLOTS])
             merit = total / (stop - first) + MERIT[1] * unused / (words + 1e-9)
+            merit -= _RAMBLING * max(words - _EASY_WORDS, 0.0)
             if merit > best:
                 best, winners[group] = merit, drafts[rival]
         for at in range(bounds[winners[group]], bounds[winners[group] + 1]):
