@@ -117,13 +117,13 @@ def keywords(setup: Setup) -> None:
         return heapq.nlargest(20, scores, key=scores.get)
 
     def indexed() -> list[nextgram.Index]:
-        return [nextgram.Index.build(half, **AS_GIVEN) for half in halves]
+        return [nextgram.Index.build(half, keep_licence=True, **AS_GIVEN) for half in halves]
 
     def ours(own: nextgram.Index, other: nextgram.Index) -> list[str]:
         return [row.ngram for row in own.keywords(other, punctuation=True)]
 
     def command() -> None:
-        flags = "--punctuation --tokenizer whitespace --split lines".split()  # noqa: SIM905
+        flags = "--keep-licence --punctuation --tokenizer whitespace --split lines".split()  # noqa: SIM905
         with contextlib.redirect_stdout(io.StringIO()):
             assert not cli.run(["count", str(halves[0]), "--against", str(halves[1]), *flags])
 

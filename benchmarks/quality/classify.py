@@ -59,8 +59,8 @@ def accuracy(seen: Texts, unseen: Texts, **options: object) -> str:
     ]
     every, long = [one for one, _ in right], [one for one, words in right if words >= 10]
     return (
-        f"{sum(every) / len(every):.1%} of {len(every):,} sentences, {sum(long) / len(long):.1%} of "
-        f"those of 10 words or more; {len(seen)} labels, learned in {seconds:.1f} s"
+        f"{sum(every) / len(every):.1%} of {len(every):,} sentences, {sum(long) / len(long):.1%} "
+        f"of those of 10 words or more; {len(seen)} labels, learned in {seconds:.1f} s"
     )
 
 
