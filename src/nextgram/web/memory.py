@@ -17,7 +17,7 @@ _STAYS = 3
 
 
 @dataclass
-class _Entry:
+class _Holding:
     value: Any
     size: int
     used: float
@@ -37,7 +37,7 @@ class VisitorMemory:
 
     def __init__(self, budget: int, clock: Callable[[], float] = time.monotonic) -> None:
         self.budget, self._clock = budget, clock
-        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()  # The stalest first.
+        self._entries: OrderedDict[Hashable, _Holding] = OrderedDict()  # The stalest first.
         self._promised: dict[Hashable, Future[Any]] = {}
         self._lock = threading.RLock()
 
@@ -59,7 +59,7 @@ class VisitorMemory:
     def keep(
         self, key: Hashable, value: object, size: int, is_blank: Callable[[], bool] | None = None
     ) -> None:
-        entry = _Entry(value, size, self._clock(), jobs.client(), (), is_blank)
+        entry = _Holding(value, size, self._clock(), jobs.client(), (), is_blank)
         with self._lock:
             self.expire()
             for other in self._giving_way(entry):
@@ -87,7 +87,7 @@ class VisitorMemory:
             try:
                 value, size = make()
                 with self._lock:
-                    self._add(key, _Entry(value, size, self._clock(), None, needs))
+                    self._add(key, _Holding(value, size, self._clock(), None, needs))
             finally:
                 with self._lock:
                     del self._promised[key]
@@ -118,10 +118,10 @@ class VisitorMemory:
                 self.drop(key)
 
     @property
-    def _kept(self) -> dict[Hashable, _Entry]:
+    def _kept(self) -> dict[Hashable, _Holding]:
         return {key: entry for key, entry in self._entries.items() if entry.client is not None}
 
-    def _giving_way(self, new: _Entry) -> list[Hashable]:
+    def _giving_way(self, new: _Holding) -> list[Hashable]:
         """First what is idle or blank; then what the client has who holds most; then sessions."""
         kept, held, losers = self._kept, Counter({new.client: new.size}), list[Hashable]()
         for entry in kept.values():
@@ -148,7 +148,7 @@ class VisitorMemory:
             losers.append(key)
         return losers
 
-    def _add(self, key: Hashable, entry: _Entry) -> None:
+    def _add(self, key: Hashable, entry: _Holding) -> None:
         if sum(one.size for one in self._kept.values()) + entry.size > self.budget:
             raise Refusal(413, "that is too large for the memory that this server gives visitors")
         self._make_room(entry.size)

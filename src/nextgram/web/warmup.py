@@ -68,7 +68,7 @@ def _views(shelf: Shelf, id: str) -> Iterator[Callable[[], object]]:
     """A request from each view, in the order of the page."""
     yield partial(generation.generate, generation.Generate(model=id, prompt="The"), shelf)
     yield partial(ngrams.slide, ngrams.Window(model=id, text=_TEXT), shelf)
-    yield partial(corpus.top, corpus.Top(model=id), shelf)
+    yield partial(corpus.top, corpus.Rank(model=id), shelf)
     yield partial(generation.step, generation.TakeStep(model=id, prompt="The"), shelf)
     yield partial(corpus.overlaps, corpus.Compare(model=id, text=_TEXT, min_tokens=2), shelf)
     yield lambda: Predictor(shelf.model(OnModel(model=id))).warm_up()

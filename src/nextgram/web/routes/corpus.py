@@ -41,7 +41,7 @@ class Counting(OnModel):
     ignore_case: bool = False
 
 
-class Top(Counting):
+class Rank(Counting):
     n: Order = 2
     rank: Literal["frequency", "pmi", "likelihood"] = "frequency"
     punctuation: bool = Field(default=False, description="Keep n-grams that hold punctuation.")
@@ -58,7 +58,7 @@ class TopNgrams(Listed):
 
 
 @router.post("/api/top")
-def top(ask: Top, shelf: TheShelf) -> TopNgrams:
+def top(ask: Rank, shelf: TheShelf) -> TopNgrams:
     """The corpus's commonest n-grams, or its strongest collocations."""
     index = shelf.index(ask, "counting n-grams")
     with shelf.analysing():
