@@ -145,6 +145,17 @@ def test_where_takes_several_values_numbers_and_truths(load):
         load("a.txt", "Rain", where={"author": "Ann"})
 
 
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.parquet"])
+def test_filtering_passes_on_every_record(tales, tmp_path, name):
+    data = WRITERS[name]([("Ann", "Hello there, all."), ("Bob", "")])
+    (tmp_path / name).write_bytes(data.encode() if isinstance(data, str) else data)
+    with pytest.warns(NextgramWarning, match="no text to score in 1 record"):
+        nextgram.filter_records(tales, tmp_path / name, output=(out := io.StringIO()))
+    first, second = map(json.loads, out.getvalue().splitlines())
+    assert first["perplexity"] == pytest.approx(tales.score("Hello there, all.").perplexity)
+    assert (second["author"], second["perplexity"]) == ("Bob", None)
+
+
 @pytest.mark.parametrize(
     "command",
     [

@@ -16,7 +16,7 @@ from nextgram.sources.formats import Format, binary_format, named_format, suffix
 from nextgram.sources.json import LINE_SUFFIXES, JsonTable
 from nextgram.sources.ledger import Ledger
 from nextgram.sources.parquet import ArrowTable, python_values
-from nextgram.sources.tables import Metadata, Table
+from nextgram.sources.tables import NO_TEXT, Metadata, Table
 
 
 @dataclass(frozen=True)
@@ -112,6 +112,8 @@ def read_blocks(sources: Sources, field: str) -> Iterator[Block]:
             first, *others = block.texts
             yield Lines(Documents(block.source, ["".join([*start, first]), *others]))
             start = []
+    if empty := ledger.notes.pop(NO_TEXT, None):  # Here they are not left out.
+        ledger.notes["found no text to score in {n} record{s} of {files}"] = empty
     sources.report(ledger)
 
 

@@ -163,14 +163,14 @@ def documents_of(
             table = table.take(rows)
         written = table.texts(name, column is None) if name is not None else [""] * len(table)
         texts = _without_markup(written, source, ledger) if table.may_have_markup else written
-        ledger.add(_EMPTY, source, len(texts) - sum(map(bool, map(str.strip, texts))))
+        ledger.add(NO_TEXT, source, len(texts) - sum(map(bool, map(str.strip, texts))))
         ledger.rows += len(texts)
         metadata, verbatim = Metadata(table, name or ""), None if texts is written else written
         yield Documents(source, texts, metadata, is_table=True, verbatim=verbatim)
 
 
 _NOT_PICKED = f"left out {{n}} other row{{s}} from {{files}}, as {option('where')} asks"
-_EMPTY = "left out {n} row{s} with no text from {files}"
+NO_TEXT = "left out {n} row{s} with no text from {files}"
 _UNESCAPED = (
     "read HTML codes such as &amp; and <br> as what they stand for in {n} row{s} of {files}, "
     "unless the tokenizer is whitespace"
