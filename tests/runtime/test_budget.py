@@ -96,10 +96,10 @@ def test_the_peak_of_memory_stays_within_the_budget(tmp_path):
     peak("small.txt", "64M")  # Compiles what it must.
     tracemalloc.start()
     try:
-        peaks = [peak("large.txt", memory) for memory in ("64M", "4G")]
+        peaks = [peak("large.txt", memory) for memory in ("96M", "4G")]
     finally:
         tracemalloc.stop()
-    assert peaks[0] < 64 << 20 < peaks[1] / 2
+    assert peaks[0] < 96 << 20 < peaks[1] / 2
 
 
 def test_without_a_budget_the_free_memory_sets_one(spill, monkeypatch):

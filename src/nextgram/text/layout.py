@@ -134,4 +134,8 @@ def split_documents(text: Array, document_ends: Array, layouts: Array, splitter:
     words, v1 = splitter.arguments(layout)
     if layout == UNDECIDED:
         _guess_layouts(text, document_ends, layouts, v1)
-    return cut_documents(text, document_ends, layouts, words, v1)
+    for shortest in (16, 1):  # In bytes, on average. Room for the worst case is seldom needed.
+        sentences = np.empty((len(text) // shortest + len(document_ends), 2), np.int64)
+        if (count := cut_documents(text, document_ends, layouts, words, v1, sentences)) >= 0:
+            break
+    return sentences[:count]

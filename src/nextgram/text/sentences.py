@@ -356,17 +356,24 @@ def _begins_item(words: Array, text: Array, first: int, gap: int, stop: int) -> 
 
 @kernel
 def cut_documents(
-    text: Array, document_ends: Array, layouts: Array, words: Array | None, v1: bool | None
-) -> Array:
-    """A row per sentence: where it ends and its document. `layouts` must all be decided.
+    text: Array,
+    document_ends: Array,
+    layouts: Array,
+    words: Array | None,
+    v1: bool | None,
+    sentences: Array,
+) -> int:
+    """Fill a row of `sentences` for each: where it ends, and its document. Gives how many, or -1 if
+    they do not fit. `layouts` must all be decided.
 
     Sentences cover the text end to end, so some hold only white space. `words` and `v1` are a
     `Splitter`'s; what they do not call for is not compiled. The scan is written out here because
     each level of calls above the rules would compile them all again.
     """
-    sentences = np.empty((len(text) + len(document_ends), 2), np.int64)
     count = start = document = 0
     while document < len(document_ends):
+        if count == len(sentences):
+            return -1
         stop, layout = document_ends[document], layouts[document]
         end = line_end(text, signed(start), stop) if layout == LINES else stop
         if v1 is not None and layout >= WRAPPED:
@@ -395,4 +402,4 @@ def cut_documents(
         start = min(end, stop)
         sentences[count, 0], sentences[count, 1] = start, document
         count, document = count + 1, document + (start == stop)
-    return sentences[:count]
+    return count
