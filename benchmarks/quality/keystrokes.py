@@ -78,7 +78,7 @@ def choices(model: nextgram.Model, lines: list[str]) -> Iterator[np.ndarray]:
             for typed in range(0 if joined else len(meant)):
                 words = ranking.matches(place, meant[:typed], 20)
                 words = [one for one in words if one not in shown and len(ranking.key(one)) > typed]
-                rows, chances, _ = ranking.features(place, words, word[0][:typed][:1].isupper())
+                rows, (chances, _), _ = ranking.features(place, words, word[0][:typed][:1].isupper())
                 is_meant = np.array([ranking.key(one) == meant for one in words], bool)
                 if is_meant.any():
                     yield np.concatenate([rows[is_meant], rows[~is_meant]]).astype(np.float32)

@@ -85,6 +85,14 @@ def test_the_obvious_word_stays_with_its_probability():
     assert (word, probability) == ("happy", pytest.approx(fresh[0].probability))
 
 
+@given(st.text("seyoutT .,'-\n", max_size=20), st.sampled_from(["words", "whitespace"]))
+def test_typing_key_by_key_changes_only_the_order(text, tokenizer):
+    model = nextgram.train(text=TEXT, tokenizer=tokenizer, lowercase=tokenizer == "whitespace")
+    keyboard, text = Predictor(model), "see you " + text
+    for at in range(len(text) + 1):
+        assert set(keyboard.suggest(text[:at], 99)) == set(Predictor(model).suggest(text[:at], 99))
+
+
 FRENCH = (
     "Il est déjà parti. La sécurité avant tout. Car ça va. Il a peur de l'orage. Quel cœur. "
     "Elle boit un verre d'eau. C'est l'été. Lorsqu'il pleut. Il aime Émile. I'm here. Imports fell."

@@ -13,19 +13,21 @@ from nextgram.backoff.score import (
     stretch_rows,
     stretches,
 )
+from nextgram.files import PathLike
+from nextgram.model.load import as_model
 from nextgram.model.model import Model
 from nextgram.sources.documents import Documents, from_strings
 from nextgram.tasks.cache_lm import Memory, appraise
 from nextgram.text.vocabulary import BOS, EOS
 
 
-def score_adaptively(model: Model, text: str | Iterable[str]) -> Scores:
+def score_adaptively(model: Model | PathLike, text: str | Iterable[str]) -> Scores:
     """Like `model.score_many`, but each token's probability draws on all the text before it too.
 
     There is a row for each text, and what is learned carries over from one to the next.
     The model itself does not change.
     """
-    blocks = score_documents_adaptively(model, from_strings(text, size=BATCH_SIZE))
+    blocks = score_documents_adaptively(as_model(model), from_strings(text, size=BATCH_SIZE))
     return Scores.joined(blocks)
 
 

@@ -128,20 +128,19 @@ class Ranking:
 
     def weigh(self, place: Place, words: list[Word], capital: bool) -> tuple[Array, Array]:
         """Each word's probability, and the id of its likeliest form; 0 for the user's own form."""
-        features, chances, forms = self.features(place, words, capital)
-        if self._classes and (total := chances.sum()):
-            tilted = np.exp(features @ self.weights) * (chances > 0)
-            sure = place.learned[[number for _, number in words]]  # A phrase just learned stays up.
-            tilted = np.maximum(tilted * (total / tilted.sum()), sure * np.minimum(2 * sure, 1))
-            chances = tilted * (total / tilted.sum())
+        features, (chances, learned), forms = self.features(place, words, capital)
+        if self._classes:
+            _tilt(features, self.weights, learned, chances)
         return chances, forms
 
     def features(
         self, place: Place, words: list[Word], capital: bool
     ) -> tuple[Array, Array, Array]:
-        """For each word: what `WEIGHTS` weighs, its chance in the mixture, and its form."""
+        """For each word: what `WEIGHTS` weighs; two rows, of its chance in the mixture and the
+        notebook's part in that; and its form.
+        """
         forms, lexicon = self._forms, self._model.lexicon
-        entries, numbers = np.array(words, np.int32).reshape(-1, 2).T.copy()
+        entries, numbers = np.array([*zip(*words, strict=True)] or [(), ()], np.int32)
         known = forms.firsts, forms.next_ids, forms.looks, lexicon.frequencies
         own = place.learned, self._counts, self._total
         context = place.history, place.plain_history, place.earlier, place.share
@@ -159,10 +158,13 @@ class Ranking:
         return [id for id, _ in self._model.rank_ids(place.history, count, among)]
 
     def _words(self, ids: list[int], numbers: Iterable[int]) -> list[Word]:
-        entries, number_of = self._notebook.entries, self._notebook.numbers_of_entries.get
-        known = ((entry, number_of(entry, 0)) for entry in self._forms.entry_of[ids].tolist())
-        known = (word for word in known if word[1] or word[0] not in self._unwanted)
-        return list(dict.fromkeys([*known, *((entries[number], number) for number in numbers)]))
+        entries, own = self._notebook.entries, self._notebook.numbers_of_entries
+        known = [
+            (entry, own.get(entry, 0))
+            for entry in self._forms.entry_of.take(ids).tolist()
+            if entry not in self._unwanted or entry in own
+        ]
+        return list(dict.fromkeys(known + [(entries[number], number) for number in numbers]))
 
 
 @kernel
@@ -184,7 +186,7 @@ def _features(
     history, plain_history, earlier, share = context
     exact, plain = find_contexts(lookup, history), find_contexts(lookup, plain_history)
     rows = np.zeros((len(entries), _FEATURES))
-    chances, forms = np.empty(len(entries)), np.zeros(len(entries), np.int64)
+    chances, forms = np.empty((2, len(entries))), np.zeros(len(entries), np.int64)
     for i in range(len(entries)):
         best = from_notebook = learned[numbers[i]] if numbers[i] else 0.0
         id, from_model, frequency = signed(firsts[entries[i]]), 0.0, 1e-7
@@ -195,10 +197,10 @@ def _features(
                 best, forms[i] = share * part, id
             from_model, frequency = from_model + part, frequency + frequencies[id]
             id = signed(next_ids[id])
-        chances[i] = share * from_model + from_notebook
+        chances[0, i], chances[1, i] = share * from_model + from_notebook, from_notebook
         count, row = counts[numbers[i]] if numbers[i] else 0.0, rows[i]
         look = looks[firsts[entries[i]]] if entries[i] else NAME
-        row[0], row[1] = np.log(chances[i] + 1e-30), np.log(from_model + 1e-9)
+        row[0], row[1] = np.log(chances[0, i] + 1e-30), np.log(from_model + 1e-9)
         row[2] = np.log(max(frequency, 0.02 * count / (total + 1000)))
         row[3] = np.log((count + 1) / (total * frequency + 1))
         row[4] = entries[i] == 0
@@ -209,3 +211,20 @@ def _features(
             if earlier[at] == entries[i] and entries[i]:
                 row[8], row[9] = at == len(earlier) - 1, entries[i] > _COMMON
     return rows, chances, forms
+
+
+@kernel
+def _tilt(features: Array, weights: Array, learned: Array, chances: Array) -> None:
+    """Share out the sum of `chances` anew, by the log-linear model."""
+    tilted, total, scores, raised = np.empty(len(chances)), 0.0, 1e-300, 1e-300
+    for i in range(len(chances)):
+        exponent = 0.0
+        for j in range(_FEATURES):
+            exponent += features[i, j] * weights[j]
+        tilted[i] = np.exp(exponent) * (chances[i] > 0)
+        total, scores = total + chances[i], scores + tilted[i]
+    for i in range(len(chances)):  # A phrase that was just learned stays on top.
+        tilted[i] = max(tilted[i] * total / scores, learned[i] * min(2 * learned[i], 1.0))
+        raised += tilted[i]
+    for i in range(len(chances)):
+        chances[i] = tilted[i] * total / raised

@@ -53,6 +53,7 @@ class Predictor:
         self._notebook = Notebook(self.model, memory)
         self._ranking: Ranking | None = None
         self._place: Place | None = None
+        self._last: tuple[str, list[str], str] = "", [], ""
         self._shown: dict[str, list[str]] = {}  # The keys suggested for each beginning of a word.
 
     def suggest(self, text: str = "", k: int = 3) -> list[Prediction]:
@@ -63,10 +64,8 @@ class Predictor:
         """
         k = whole_number("k", k, 1)
         check_text(text, None)
+        tokens, typed = self._half_typed(text)
         text, rules = text[-_CONTEXT:], self._notebook.rules
-        tokens, typed = rules.half_typed(text)
-        if tokens and not typed and not text[-1].isspace():  # A stop may have ended the sentence.
-            tokens = rules.open_sentence(text + " ")
         ranking = self._ranking = self._ranking or Ranking(self.model, self._notebook)
         if self._place is None or self._place.tokens != tokens:
             self._place, self._shown = ranking.place_after(tokens), {}
@@ -125,6 +124,22 @@ class Predictor:
         spare.accept("a, b,", "c")
         for text in ("", "a ", "a bqzx", "l'é"):
             spare.suggest(text)
+
+    def _half_typed(self, text: str) -> tuple[list[str], str]:
+        rules, (before, tokens, typed) = self._notebook.rules, self._last
+        added = text[len(before) :]
+        word, gap = typed + added, before[-len(typed) - 1 :][:1]
+        # Mostly a letter was added to a word after a word, which changes no other token.
+        after_word = gap == " " and tokens and tokens[-1].isalpha() and text.startswith(before)
+        if after_word and word.isascii() and word.isalpha():
+            typed += rules.tokenizer.fold(added)
+        else:
+            tail = text[-_CONTEXT:]
+            tokens, typed = rules.half_typed(tail)
+            if tokens and not typed and not tail[-1].isspace():  # A stop may have ended it.
+                tokens = rules.open_sentence(tail + " ")
+        self._last = text, tokens, typed
+        return tokens, typed
 
     def _candidates(
         self, ranking: Ranking, place: Place, prefix: str, capital: bool, k: int
