@@ -22,6 +22,7 @@ import nextgram
 from nextgram.tasks.cache_lm import FIRST_WEIGHTS
 from nextgram.tasks.notebook import Notebook
 from nextgram.tasks.predictor.candidates import WEIGHTS, Ranking
+from nextgram.tasks.predictor.keyboard import CANDIDATES
 
 LINES = 400  # For each typist.
 PASSES = 30
@@ -76,9 +77,11 @@ def choices(model: nextgram.Model, lines: list[str]) -> Iterator[np.ndarray]:
             tokens, joined = notebook.rules.half_typed(line[: word.start()])
             place, meant, shown = ranking.place_after(tokens), word[0].lower(), set()
             for typed in range(0 if joined else len(meant)):
-                words = ranking.matches(place, meant[:typed], 20)
+                words = ranking.matches(place, meant[:typed], CANDIDATES)
                 words = [one for one in words if one not in shown and len(ranking.key(one)) > typed]
-                rows, (chances, _), _ = ranking.features(place, words, word[0][:typed][:1].isupper())
+                rows, (chances, _), _ = ranking.features(
+                    place, words, word[0][:typed][:1].isupper()
+                )
                 is_meant = np.array([ranking.key(one) == meant for one in words], bool)
                 if is_meant.any():
                     yield np.concatenate([rows[is_meant], rows[~is_meant]]).astype(np.float32)

@@ -54,7 +54,7 @@ def test_the_right_word_in_the_right_case(keyboard, text, first):
 def test_suggestions_are_words_with_the_models_probabilities(keyboard):
     assert "." not in words(keyboard, "see you today ", 100)
     [(word, probability)] = keyboard.suggest("We met ", 1)
-    assert probability == pytest.approx(keyboard.model.probability(word, ["We", "met"]))
+    assert probability == pytest.approx(keyboard.model.probability(word, ["<s>", "We", "met"]))
     assert words(keyboard, "qqqqq") == []
 
 

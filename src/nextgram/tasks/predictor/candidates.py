@@ -89,7 +89,9 @@ class Ranking:
         start = [BOS] * (model.boundaries and len(recent) == len(tokens))
         history = np.array(start + model.lexicon.likeliest_forms(recent, start), np.int32)
         entries = self._forms.entry_of[history]
-        plain = self._forms.firsts[entries[len(start) :]] if tokens else history
+        plain = self._forms.firsts[entries[len(start) :]]
+        if plain.tolist() == history[len(start) :].tolist():
+            plain = history
         earlier = np.array([self._forms.entry(key_of(token)) for token in tokens], np.int32)
         return Place(
             tokens, history, plain, entries, earlier, *self._notebook.expect(recent, history)

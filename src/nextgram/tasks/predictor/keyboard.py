@@ -16,7 +16,7 @@ from nextgram.tasks.words import check_text, need_words
 from nextgram.text.casefold import ELISION, bare, capitalised, key_of, loose
 
 _CONTEXT = 500  # Characters; only the end of a text bears on the next word.
-_CANDIDATES = 20  # From each source; more than are shown, since weighing changes their order.
+CANDIDATES = 14  # From each source; more than are shown, since weighing changes their order.
 _OBVIOUS = 0.8, 0.8, 0.8, 0.5
 """By the letters typed, the share of the matches' probability at which a word is shown again."""
 _SLIP = 1e-4  # The chance of one slip.
@@ -145,7 +145,7 @@ class Predictor:
         self, ranking: Ranking, place: Place, prefix: str, capital: bool, k: int
     ) -> tuple[Iterator[_Candidate], float]:
         """From the best down, and the sum of their scores."""
-        groups, total, count = [], 0.0, max(_CANDIDATES, 2 * k)
+        groups, total, count = [], 0.0, max(CANDIDATES, 2 * k)
 
         def add(words: list[Word], factor: float, elision: tuple[str, str] = ("", "")) -> None:
             nonlocal total
