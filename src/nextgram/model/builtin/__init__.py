@@ -65,7 +65,7 @@ def _opens(path: Path) -> bool:
 def source_of_english() -> Path | None:
     """CMU's model, found without importing its package, which wants a sound card's library."""
     package = find_spec("pocketsphinx")
-    if package is None or package.origin is None or find_spec("spylls") is None:
+    if package is None or package.origin is None:
         return None
     path = Path(package.origin).with_name("model") / "en-us" / "en-us.lm.bin"
     return path if path.is_file() else None
