@@ -114,11 +114,20 @@ class TextOptions(ReadOptions):
     ] = None
     lowercase: Annotated[bool, _text("--lowercase", help="Ignore letter case.")] = False
 
+    def given(self) -> dict[str, Any]:
+        options = super().given()
+        if self.abbreviations is not None:
+            from nextgram.sources import read_words
+
+            options["abbreviations"] = read_words(self.abbreviations, self.encoding)
+        return options
+
     def rules(self) -> "TextRules":
         from nextgram.text.rules import TextRules
 
         tokenizer, split = self.tokenizer or "words", self.split or "auto"
-        return TextRules(tokenizer, self.lowercase, split, abbreviations=self.abbreviations)
+        abbreviations = self.given().get("abbreviations")
+        return TextRules(tokenizer, self.lowercase, split, abbreviations=abbreviations)
 
 
 @dataclass(frozen=True)
