@@ -18,7 +18,7 @@ def load(folder, files, **options):
             "grim\tpositive\t0\nspoon\tpositive\t0"
         },
         {"nrc.txt": "cosy negative 0\ncosy positive 1\ngrim negative 1\ngrim positive 0\n"},
-        {"nrc.csv": "word,category,flag\ncosy,positive,1\ngrim,negative,1\nspoon,negative,0\n"},
+        {"nrc.csv": "word,category,flag\ncosy,positive,1.0\ngrim,negative,1\nspoon,negative,0.0\n"},
         {"wide.csv": "Word,Negative,Positive,Joy\ncosy,0,2009,1\ngrim,2009,0,0\nspoon,0,0,1\n"},
         {"columns.csv": "positive,negative\ncosy,grim\n,bleak\n"},
         {"ids.csv": "id,word,rank,score\n1,cosy,7,2\n2,grim,8,-2\n"},
@@ -62,6 +62,7 @@ def test_a_scale_with_no_negative_side_needs_its_middle(tmp_path, content, neutr
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
+        ("cosy,positive,1\ncosy,negative,\ngrim,positive,0", "0 or 1, not 'cosy negative"),
         ("cosy\ngrim\n", "words but no values"),
         ("hate\tanger\t0.8\nlove\tjoy\t0.9\n", "no entries"),
         ("hate\tanger\t1\nlove\tjoy\t1\n", "no entries"),

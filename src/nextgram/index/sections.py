@@ -9,7 +9,8 @@ from functools import cached_property
 from math import inf
 from operator import itemgetter
 from pathlib import PurePath
-from typing import TypeAlias
+from statistics import median
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -29,6 +30,7 @@ _MOST_LABELS = 32
 Label: TypeAlias = int | str
 OPENING = "Opening"
 """The section before a book's first chapter."""
+_SLIGHT_OPENING = 0.1  # Of the median section's words.
 _WINDOWS = 40
 _FEWEST_WORDS = 50  # In a window of the default size.
 _LONGEST_BOOK = 30 << 20  # Bytes; chapters are sought in a longer text only when asked for.
@@ -257,6 +259,12 @@ def _distinct(labels: list[str]) -> list[Label]:
         seen[label] += 1
         distinct.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
     return distinct
+
+
+def setting_scale(points: Sequence[Any]) -> list[Any]:
+    """The points that a chart must hold. A title page of a few words may run off it."""
+    fewest = median([point.words for point in points] or [0]) * _SLIGHT_OPENING
+    return [one for one in points if one.words >= fewest or not str(one.section).endswith(OPENING)]
 
 
 def section_axis(by: str, labels: list[Label], to_scale: bool) -> Spec:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import repeat
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from nextgram.charts import HEIGHT, WIDTH, Drawable, Spec, field
 from nextgram.errors import InputError
 from nextgram.index.counts import speller, top_indexes
 from nextgram.index.phrases import BAR, WILDCARD, Phrases
-from nextgram.index.sections import Label, Sections, section_axis
+from nextgram.index.sections import Label, Sections, section_axis, setting_scale
 from nextgram.index.variants import CLITIC, ELISION, bare_word, spelled_out
 from nextgram.results import Rows
 from nextgram.text.encoded import Runs
@@ -36,6 +37,11 @@ class Trends(Rows[TrendPoint], Drawable):
     rest: Label | None = None
     """The section of the documents that have no date or value, if there are any."""
 
+    @property
+    def ceiling(self) -> float:
+        """The highest rate on a chart."""
+        return max((point.per_million for point in setting_scale(self)), default=0) or inf
+
     def _drawing(self) -> Spec:
         labels = list(dict.fromkeys(point.section for point in self if point.section != self.rest))
         ordered = self.by in _IN_ORDER or all(isinstance(label, int) for label in labels)
@@ -47,6 +53,9 @@ class Trends(Rows[TrendPoint], Drawable):
             f"{point.phrase} {point.per_million:,.0f}" for point in rest[:_MOST_APART]
         )
         colours = {"scheme": "tableau10" if phrases <= 10 else "tableau20"}
+        scale = (
+            {"domain": [0, self.ceiling], "nice": True, "clamp": True} if self.ceiling < inf else {}
+        )
         dots = {"size": 22 if len(labels) <= 80 else 0}
         mark = {"type": "line", "point": dots, "strokeJoin": "round"} if lines else {"type": "bar"}
         return {
@@ -64,7 +73,9 @@ class Trends(Rows[TrendPoint], Drawable):
             "mark": mark | {"tooltip": {"content": "data"}},
             "encoding": {
                 "x": section_axis(self.by, labels, to_scale=lines),
-                "y": field("per_million", title="Per million words", axis={"tickCount": 6}),
+                "y": field(
+                    "per_million", title="Per million words", axis={"tickCount": 6}, scale=scale
+                ),
                 "color": field("phrase", "nominal", sort=None, title=None, scale=colours),
                 **({} if lines else {"xOffset": field("phrase", "nominal", sort=None)}),
             },

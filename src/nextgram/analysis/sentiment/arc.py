@@ -1,6 +1,5 @@
 """The rise and fall of sentiment along a book, and the words that drive each point."""
 
-from statistics import median
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -14,11 +13,10 @@ from nextgram.files import PathLike
 from nextgram.index.collection import Collection
 from nextgram.index.index import Index, collection_of
 from nextgram.index.options import ReadOptions, read_collection
-from nextgram.index.sections import Division, Label, Outline, section_axis
+from nextgram.index.sections import Division, Label, Outline, section_axis, setting_scale
 from nextgram.results import Rows
 
 _DRIVERS = 5
-_SLIGHT_SECTION = 0.1  # Of the median section's words.
 
 
 class ArcPoint(NamedTuple):
@@ -43,9 +41,8 @@ class Arc(Rows[ArcPoint], Drawable):
 
     @property
     def extent(self) -> tuple[float, float]:
-        """The scores that a chart must hold. A title page of a few words does not set its scale."""
-        fewest = median([point.words for point in self] or [0]) * _SLIGHT_SECTION
-        scores = [self.mean, *(point.score for point in self if point.words >= fewest)]
+        """The lowest and the highest score on a chart."""
+        scores = [self.mean, *(point.score for point in setting_scale(self))]
         return min(scores), max(scores)
 
     def _drawing(self) -> Spec:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from importlib.util import find_spec
+from itertools import dropwhile
 from math import inf
 from pathlib import Path
 from statistics import fmean
@@ -169,10 +170,16 @@ def _word_list(name: str, lines: list[str]) -> Iterator[_Entry]:
 
 def _by_category(name: str, rows: list[list[str]]) -> list[_Entry]:
     """`word category 0/1`, or `word category`, as NRC's. Other files give no entries."""
-    flagged = list(filter(None, map(_flagged, rows[bool(rows) and _is_header(rows[0]) :])))
+    rows = list(dropwhile(lambda row: _is_header(row) or _is_title(row), rows))
+    flagged = list(filter(None, map(_flagged, rows)))
     kinds = {kind for _, kind, _ in flagged}
-    if len(flagged) < len(rows) - 1 or not kinds & _SIGNS.keys():
+    if not kinds & _SIGNS.keys():
         return []
+    if len(flagged) < len(rows):
+        if all(flag for *_, flag in flagged):
+            return []
+        odd = " ".join(next(row for row in rows if not _flagged(row)))
+        raise InputError(f"{name}: expected a word, a category and 0 or 1, not {odd!r:.60}")
     if others := sorted(kinds - _SIGNS.keys()):
         left_out = sum(kind not in _SIGNS for _, kind, _ in flagged)
         warn(
@@ -188,10 +195,10 @@ def _by_category(name: str, rows: list[list[str]]) -> list[_Entry]:
 
 def _flagged(row: list[str]) -> tuple[str, str, bool] | None:
     if len(row) == 2:  # With only spaces between them, a word and its category come as one cell.
-        row = [*row[0].rsplit(None, 1), row[1]] if row[1] in ("0", "1") else [*row, "1"]
-    if len(row) != 3 or row[2] not in ("0", "1") or not row[1].isalpha():
+        row = [*row[0].rsplit(None, 1), row[1]] if _number(row[1]) in (0, 1) else [*row, "1"]
+    if len(row) != 3 or _number(row[2]) not in (0, 1) or not row[1].isalpha():
         return None
-    return row[0], row[1].lower(), row[2] == "1"
+    return row[0], row[1].lower(), _number(row[2]) == 1
 
 
 def _word_and_value(
@@ -225,6 +232,10 @@ def _word_and_value(
 def _has_word(row: list[str]) -> bool:
     """Beside what may be a value. "# Positive" has none."""
     return len(row) > 1 and row[0] != "#"
+
+
+def _is_title(row: list[str]) -> bool:
+    return not _flagged(row) and all(_value(cell) is None for cell in row)
 
 
 def _is_header(row: list[str]) -> bool:

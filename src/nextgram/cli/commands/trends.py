@@ -1,5 +1,4 @@
 import os
-from collections.abc import Sequence
 from glob import glob
 from itertools import takewhile
 from pathlib import PurePath
@@ -13,7 +12,7 @@ from nextgram.cli.options import TextOptions
 from nextgram.errors import InputError
 
 if TYPE_CHECKING:
-    from nextgram.index.trends import TrendPoint
+    from nextgram.index.trends import TrendPoint, Trends
 
 
 def trends(
@@ -46,7 +45,7 @@ def trends(
     report.protect(paths)
     index = open_index(paths, options)
     points = index.trends(phrases, ignore_case=ignore_case, k=k, **division.given())
-    report.say("points", TrendPoint._fields, points, lambda: _show(points, points.by), by=points.by)
+    report.say("points", TrendPoint._fields, points, lambda: _show(points), by=points.by)
     if not ignore_case and not any(point.count for point in points):
         output.note("Nothing was found in this letter case; -i matches any.")
     report.draw(points)
@@ -86,7 +85,7 @@ def _is_bare(argument: str) -> bool:
     return not set(argument) & {".", "/", os.sep}
 
 
-def _show(points: Sequence["TrendPoint"], by: str) -> None:
+def _show(points: "Trends") -> None:
     lines: dict[str, list[TrendPoint]] = {}
     for point in points:
         lines.setdefault(point.phrase, []).append(point)
@@ -95,9 +94,12 @@ def _show(points: Sequence["TrendPoint"], by: str) -> None:
         for across in zip(*lines.values(), strict=True)
     ]
     output.note("Occurrences per million words:")
-    output.say_table(rows, (by, "words", *lines))
+    output.say_table(rows, (points.by, "words", *lines))
     first, last = output.one_line(rows[0][0]), output.one_line(rows[-1][0])
     output.say(f"\nPer million words, from {first} to {last}:")
-    sparks = plots.sparklines([[point.per_million for point in line] for line in lines.values()])
+    top = points.ceiling
+    sparks = plots.sparklines(
+        [[min(one.per_million, top) for one in line] for line in lines.values()]
+    )
     totals = (sum(point.count for point in line) for line in lines.values())
     output.say_table(zip(lines, sparks, (f"{total:,} in all" for total in totals), strict=True))
