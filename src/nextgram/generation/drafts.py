@@ -43,6 +43,7 @@ SHORTEST, LONGEST = 9, 30  # Words in a sentence of prose, unless others are ask
 
 _RIVALS, _USED_SLOTS = 4, 1 << 14
 _EASY_WORDS, _RAMBLING = 20, 0.02  # Each word beyond so many costs this much merit.
+_ECHO = 1.5  # What a pair of tokens costs, in powers of ten, if the sentence has just had it.
 MERIT = (-3.0, 0.5)
 """Beside the mean log probability of a draft's bigrams: what its share of capitalised words adds,
 and its share of words that this call has not used yet. `benchmarks/quality/merit.py` fits them."""
@@ -357,6 +358,8 @@ def _winners(
                 node = child(levels[1], signed(ids[at - 1]), id) if len(levels) > 1 else MISSING
                 total += -3.0 if node == MISSING else max(real(levels[1].log10s, node), -6.0)
                 total += MERIT[0] * (capitals[id] and words > 0)
+                for earlier in range(max(at - _EASY_WORDS, first), at - 1):
+                    total -= _ECHO * (ids[earlier] == id and ids[earlier - 1] == ids[at - 1])
                 is_word = tokens[id].traits & WORD != 0 and id != EOS
                 words, unused = words + is_word, unused + (is_word and not used[id % _USED_SLOTS])
             merit = total / (stop - first) + MERIT[1] * unused / (words + 1e-9)

@@ -82,7 +82,7 @@ def summed(tables: Iterable[Array]) -> Array:
     rows[:, 1] *= np.bincount(pair_of, rows[:, 2])[pair_of] < _MANY
     rows = rows[np.lexsort((rows[:, 1], pair_of))]
     firsts = np.flatnonzero(np.diff(rows[:, :2], axis=0, prepend=-1).any(axis=1))
-    return _rows(*rows[firsts, :2].T, np.add.reduceat(rows[:, 2], firsts))
+    return _rows(rows[firsts, 0], rows[firsts, 1], np.add.reduceat(rows[:, 2], firsts))
 
 
 class Tally:
@@ -122,7 +122,7 @@ def _rules(notes: Array, codes: Array, ids: Chunked) -> Array:
     always = seen >= usual * total
     at_times = (notes[:, 1] != 0) & ((total < _FEW) | (seen > (1 - _USUAL) * total))
     rules: Array = _rows(notes[:, 0], notes[:, 1] * ~always, notes[:, 2])
-    return rules[(always | at_times) & (total > 0)]
+    return rules.compress((always | at_times) & (total > 0), axis=0)
 
 
 def _guillemet_notes(vocabulary: Vocabulary, ids: Chunked, pair: str) -> Array:

@@ -50,8 +50,9 @@ SMALL_TALK = _words("""
     change changing switch bother trouble put across general particular special sometimes often
 """)  # fmt: skip
 
-FOLLOW_UPS = _words("more why how continue else on next explain elaborate and so then tell")
-"""A message with no topic of its own goes on with the last one if it has one of these."""
+_FOLLOW_UPS = _words(
+    "more why how what who where when continue else on next explain elaborate and so then tell"
+)
 POSSESSIVE = "'s"
 UNKNOWN = "I know nothing of {}."
 
@@ -82,6 +83,12 @@ def refers_back(keys: list[str]) -> bool:
         key in PRONOUNS or (key == "there" and _is_place(before, after))
         for before, key, after in around
     )
+
+
+def follows_up(keys: list[str]) -> bool:
+    """Whether a message with no topic of its own asks for more, and is not mere small talk."""
+    asks = any(key in _FOLLOW_UPS or key.endswith("?") for key in keys)
+    return asks or (SMALL_TALK.isdisjoint(keys) and GRAMMAR.isdisjoint(keys))
 
 
 def _is_place(before: str, after: str) -> bool:

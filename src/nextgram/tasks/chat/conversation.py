@@ -3,7 +3,6 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from random import Random
@@ -14,10 +13,11 @@ from nextgram.errors import GenerationError, flag, warn, whole_number
 from nextgram.files import PathLike
 from nextgram.languages.english import chat as english
 from nextgram.model.model import Model
+from nextgram.tasks.chat.courtesy import fitting_phrases, speeches
 from nextgram.tasks.chat.topics import Topic, TopicFinder
 from nextgram.tasks.notebook import Notebook
 from nextgram.tasks.words import check_text, need_words
-from nextgram.text.casefold import fold, key_of
+from nextgram.text.casefold import key_of
 from nextgram.text.vocabulary import MARKERS, UNK
 
 _DRAFTS = 12
@@ -25,8 +25,6 @@ _IDEAL_WORDS = 12
 _CLOSE = 2.0  # A second topic whose weight is this near the first's is worked in too.
 _REMEMBERED = 2000  # Messages and replies that will not be said again.
 _FRESH = 12  # The latest replies, whose very wording is avoided.
-# Words that begin a sentence or a speech, up to its end; and the stop, if it has one.
-_SPEECH = r"""(?i)(?:^|["'«])({}(?:[,;]? [^"»]*?)?)(?:([.?!])|[,;]?["'»](?!\w)|$)"""
 _NARRATION = re.compile(r"""["「«»]|(?<!\w)'|^\W*[a-z]|--""")
 
 
@@ -48,7 +46,7 @@ class Chat:
         self.model = model = need_words(model, "a chat")
         self.learns = flag("learn", learn)
         self.unknown: list[str] = []
-        """The names in the last message that the text lacks, or its words if it lacks them all."""
+        """The last message's names that the text lacks, or else the words, unless the topic is clear."""
         self._chance = Random(None if seed is None else whole_number("seed", seed, -(2**256)))
         self._notebook, self._finder = Notebook(model, memory), TopicFinder(model)
         self._topic: Topic | None = None
@@ -102,56 +100,28 @@ class Chat:
         keys = list(map(key_of, tokens))
         found, unknown = self._finder.find(tokens, self._notebook.numbers)
         real = [topic for topic in found if topic.weight > 0]
-        names = [
-            one
-            for one in unknown
-            if one.is_name or (one.pointed and not (real and (real[0].is_name or real[0].pointed)))
-        ]
-        refers_back = self._earlier and english.refers_back(keys)
-        self.unknown = [*dict.fromkeys(one.tokens[0] for one in names or unknown * (not real))]
-        stranger = bool(names) and not (real and real[0].is_name)
-        if stranger and not (real and real[0].pointed and "?" not in message):
+        is_clear = bool(real) and (real[0].is_name or real[0].pointed)
+        names = [one for one in unknown if one.is_name or (one.pointed and not is_clear)]
+        self.unknown = [*dict.fromkeys(one.tokens[0] for one in names or unknown * (not is_clear))]
+        # "I saw Zorblat by the door" may be about the door; a question is about the name.
+        if names and not (is_clear and (real[0].is_name or "?" not in message)):
             self._topic = self._earlier = None
             return [], True
-        if self._earlier and refers_back and not (real and (real[0].is_name or real[0].pointed)):
-            # In "where does he live?", "live" is taken up, but the talk is still about him.
-            real.insert(0, replace(self._earlier, weight=real[0].weight if real else 1))
-        elif not real and self._topic and not unknown and self._follows_up(message, keys):
-            real = [self._topic]
+        if real or not fitting_phrases(message):
+            if self._earlier and not is_clear and english.refers_back(keys):
+                # In "where does he live?", "live" is taken up, but the talk is still about him.
+                real.insert(0, replace(self._earlier, weight=real[0].weight if real else 1))
+            elif self._topic and not (real or unknown) and english.follows_up(keys):
+                real = [self._topic]
         self._topic = real[0] if real else None
         self._earlier = self._topic or self._earlier
         return real or found[:1], False
 
-    def _follows_up(self, message: str, keys: list[str]) -> bool:
-        if any(pattern.search(fold(message)) for pattern in english.COURTESIES):
-            return False
-        asks = "?" in message or not english.FOLLOW_UPS.isdisjoint(keys)
-        return asks or (english.SMALL_TALK.isdisjoint(keys) and english.GRAMMAR.isdisjoint(keys))
-
     def _courtesy(self, message: str) -> str | None:
-        """A greeting, thanks or a farewell in return, as someone in the text says it."""
-        answers = next(
-            (a for asked, a in english.COURTESIES.items() if asked.search(fold(message))), ()
-        )
-        spoken = []
-        for answer in answers:
-            ids = self.model.lexicon.likeliest_forms(
-                self.model.rules.tokenizer.split(answer.capitalize())
-            )
-            tokens = [self.model.vocabulary[id] for id in ids]
-            if UNK in ids or self.model.explain(tokens)[len(ids) - 1].length < min(
-                len(ids), self.model.order
-            ):
-                continue
-            speech = re.compile(_SPEECH.format(re.escape(" ".join(tokens))))
-            seed = self._chance.getrandbits(63)
-            with suppress(GenerationError):
-                texts = self.model.generate_many(
-                    _DRAFTS, include=" ".join(tokens), novel=False, seed=seed
-                )
-                found = (speech.search(text.replace(". ", "\0")) for text in texts)
-                spoken += [one[1].replace("\0", ". ") + (one[2] or ".") for one in found if one]
-        spoken = [text for text in spoken if len(text.split()) <= _IDEAL_WORDS // 2]
+        seed = self._chance.getrandbits(63)
+        spoken = [
+            text for one in fitting_phrases(message) for text in speeches(self.model, one, seed)
+        ]
         self._chance.shuffle(spoken)
         return min(spoken, key=lambda text: hash(self._keys(text)) in self._said, default=None)
 
