@@ -46,7 +46,7 @@ class Chat:
         self.model = model = need_words(model, "a chat")
         self.learns = flag("learn", learn)
         self.unknown: list[str] = []
-        """The last message's names that the text lacks, or else the words, unless the topic is clear."""
+        """The last message's names that the text lacks; and other words, if no topic is clear."""
         self._chance = Random(None if seed is None else whole_number("seed", seed, -(2**256)))
         self._notebook, self._finder = Notebook(model, memory), TopicFinder(model)
         self._topic: Topic | None = None
