@@ -12,7 +12,7 @@ import numpy as np
 import nextgram
 from nextgram.sources.documents import from_strings
 from nextgram.tasks.adaptive import score_documents_adaptively
-from nextgram.tasks.cache_lm import FIRST_WEIGHTS, Memory
+from nextgram.tasks.cache_lm import FIRST_WEIGHTS, CacheModel
 
 PASSES = 10
 
@@ -20,7 +20,7 @@ PASSES = 10
 def fit(model: nextgram.Model, text: str) -> np.ndarray:
     weights = np.zeros_like(FIRST_WEIGHTS)
     for _ in range(PASSES):
-        memory = Memory(len(model.vocabulary), weights)
+        memory = CacheModel(len(model.vocabulary), weights)
         list(score_documents_adaptively(model, from_strings(text), memory))
         weights = memory.weights
     return weights

@@ -6,7 +6,7 @@ from reference import corpora, train_lines, zipf_lines
 
 import nextgram
 from nextgram.backoff import score
-from nextgram.tasks.cache_lm import SPAN, Memory, appraise
+from nextgram.tasks.cache_lm import SPAN, CacheModel, appraise
 
 
 @settings(max_examples=15)
@@ -31,7 +31,7 @@ def test_the_next_token_sums_to_one(training, seen, order, boundaries):
 def next_chances(model, lines):
     """The mixture for every id, where the last line has yet to end."""
     ids = [id for line in lines for id in model.ids([*line.split(), "</s>"])][:-1]
-    memory, start, chances = Memory(len(model.vocabulary)), np.array([1], np.int32), []
+    memory, start, chances = CacheModel(len(model.vocabulary)), np.array([1], np.int32), []
 
     def appraised(ids):
         return appraise(model.lookup, start, np.array(ids, np.int32), start)
@@ -69,7 +69,7 @@ def test_cutting_the_text_into_batches_changes_nothing(monkeypatch):
 
 def test_the_memory_is_still_a_distribution_after_it_wraps_round():
     words = np.random.default_rng(0).integers(3, 50, 2 * SPAN + 5).astype(np.int32)
-    memory = Memory(50)
+    memory = CacheModel(50)
     memory.observe(words, np.tile([1 / 47, 0.5], (len(words), 1)))
     share, added = memory.expect(words[-3:], 0.5, 50)
     assert 0 < share < 1

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import nextgram
 from nextgram import Predictor
 from nextgram.tasks import notebook
-from nextgram.text.casefold import is_one_slip
+from nextgram.text.forms import is_one_slip
 
 TEXT = (
     "We met in London today. We met in Lisbon once. We met in long rooms. See you tomorrow. "

@@ -18,7 +18,8 @@ from nextgram.backoff.topk import Selection
 from nextgram.backoff.word_classes import DAMPING, WordClasses, find_classes
 from nextgram.languages.english import MARK_WORDS
 from nextgram.languages.english.hunspell import hunspell_words
-from nextgram.text.casefold import CAPITAL, Forms, bare, fold, is_spelled, key_of
+from nextgram.text.casefold import bare, fold, is_spelled, key_of
+from nextgram.text.forms import CAPITAL, Forms
 from nextgram.text.prefixes import Prefixes
 from nextgram.text.traits import PIECE, WORD
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK

@@ -3,7 +3,7 @@
 Words with like neighbours and like endings share a class: the weekdays, the past tenses. So "on
 Tuesday we" is known to be likely, and "these gadget" to be odd, even if neither was ever seen.
 There are several *classings*, from fine to coarse. Each errs in its own way, so their mean is
-better than any. Words are given as entries (`text.casefold.Forms`).
+better than any. Words are given as entries (`text.forms.Forms`).
 """
 
 from collections import Counter

@@ -17,7 +17,7 @@ from nextgram.files import PathLike
 from nextgram.model.load import as_model
 from nextgram.model.model import Model
 from nextgram.sources.documents import Documents, from_strings
-from nextgram.tasks.cache_lm import Memory, appraise
+from nextgram.tasks.cache_lm import CacheModel, appraise
 from nextgram.text.vocabulary import BOS, EOS
 
 
@@ -32,20 +32,20 @@ def score_adaptively(model: Model | PathLike, text: str | Iterable[str]) -> Scor
 
 
 def score_documents_adaptively(
-    model: Model, documents: Iterable[Documents], memory: Memory | None = None
+    model: Model, documents: Iterable[Documents], memory: CacheModel | None = None
 ) -> Iterator[Scores]:
     """`score_adaptively` as a stream, in constant memory."""
     rules, vocabulary = model.rules, model.vocabulary
     batches = rules.batches(documents, BATCH_SIZE)
     encoded = stretches(batches, rules.tokenizer, vocabulary, model.order, 1)
-    memory = memory or Memory(len(vocabulary))
+    memory = memory or CacheModel(len(vocabulary))
     return join_documents(
         stretch_rows(model.boundaries, stretch, _log10s(model, memory, stretch))
         for stretch in encoded
     )
 
 
-def _log10s(model: Model, memory: Memory, stretch: Stretch) -> Array:
+def _log10s(model: Model, memory: CacheModel, stretch: Stretch) -> Array:
     ids, first = stretch.ids, stretch.first
     at = first + np.flatnonzero(ids[first:] != BOS)
     start = np.array([BOS], np.int32)

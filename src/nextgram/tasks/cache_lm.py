@@ -1,4 +1,4 @@
-"""`Memory`: counts tokens as they come, and mixes what it has seen with a fixed model.
+"""`CacheModel`: counts tokens as they come, and mixes what it has seen with a fixed model.
 
 The mixture has the model and several experts. Some count how often each word came, over a short
 or a long while; the others count what followed the last 1, 2 or 3 tokens, recent times above all.
@@ -51,7 +51,7 @@ _STATE = np.dtype([
 ])  # fmt: skip
 
 
-class Memory:
+class CacheModel:
     """It starts empty, never grows, and is for one thread."""
 
     def __init__(self, words: int, weights: Array = FIRST_WEIGHTS) -> None:

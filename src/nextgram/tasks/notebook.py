@@ -1,6 +1,6 @@
 """`Notebook`: what one person has written, beside a model that stays as it is.
 
-The sentences are the record; a `Memory` counts their words, in any letter case.
+The sentences are the record; a `CacheModel` counts their words, in any letter case.
 """
 
 import os
@@ -20,7 +20,7 @@ from nextgram.arrays import Array
 from nextgram.errors import file_errors
 from nextgram.files import PathLike, check_output, descriptor_of
 from nextgram.model.model import Model
-from nextgram.tasks.cache_lm import Memory, appraise
+from nextgram.tasks.cache_lm import CacheModel, appraise
 from nextgram.tasks.words import check_text
 from nextgram.text.casefold import key_of, loose
 from nextgram.text.rules import TextRules
@@ -80,8 +80,8 @@ class Notebook:
         self._add(sentences)
 
     @cached_property
-    def memory(self) -> Memory:
-        return Memory(MAX_TOKENS + len(MARKERS), self._weights)
+    def memory(self) -> CacheModel:
+        return CacheModel(MAX_TOKENS + len(MARKERS), self._weights)
 
     @cached_property
     def _sorted_numbers(self) -> Array:

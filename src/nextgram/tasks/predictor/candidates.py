@@ -15,7 +15,8 @@ from nextgram.backoff.topk import Selection
 from nextgram.jit import kernel, signed
 from nextgram.model.model import Model
 from nextgram.tasks.notebook import Notebook
-from nextgram.text.casefold import NAME, ODD, agrees, is_one_slip, key_of, loose
+from nextgram.text.casefold import agrees, key_of, loose
+from nextgram.text.forms import NAME, ODD, is_one_slip
 from nextgram.text.prefixes import Prefixes
 from nextgram.text.vocabulary import BOS
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from nextgram import model_cache
 from nextgram.arrays import Array
+from nextgram.languages.english.hunspell import hunspell_words
 from nextgram.languages.english.spelling import american_spellings
 from nextgram.text.casefold import fold
 from nextgram.text.vocabulary import MARKERS, Vocabulary
@@ -123,7 +124,7 @@ def _compile(language: str) -> dict[str, Array]:
     if language != ENGLISH:
         return _as_arrays(dict.fromkeys(map(fold, broad), STANDARD), log10s, languages)
 
-    hunspell = dict(_hunspell_words())
+    hunspell = dict(hunspell_words())
     spellings = sorted(hunspell, key=str.isupper, reverse=True)
     listings = dict.fromkeys(map(fold, broad + spellings), NAME)
     listings |= dict.fromkeys(filter(str.islower, broad), BROAD)
@@ -150,24 +151,6 @@ def _frequencies(language: str, size: str) -> Iterator[tuple[str, float]]:
 
     lists = wordfreq.read_cBpack(wordfreq.available_languages(size)[language])
     return ((word, -rank / 100) for rank, words in enumerate(lists) for word in words)
-
-
-def _hunspell_words() -> Iterator[tuple[str, bool]]:
-    """Each form, and whether it is offensive. A list is far quicker to ask than spylls is."""
-    from spylls import hunspell
-
-    english = hunspell.Dictionary.from_files("en_US")
-    for word in english.dic.words:
-        stem, flags = word.stem, sorted(word.flags)
-        forms = [stem] + [
-            stem.removesuffix(suffix.strip) + suffix.add
-            for flag in flags
-            for suffix in english.aff.SFX.get(flag, ())
-            if suffix.cond_regexp.search(stem)
-        ]
-        prefixes = [prefix.add for flag in flags for prefix in english.aff.PFX.get(flag, ())]
-        is_offensive = english.aff.NOSUGGEST in flags
-        yield from ((prefix + form, is_offensive) for prefix in ["", *prefixes] for form in forms)
 
 
 def _as_arrays(
