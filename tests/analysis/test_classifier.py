@@ -39,7 +39,7 @@ def test_mistaken_labels(labels, cause):
 
 
 @pytest.mark.parametrize("tokenizer", ["words", "chars"])
-@pytest.mark.parametrize("layout", ["{}/deep/a.txt", "{}.txt"])
+@pytest.mark.parametrize("layout", ["{}/deep/a.fr", "{}.txt"])
 def test_folders_or_files_are_labels(tmp_path, layout, tokenizer):
     for kind, texts in REVIEWS.items():
         path = tmp_path / "food" / layout.format(kind)

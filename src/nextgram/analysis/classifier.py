@@ -65,7 +65,7 @@ class Classifier:
 
     @classmethod
     @with_keywords(read_collection)
-    def train(
+    def train(  # type: ignore[misc]
         cls,
         *sources: PathLike,
         label: str | None = None,
@@ -73,7 +73,7 @@ class Classifier:
         n: int | None = None,
         lowercase: bool = True,
         method: Method | None = None,
-        **options: Unpack[ReadOptions],  # type: ignore[misc]
+        **options: Unpack[ReadOptions],
     ) -> "Classifier":
         """From a table with a column of labels, a folder for each label, or `text=` and `labels=`.
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from nextgram.errors import InputError, InputTypeError, MissingFileError, file_errors
+from nextgram.languages.profiles import profiles
 from nextgram.sources.formats import SUFFIXES, Format, objection, suffix_of
 from nextgram.sources.streams import STDIN, is_url, open_bytes
 
@@ -74,7 +75,9 @@ def reason_to_skip(name: str, siblings: Set[str]) -> str | None:
     stem = name[: name.lower().rfind(suffix)]
     if suffix == ".js" and re.fullmatch(r"tweets?(-part\d+)?", stem):
         return None
-    if suffix not in SUFFIXES and suffix.strip(".0123456789"):
+    # Parallel corpora end their files' names in the language; programs take two of the codes.
+    is_language = suffix[1:] in profiles() and suffix not in (".cs", ".pl")
+    if suffix not in SUFFIXES and suffix.strip(".0123456789") and not is_language:
         return "another kind of file"
     if suffix in _OFTEN_CONVERTED and f"{stem}.txt" in siblings:
         return f"{stem}.txt is read in its place"
