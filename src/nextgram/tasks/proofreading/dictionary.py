@@ -5,7 +5,7 @@ broadly, and wordfreq has the frequency of all that people write, jargon and mis
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 
 import numpy as np
@@ -101,7 +101,10 @@ def dictionary_for(commonest: Sequence[str]) -> Dictionary:
 def _dictionary(language: str | None) -> Dictionary:
     if language is None:
         return Dictionary(None, _as_arrays({}, {}, {}))
-    return Dictionary(language, model_cache.kept(_edition(), language, lambda: _compile(language)))
+    keep = partial(model_cache.kept, _edition())
+    dictionary = Dictionary(language, keep(language, lambda: _compile(language)))
+    dictionary.words.keep_slots(partial(keep, f"{language}-slots"))
+    return dictionary
 
 
 @cache
