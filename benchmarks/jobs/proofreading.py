@@ -42,10 +42,11 @@ def correcting(setup: Setup) -> None:
         report(f"`correct`, {job}, per word", *costs, note=note)
 
     essay = setup.scratch / "essay.txt"
-    essay.write_text("It was a good day.\n", "utf-8")
-    start = median_process(*NEXTGRAM, "check", path, essay).seconds
-    load = median_process(*NEXTGRAM, "score", path, essay).seconds
-    report("`nextgram check`, one sentence", start, "nextgram score", load)
+    essay.write_text("\n".join(lines[:30]), "utf-8")
+    for name, model in {"built-in": "builtin:english", "large": setup.model(setup.large)}.items():
+        start = median_process(*NEXTGRAM, "check", model, essay, "--json").seconds
+        load = median_process(*NEXTGRAM, "score", model, essay).seconds
+        report(f"`nextgram check`, a page, the {name} model", start, "nextgram score", load)
 
 
 def _misspelt_lines(setup: Setup) -> list[str]:

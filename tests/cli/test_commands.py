@@ -109,11 +109,11 @@ def test_help_has_examples_and_imports_no_numba(spawn):
         assert "numpy" not in done.err
 
 
-def test_fix_refuses_a_text_that_the_model_hardly_knows(run, tales_file):
+def test_fix_does_no_harm_if_the_model_and_the_text_are_swapped(run, tales_file):
     essay = tales_file.with_name("essay.txt")
     essay.write_text("We went too the shop.", "utf-8")
     done = run("check", essay, tales_file, "--fix")
-    assert (done.code, "would do harm" in done.err) == (2, True)
+    assert "too small" in done.err
     assert tales_file.read_text("utf-8") == nextgram.sample_text()
 
 

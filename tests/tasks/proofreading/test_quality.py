@@ -107,6 +107,18 @@ def test_another_language_is_one_finding(english, passage):
     assert [(one.kind, one.text) for one in english.check(text)] == [("foreign", passage)]
 
 
+@pytest.mark.parametrize(
+    ("text", "suggestion"),
+    [
+        ("We have alot of work.", "a lot"),
+        ("Recieved your note.", "Received"),
+        ("Teh qick brwn fox jmps ovr teh lazy dog", "The"),
+    ],
+)
+def test_errors_are_found(english, text, suggestion):
+    assert english.check(text)[0].suggestions[0] == suggestion
+
+
 def test_nonsense_is_marked(english):
     good = "We walked to the shop. "
     text = good + "The of slowly door man the went a to green of were the. " + good

@@ -12,6 +12,15 @@ LETTER_WORDS = frozenset("aiI")
 DELIBERATE = re.compile(r"([a-z])\1\1|^[^aeiou']+$")
 """What people write on purpose: "sooo", and abbreviations such as "rqst"."""
 
+RUN_ONS = {
+    first + second: (first, second)
+    for first, second in _groups("""
+        a lot, a bit, a little, a few, as well, at least, at all, each other, in case, in fact,
+        in front, in spite, no one, of course, thank you, even though, every time, up to
+    """)
+}
+"""Pairs that are so often written as one word that their frequency does not give them away."""
+
 SOUND_ALIKES = _groups("""
     f ph, f gh, ff gh, k ck, c ck, c ch, k ch, x cks, x ks, x cs, x cc, x xc, s sc, s ce, c sc,
     ss c, ss ce, se ce, ze se, kw qu, cw qu, q qu, w wh, h wh, r wr, n kn, n gn, m mb, m mn,
@@ -33,7 +42,8 @@ HOMOPHONES = _groups("""
     peace piece, whole hole, week weak, meet meat, break brake, passed past, allowed aloud,
     principal principle, advice advise, breath breathe, choose chose, our or, is his, as has,
     and an, he's his, weight wait, way weigh, night knight, sight site, road rode, son sun,
-    bear bare, buy bye, blue blew, made maid, mail male, plain plane, pair pear, tail tale,
+    of have, bear bare, buy bye,
+    blue blew, made maid, mail male, plain plane, pair pear, tail tale,
     waist waste, steal steel, heard herd, higher hire, cite site, lead led, peak peek, role roll,
     stationary stationery, compliment complement, desert dessert, who whom, sale sail, flour flower
 """)
@@ -68,7 +78,7 @@ _IRREGULAR_PLURALS = _groups("""
 """)
 _IRREGULAR_DEGREES = _groups("good better best, bad worse worst, far farther farthest")
 _OTHER_FORMS = _groups("""
-    of have, this these, that those, much many, less fewer, good well, i me, he him, she her, we us,
+    this these, that those, much many, less fewer, good well, i me, he him, she her, we us,
     they them, am is are be, was were, be been being, is was, are were, has have had having,
     do does did done doing, don't doesn't, isn't aren't, wasn't weren't, hasn't haven't,
     go goes went gone going, use uses used using, try tries tried, die dies died dying,

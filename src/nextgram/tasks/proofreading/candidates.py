@@ -206,12 +206,12 @@ class Candidates:
 
     def _splits(self, key: str) -> list[list[float]]:
         rows, numbers = [], self._numbers
-        for at in range(1, len(key)):
-            if key[:at] in numbers and key[at:] in numbers:
-                row, second = (
-                    self._row(numbers[key[:at]], SPLIT, error_model.DROPPED_SPACE),
-                    numbers[key[at:]],
-                )
+        usual = english.RUN_ONS.get(key) if self.is_english else None
+        for halves in ((key[:at], key[at:]) for at in range(1, len(key))):
+            if halves[0] in numbers and halves[1] in numbers:
+                first, second = numbers[halves[0]], numbers[halves[1]]
+                cost = error_model.USUAL_RUN_ON if halves == usual else error_model.DROPPED_SPACE
+                row = self._row(first, SPLIT, cost)
                 row[SECOND], row[ALSO_MEANT] = self._entry(second), second
                 row[LOG10] += self._log10s[second]
                 rows.append(row)

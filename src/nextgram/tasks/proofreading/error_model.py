@@ -1,7 +1,8 @@
 """What each slip of the pen costs: about -log10 of its chance, given that a word is misspelt.
 
 People double letters and fail to, mix up vowels and like-sounding consonants, drop letters more
-often than they add them, and seldom get the first letter wrong.
+often than they add them, and seldom get the first letter wrong. These costs are chosen, not fitted;
+`weights` fits how much they count.
 """
 
 import unicodedata
@@ -33,6 +34,7 @@ HOMOPHONE = 0.3
 REPEATED_WORD = 1.0
 ADDED_SPACE = 2.3
 DROPPED_SPACE = 3.3
+USUAL_RUN_ON = 1.0
 OVERREGULAR = 0.5
 FOR_A_NAME = 1.0  # A name is seldom what a word in small letters was meant as.
 DROPPED_ENDING, OTHER_ENDING = 1.3, 1.9

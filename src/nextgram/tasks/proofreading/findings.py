@@ -161,7 +161,10 @@ def _suspects(passage: Passage, weighed: Weighed) -> Iterator[_Suspect]:
     positions = rows[:, AT].astype(np.int64)
     offered = ratios * (rows[:, REASON] != KEEP)
     risks = 1 / (1 + np.bincount(positions, ratios))
-    doubted = np.flatnonzero(np.bincount(positions, offered) * risks > parameters.LEAST_DOUBT)
+    least = np.full(len(risks), parameters.LEAST_DOUBT)
+    if not passage.has_code:
+        least[passage.unlisted] = parameters.LEAST_DOUBT_IF_UNLISTED
+    doubted = np.flatnonzero(np.bincount(positions, offered) * risks > least)
     for at in doubted[risks[doubted].argsort(kind="stable")].tolist():
         first, stop = positions.searchsorted([at, at + 1]).tolist()
         chances = offered[first:stop] * risks[at]

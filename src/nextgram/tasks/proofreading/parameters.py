@@ -1,7 +1,7 @@
 """The numbers of proofreading that are chosen, not fitted. Frequencies and odds are in log10.
 
 `weights` has the fitted ones, and calibrates whatever is chosen here: after a change, run
-benchmarks/fit/proofreading.py, which also shows what each threshold of a fix gains and costs.
+benchmarks/fit/proofreading.py, which also reports what is fixed and harmed in held-out text.
 """
 
 # When a fix is safe
@@ -19,7 +19,8 @@ SMALL_MODEL = 500_000
 """With fewer tokens, no real word is replaced and no passage is called nonsense."""
 
 # When a word is reported
-LEAST_DOUBT = 0.25
+LEAST_DOUBT, LEAST_DOUBT_IF_UNLISTED = 0.25, 0.1
+"""The chance that some suggestion is right. The second holds where there is no code."""
 LEAST_SHARE = 0.02
 """Of the best suggestion's chance."""
 ATTESTED = -7.5

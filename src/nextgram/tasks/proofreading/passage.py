@@ -153,10 +153,10 @@ def _add_sentence(
         if not len(word.candidates):
             before = None
             continue
-        if before and text[before_end:start] == " ":
-            if (pair := candidates.for_pair(before, word)) is not None:
-                passage.doubted.append(at - 1)
-                passage.blocks.append(pair)
+        is_next = text[before_end:start] == " "
+        if before and is_next and (pair := candidates.for_pair(before, word)) is not None:
+            passage.doubted.append(at - 1)
+            passage.blocks.append(pair)
         passage.doubted.append(at)
         passage.blocks.append(word.candidates)
         if word.listing != STANDARD:
@@ -196,7 +196,8 @@ def _run_in(sentence: Sequence[Word], language: int) -> tuple[float, range]:
     best, total, first, signs = (0.0, range(0)), 0.0, 0, 0
     for at, word in enumerate(sentence):
         is_common, is_standard = bool(word.languages & language), word.listing == STANDARD
-        if word.key[0].isalpha() and (is_common or is_standard or len(word.candidates)):
+        is_telling = len(word.candidates) and not word.is_slip  # Not a name, nor a misspelling.
+        if word.key[0].isalpha() and (is_common or is_standard or is_telling):
             total += parameters.FOREIGN_SIGNS[is_standard, is_common]
             signs += is_common and not is_standard
         if total <= 0:
