@@ -5,7 +5,7 @@ import re
 import time
 from collections import Counter
 
-from harness import NEXTGRAM, Setup, median_process, report, seconds
+from harness import NEXTGRAM, Setup, median_process, process, report, seconds
 from symspellpy import SymSpell, Verbosity
 
 import nextgram
@@ -44,7 +44,8 @@ def correcting(setup: Setup) -> None:
     essay = setup.scratch / "essay.txt"
     essay.write_text("\n".join(lines[:30]), "utf-8")
     for name, model in {"built-in": "builtin:english", "large": setup.model(setup.large)}.items():
-        start = median_process(*NEXTGRAM, "check", model, essay, "--json").seconds
+        runs = [process(*NEXTGRAM, "check", model, essay, codes=(0, 1)) for _ in range(4)]
+        start = sorted(runs[1:])[1].seconds
         load = median_process(*NEXTGRAM, "score", model, essay).seconds
         report(f"`nextgram check`, a page, the {name} model", start, "nextgram score", load)
 

@@ -42,8 +42,7 @@ HOMOPHONES = _groups("""
     peace piece, whole hole, week weak, meet meat, break brake, passed past, allowed aloud,
     principal principle, advice advise, breath breathe, choose chose, our or, is his, as has,
     and an, he's his, weight wait, way weigh, night knight, sight site, road rode, son sun,
-    of have, bear bare, buy bye,
-    blue blew, made maid, mail male, plain plane, pair pear, tail tale,
+    of have, bear bare, buy bye, blue blew, made maid, mail male, plain plane, pair pear, tail tale,
     waist waste, steal steel, heard herd, higher hire, cite site, lead led, peak peek, role roll,
     stationary stationery, compliment complement, desert dessert, who whom, sale sail, flour flower
 """)
