@@ -33,7 +33,7 @@ KEEP, LETTERS, APOSTROPHE, SOUND, FORM, OVERREGULAR, ARTICLE, SPLIT, JOIN, REPEA
 
 _Others = dict[int, tuple[int, float]]  # Words to put in a word's place, with reason and cost.
 _NONE = np.zeros((0, 9))
-_MOST_SPELLINGS = 100_000
+_MOST_SPELLINGS = 60_000
 _REMEMBERED_WORDS = 100_000
 
 
@@ -62,13 +62,14 @@ class Candidates:
         self.dictionary = dictionary_for([words[entry] for entry in lexicon.spelled[:100].tolist()])
         self.is_english = self.dictionary.language == ENGLISH
         arrays = lexicon.kept(f"spellings-{self.dictionary.edition}", self._choose_spellings)
-        spellings = arrays["spellings"].tobytes().decode()
-        self.spellings = spellings.split()
+        self.spellings = arrays["spellings"].tobytes().decode().split()
         """The words that may be suggested, from the commonest down."""
-        self._keys = fold(spellings).split()
+        self._keys = arrays["keys"].tobytes().decode().split()
         self._numbers = dict(zip(self._keys, range(len(self._keys)), strict=True))
         self._entries, self._log10s = arrays["entries"].tolist(), arrays["log10s"].tolist()
-        self._alphabet = set("abcdefghijklmnopqrstuvwxyz'" if self.is_english else fold(spellings))
+        self._alphabet = set(
+            "abcdefghijklmnopqrstuvwxyz'" if self.is_english else "".join(self._keys)
+        )
         self._near = NearWords(arrays["trie"], english.SOUND_ALIKES * self.is_english)
         self._morphology = Morphology(arrays["affixes"], self._numbers, self.is_english)
         self.trusted = lru_cache(_REMEMBERED_WORDS)(self._look_up)
@@ -117,6 +118,7 @@ class Candidates:
         listed = [listed[number] for number in order.tolist()]
         return {
             "spellings": np.frombuffer(" ".join(map(usual.__getitem__, listed)).encode(), np.uint8),
+            "keys": np.frombuffer(" ".join(listed).encode(), np.uint8),
             "entries": entries[order],
             "log10s": log10s[order],
             "trie": letter_trie(listed, -log10s[order]),

@@ -73,6 +73,7 @@ class Dictionary:
     def __init__(self, language: str | None, arrays: Mapping[str, Array]) -> None:
         self.language, self.edition = language, _edition()
         self.words = Vocabulary.from_bytes(arrays["words"].tobytes())
+        self.words.slots = arrays["slots"].copy()
         self.listings, self.log10s = arrays["listings"], arrays["log10s"]
         self.languages = arrays["languages"]
         """A bit for each other language in which the word is common."""
@@ -164,8 +165,10 @@ def _as_arrays(
     offensive: Iterable[str] = (),
 ) -> dict[str, Array]:
     words = list(dict.fromkeys([*MARKERS, *log10s, *listings, *languages]))
+    vocabulary = Vocabulary.of(words)
     return {
-        "words": np.frombuffer(Vocabulary.of(words).to_bytes(), np.uint8),
+        "words": np.frombuffer(vocabulary.to_bytes(), np.uint8),
+        "slots": vocabulary.slots,
         "listings": np.array([listings.get(word, UNLISTED) for word in words], np.uint8),
         "log10s": np.array([log10s.get(word, UNSEEN) for word in words], np.float32),
         "languages": np.array([languages.get(word, 0) for word in words], np.int64),

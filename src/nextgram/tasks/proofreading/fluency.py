@@ -35,11 +35,15 @@ class Fluency:
 
     def __init__(self, model: Model) -> None:
         self._model, lexicon = model, model.lexicon  # `lookup` lives only as long as the model.
-        self.stand_in = lexicon.classes.stand_in
-        entries = np.zeros(len(lexicon.classes.of), _ENTRY)
-        known = entries[: len(lexicon)]
-        known["id"], known["opening_id"] = lexicon.ids, lexicon.opening_ids
-        known["log10"] = lexicon.log10s
+
+        def build() -> dict[str, Array]:
+            entries = np.zeros(len(lexicon.classes.of), _ENTRY)
+            known = entries[: len(lexicon)]
+            known["id"], known["opening_id"] = lexicon.ids, lexicon.opening_ids
+            known["log10"] = lexicon.log10s
+            return {"": entries.view(np.uint8)}
+
+        entries = lexicon.kept("fluency", build)[""].view(_ENTRY)
         self._evidence = Evidence(model.lookup, entries, lexicon.classes.model)
 
     def fits(self, text: Array) -> Array:
