@@ -63,6 +63,6 @@ def test_usual_slips_cost_less_than_others():
 
 
 def test_two_spellings_of_a_sound_are_one_slip():
-    near = NearWords(letter_trie(["night", "phone"], np.ones(2)), [["f", "ph"], ["ite", "ight"]])
-    assert near.find("fone", 3.0, 99.0, 9) == [(1, error_model.SOUND_ALIKE)]
+    near = NearWords(letter_trie(["night", "graph"], np.ones(2)), [["f", "ph"], ["ite", "ight"]])
+    assert near.find("graf", 3.0, 99.0, 9) == [(1, error_model.SOUND_ALIKE)]
     assert near.find("nite", 3.0, 99.0, 9) == [(0, error_model.SOUND_ALIKE)]

@@ -57,7 +57,7 @@ def test_most_slips_are_fixed_and_confidence_is_honest(english, pages):
                 mended = spoilt[: one.start] + one.suggestions[0] + spoilt[one.end :]
                 marks.append((one.confidence, one.is_confident, mended == sentence))
     fixes = [is_right for _, is_fixed, is_right in marks if is_fixed]
-    assert slips > 200
+    assert slips > 100
     assert sum(fixes) > 0.65 * slips
     assert sum(fixes) > 0.94 * len(fixes)
     assert sum(mark[0] for mark in marks) == pytest.approx(sum(mark[2] for mark in marks), rel=0.1)

@@ -19,7 +19,7 @@ SMALL_MODEL = 500_000
 """With fewer tokens, no real word is replaced and no passage is called nonsense."""
 
 # When a word is reported
-LEAST_DOUBT, LEAST_DOUBT_IF_UNLISTED = 0.25, 0.1
+LEAST_DOUBT, LEAST_DOUBT_IF_UNLISTED = 0.15, 0.05
 """The chance that some suggestion is right. The second holds where there is no code."""
 LEAST_SHARE = 0.02
 """Of the best suggestion's chance."""
