@@ -70,7 +70,7 @@ def test_chat_from_a_pipe(piped, tales_file, tmp_path):
 def test_another_file_is_never_overwritten_with_a_memory(piped, tales_file):
     before = tales_file.read_bytes()
     done = piped(b"hello\n", "chat", tales_file, "--remember", tales_file)
-    assert "not a nextgram memory file" in done.err
+    assert "will not be replaced" in done.err
     assert tales_file.read_bytes() == before
 
 

@@ -65,6 +65,8 @@ def test_the_keyboard(english, spawn):
     }
     keyboard.learn("Ask Mark and Zennor.")
     assert tokens(keyboard.suggest("ask Mark and ", 1)) == ["Zennor"]
+    keyboard.learn("I went to Zennor today.")
+    assert "Zennor" in tokens(keyboard.suggest("I went to "))
     assert spawn("type", stdin="Thank you very m\n").out.startswith("much\t")
 
 

@@ -40,6 +40,8 @@ WEIGHTS = np.array([
     [-1.74, -0.33, 1.47, -1.43, 1.42],
 ])  # fmt: skip
 """The cache model's first weights, for a typist; from `benchmarks/quality/keystrokes.py --fit`."""
+# People expect a phrase back after typing it once. Trusting it more than fitted costs no keys.
+WEIGHTS[-1, 0] += 1.5
 
 
 Sentence = tuple[str, ...]
