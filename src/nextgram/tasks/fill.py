@@ -25,7 +25,7 @@ MAX_BLANKS = 50
 MAX_FILLINGS = 1000
 _BEAM, _WIDEST_BEAM = 40, 100
 _SHORTLIST = 300
-WEIGHTS = np.array([0.53, 0.42, 0.42, 0.14, 0.14, 0.21])
+WEIGHTS = np.array([0.54, 0.47, 0.58, 0.31, 0.17, 0.3])
 """Of the columns of `evidence`. N-grams alone are too sure of themselves on text that the model
 has not seen. `benchmarks/quality/fit_blanks.py` fits them."""
 
