@@ -5,6 +5,7 @@ import pytest
 
 import nextgram
 from nextgram.backoff.lookup import score_words
+from nextgram.interop import kenlm
 from nextgram.model import builtin
 
 pytestmark = pytest.mark.skipif(not builtin.has_english(), reason="needs the english extra")
@@ -47,7 +48,18 @@ def test_words_come_in_their_usual_case(english):
     assert tokens(english.complete("I went to lon", 1)) == ["London"]
     assert tokens(english.complete("Th", 1)) == ["The"]
     assert tokens(nextgram.fill(english, "She lives in Los ___.", 1)) == ["Angeles"]
-    for word in ("I'm", "Monday", "John", "China", "TV", "McCain", "will", "hi", "jobs", "favourite"):
+    for word in (
+        "I'm",
+        "Monday",
+        "John",
+        "China",
+        "TV",
+        "McCain",
+        "will",
+        "hi",
+        "jobs",
+        "favourite",
+    ):
         assert english.vocabulary[english.ids([word.upper()])[0]] == word
     for sentence in english.generate_many(20, seed=1):
         assert sentence[0].isupper()
@@ -72,6 +84,7 @@ def test_the_keyboard(english, spawn):
 
 def test_it_credits_its_makers_and_travels(english, run, tmp_path):
     assert "Carnegie Mellon" in run("info", "builtin:english").out
+    assert kenlm.Model("builtin:english").order == 3
     english.save(tmp_path / "copy.ngram")
     for copy in (nextgram.load(tmp_path / "copy.ngram"), pickle.loads(pickle.dumps(english))):
         assert copy.score("HELLO, london.") == english.score("Hello, London.")

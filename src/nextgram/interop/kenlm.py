@@ -31,6 +31,7 @@ from nextgram.calls import OBJECT, Object, Pinned, integers_in, object_kernel, u
 from nextgram.errors import FileError, InputError, InputTypeError, ModelFileError
 from nextgram.jit import address_of, bound, inline, kernel, signed
 from nextgram.model import model as native
+from nextgram.model.builtin import is_builtin
 from nextgram.model.load import load
 from nextgram.text.batches import utf8
 from nextgram.text.characters import PADDING
@@ -138,7 +139,7 @@ class Model:
         if isinstance(path, native.Model):
             self.path, self.model = b"", path
         else:
-            self.path = os.path.abspath(os.fsencode(path))
+            self.path = os.fsencode(path if is_builtin(path) else os.path.abspath(path))
             try:
                 self.model = load(os.fsdecode(self.path))
             except (ModelFileError, InputError) as error:
