@@ -163,7 +163,9 @@ def _suspects(passage: Passage, weighed: Weighed) -> Iterator[_Suspect]:
     risks = 1 / (1 + np.bincount(positions, ratios))
     least = np.full(len(risks), parameters.LEAST_DOUBT)
     if not passage.has_code:
-        least[passage.unlisted] = parameters.LEAST_DOUBT_IF_UNLISTED
+        for at in passage.unlisted:
+            is_telling = passage.words[at].is_slip and len(passage.words[at].key) >= parameters.LONG
+            least[at] = 0 if is_telling else parameters.LEAST_DOUBT_IF_UNLISTED
     doubted = np.flatnonzero(np.bincount(positions, offered) * risks > least)
     for at in doubted[risks[doubted].argsort(kind="stable")].tolist():
         first, stop = positions.searchsorted([at, at + 1]).tolist()

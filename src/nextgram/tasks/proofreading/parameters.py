@@ -21,6 +21,8 @@ SMALL_MODEL = 500_000
 # When a word is reported
 LEAST_DOUBT, LEAST_DOUBT_IF_UNLISTED = 0.15, 0.05
 """The chance that some suggestion is right. The second holds where there is no code."""
+LONG = 8
+"""There, a slip of so many letters is always reported: few names are so close to a word."""
 LEAST_SHARE = 0.02
 """Of the best suggestion's chance."""
 ATTESTED = -7.5
