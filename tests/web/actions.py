@@ -1,5 +1,11 @@
 """What a person does on the page."""
 
+import os
+
+import pytest
+
+IS_FIREFOX = os.environ.get("NEXTGRAM_BROWSER") == "firefox"
+not_in_firefox = pytest.mark.skipif(IS_FIREFOX, reason="Playwright misses this event there")
 PHONE = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark"}
 
 
@@ -19,6 +25,13 @@ def fill(page, label, text):
     box(page, label).fill(text)
 
 
+def paste(page, label, text):
+    """In Firefox, `fill` presses each key."""
+    script = "(box, text) => { box.select(); document.execCommand('insertText', false, text) }"
+    box(page, label).focus()
+    box(page, label).evaluate(script, text)
+
+
 def go(page, view):
     page.get_by_role("link", name=view, exact=True).click()
     page.get_by_role("heading", name=view, exact=True).wait_for()
@@ -31,7 +44,7 @@ def settle(page):
 
 def add_text(page, text):
     press(page, "Add text")
-    fill(page, "Paste it here", text)
+    paste(page, "Paste it here", text)
     press(page, "Train")
     page.locator("dialog").wait_for(state="detached")
 

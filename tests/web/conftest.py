@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
+from web.actions import IS_FIREFOX
 
 import nextgram
 
@@ -89,17 +90,16 @@ def browser():
         from playwright.sync_api import expect, sync_playwright
     except ImportError:
         lacks("the browser tests need Playwright: pip install playwright")
-    is_firefox = os.environ.get("NEXTGRAM_BROWSER") == "firefox"
     names = (
         ["firefox", "firefox-esr"]
-        if is_firefox
+        if IS_FIREFOX
         else ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
     )
     if (program := next(filter(None, map(shutil.which, names)), None)) is None:
         lacks(f"the browser tests need {names[0]} on the PATH")
     expect.set_options(timeout=PATIENCE * 1000 // 2)
     with sync_playwright() as playwright:
-        if is_firefox:  # This channel drives an ordinary Firefox, by WebDriver BiDi.
+        if IS_FIREFOX:  # By WebDriver BiDi: Playwright 1.60 can drive ESR 153, and 1.66 cannot.
             yield playwright.firefox.launch(channel="moz-firefox", executable_path=program)
         else:
             yield playwright.chromium.launch(executable_path=program)

@@ -4,7 +4,18 @@ import csv
 import re
 from itertools import pairwise
 
-from web.actions import PHONE, add_text, box, choose, fill, go, press, settle, upload
+from web.actions import (
+    PHONE,
+    add_text,
+    box,
+    choose,
+    fill,
+    go,
+    not_in_firefox,
+    press,
+    settle,
+    upload,
+)
 
 import nextgram
 
@@ -16,6 +27,7 @@ def saved(page):
         return list(csv.DictReader(file))
 
 
+@not_in_firefox
 def test_the_whole_concordance_and_a_passage(visit, expect, story):
     page, total = visit("corpus"), nextgram.Index.build(text=story).occurrences("the")
     page.get_by_label("Ignore case").uncheck()
@@ -31,6 +43,7 @@ def test_the_whole_concordance_and_a_passage(visit, expect, story):
     expect(page.locator(".passage")).to_contain_text(story[at - 100 : at + 200])
 
 
+@not_in_firefox
 def test_top_ngrams_follow_the_order_and_stay_text_in_a_spreadsheet(visit, expect):
     page = visit("ngrams")
     add_text(page, "It is = 1 + 2.")

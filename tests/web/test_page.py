@@ -2,7 +2,7 @@
 
 import re
 
-from web.actions import PHONE, choose, fill, press
+from web.actions import PHONE, choose, fill, not_in_firefox, press
 
 import nextgram
 
@@ -128,6 +128,7 @@ def test_oracle(visit, expect):
     expect(page.locator(".empty")).to_contain_text("No presses yet")
 
 
+@not_in_firefox
 def test_adding_downloading_and_removing_a_text(visit, expect, tmp_path):
     page, other = visit("ngrams"), visit("ngrams")
     press(page, "Add text")

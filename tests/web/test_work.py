@@ -4,7 +4,20 @@ import re
 import socket
 
 import pytest
-from web.actions import add_text, box, choose, fill, go, hold, press, settle, until, upload
+from web.actions import (
+    add_text,
+    box,
+    choose,
+    fill,
+    go,
+    hold,
+    not_in_firefox,
+    paste,
+    press,
+    settle,
+    until,
+    upload,
+)
 
 OWLS = "Purple owls hoot. Purple owls fly."
 FAULTY = "🙂 The lighthuose keper saw the ferrymann by the windw in the mornnig."
@@ -102,16 +115,17 @@ def test_typing_goes_on_while_a_model_trains(visit, expect):
 
 def test_what_is_too_long_is_kept_and_the_limit_named(visit, expect):
     page, text = visit("check"), "lamp".ljust(100) * 1200
-    fill(page, "Text to check", text)
+    paste(page, "Text to check", text)
     expect(page.get_by_text("The limit is 100,000 characters")).to_be_in_viewport()
     assert box(page, "Text to check").input_value() == text
     go(page, "Generate")
-    fill(page, "Prompt", "a " * 600)
+    paste(page, "Prompt", "a " * 600)
     expect(page.get_by_role("alert")).to_have_text(
         "“Prompt”: the limit is 1,000 characters, and this has 1,200."
     )
 
 
+@not_in_firefox
 def test_escape_cancel_and_the_bin_lose_nothing(visit, expect):
     page = visit("ngrams")
     mine = page.locator("#model option", has_text="Purple")
@@ -139,17 +153,18 @@ def test_files_count_once_and_have_their_own_encodings(visit, expect):
     page = visit("ngrams")
     press(page, "Add text")
     for name, encoding in [("a.txt", "utf-8"), ("b.txt", "cp1252"), ("a.txt", "utf-8")]:
-        upload(page, name, "Zoë Müller\nRené Noël\n".encode(encoding))
+        upload(page, name, "Zoë. Müller\nRené Noël\n".encode(encoding))
     expect(page.locator(".files li > span")).to_have_text(["b.txt", "a.txt"])
     press(page, "Train")
     expect(page.get_by_role("alert")).to_contain_text(re.compile("^b.txt.*“Encoding”"))
     expect(page.get_by_role("alert")).to_be_in_viewport()
     page.get_by_label("Encoding of b.txt").select_option("cp1252")
     page.get_by_label("One item a line").check()
-    with page.expect_request("**/api/models") as asked:
-        press(page, "Train")
-    assert asked.value.post_data_json["split"] == "lines"
-    expect(page.locator("#model .status")).to_contain_text("8 tokens · 4 distinct")
+    press(page, "Train")
+    expect(page.locator("#model .status")).to_contain_text("10 tokens · 5 distinct")
+    go(page, "Chain")
+    fill(page, "State", ".")
+    expect(page.locator(".bar .label")).to_have_text(["Müller"])
     expect(page.locator("#model summary")).to_contain_text("discounts")
 
 
@@ -179,7 +194,7 @@ def test_a_finding_stays_until_it_is_dealt_with(visit, expect):
     checks = []
 
     def find_only_once(route):
-        text = route.request.post_data_json["text"]
+        text = draft.input_value()
         found = [
             {"start": text.index(word), "end": text.index(word) + len(word), "text": word}
             | {"kind": "spelling", "message": "misspelt", "suggestions": [fix]}
@@ -189,8 +204,9 @@ def test_a_finding_stays_until_it_is_dealt_with(visit, expect):
         checks.append(text)
         route.fulfill(json={"findings": found})
 
-    page.route("**/api/check", find_only_once)
     draft, marks = box(page, "Text to check"), page.locator(".backdrop mark")
+    settle(page)
+    page.route("**/api/check", find_only_once)
     draft.fill(FAULTY)
     expect(marks).to_have_text(words)
     marks.nth(2).click(force=True)
