@@ -164,9 +164,9 @@ def test_every_view_fits_a_phone_and_opens_from_the_keyboard(visit, expect):
         expect(page.locator("[aria-busy=true]")).to_have_count(0)
         assert page.get_by_role("alert").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    dark = page.evaluate("getComputedStyle(document.body).backgroundColor")
-    press(page, "Switch to the light theme")
-    expect(page.locator("body")).not_to_have_css("background-color", dark)
+    before = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    page.get_by_role("button", name="Switch to the").click()
+    expect(page.locator("body")).not_to_have_css("background-color", before)
 
 
 def test_a_token_and_a_saved_model(visit, expect, locked):
