@@ -5,6 +5,7 @@ import re
 from web.actions import PHONE, choose, fill, not_in_firefox, press
 
 import nextgram
+from nextgram.model.builtin import has_english
 
 SCRIPT = "<script>window.broken=1</script>"
 TEXTS = "#model option:not([value^=builtin])"
@@ -151,6 +152,7 @@ def test_adding_downloading_and_removing_a_text(visit, expect, tmp_path):
         press(page, "Download the model")
     download.value.save_as(tmp_path / "owls.ngram")
     assert nextgram.load(tmp_path / "owls.ngram").predict("Purple", 1)[0].token == "owls"
+    expect(page.locator("option[value='builtin:english']")).to_have_count(int(has_english()))
     press(page, "Remove this text")
     expect(page.locator(TEXTS)).to_have_text(["story"])
 
