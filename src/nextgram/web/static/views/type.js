@@ -35,11 +35,12 @@ function take(box, text) {
 
 function keyboard({ memo, left }) {
   let offered = { before: null, suggestions: [] };
+  let asked = null; // The text before the caret that was last sent; its answer may still be to come.
   let afterSpace = null; // The caret, while it stands after a space that a suggestion brought.
   const status = h(".stack", { role: "status" });
 
   const keys = outlet(async (ask) => {
-    const before = beforeCaret(box);
+    const before = (asked = beforeCaret(box));
     const suggest = (session) => ask("suggest", { text: before, k: 4, session });
     const { suggestions } = await inSession(suggest, memo.learned, teach);
     offered = { before, suggestions };
@@ -88,8 +89,7 @@ function keyboard({ memo, left }) {
   });
   box.addEventListener("beforeinput", onbeforeinput);
   box.setSelectionRange(box.value.length, box.value.length);
-  const followCaret = () =>
-    beforeCaret(box) !== offered.before && keys.ariaBusy !== "true" && keys.update();
+  const followCaret = () => beforeCaret(box) !== asked && keys.update();
   document.addEventListener("selectionchange", followCaret, { signal: left });
 
   function setLearned(texts, said) {
