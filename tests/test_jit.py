@@ -2,7 +2,6 @@ import os
 import shutil
 import sys
 import time
-from pathlib import Path
 from types import ModuleType
 
 import numpy as np
@@ -65,13 +64,13 @@ def test_a_damaged_file_heals(run_afresh, cache, share):
 
 
 def test_a_moved_and_read_only_folder_is_used(run_afresh, cache, tmp_path, monkeypatch):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise PermissionError
 
     run_afresh()
     shutil.move(cache.parent, tmp_path / "image")
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "image"))
-    monkeypatch.setattr(Path, "write_bytes", refuse)  # Modes do not stop root.
+    monkeypatch.setattr("tempfile.TemporaryFile", refuse)  # Modes do not stop root.
     monkeypatch.setattr(os, "utime", refuse)
     assert run_afresh() == (11, False)
     kernel_cache._warn_uncached.cache_clear()

@@ -9,6 +9,7 @@ import os
 import pickle
 import secrets
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,7 +26,7 @@ from numba.core import compiler, serialize, sigutils
 from numba.core.caching import NullCache
 from numba.core.runtime import rtsys
 
-from nextgram.errors import warn
+from nextgram.errors import FileError, file_errors, warn
 from nextgram.files import user_cache
 
 STALE_SECONDS = 30 * 24 * 3600
@@ -57,15 +58,16 @@ class KernelCache(NullCache):  # type: ignore[misc]
         if result.library.has_dynamic_globals:
             raise AssertionError(f"{self._function.__qualname__} holds an address of this process")
         name, payload = self._name(signature, result.codegen), serialize.dumps(result._reduce())
-        for folder in folders():
+        try:
+            folder = writable_folder()
             draft = folder / f"{secrets.token_hex(8)}.tmp"
-            with suppress(OSError):
-                folder.mkdir(parents=True, exist_ok=True)
+            with file_errors("keep compiled code in", folder):
                 draft.write_bytes(xxhash.xxh3_128_digest(payload) + payload)
                 draft.replace(folder / name)
-                _remove_stale(folder)
-                return
-        _warn_uncached()
+        except FileError as error:
+            _warn_uncached(str(error))
+        else:
+            _remove_stale(folder)
 
     def _name(self, signature: Any, codegen: Any) -> str:
         types = [_type_key(one) for one in sigutils.normalize_signature(signature)[0]]
@@ -91,12 +93,21 @@ def _remove_stale(folder: Path) -> None:
                 path.unlink()
 
 
-@cache
-def _warn_uncached() -> None:
-    warn(
-        f"compiled code cannot be kept in {' or '.join(map(str, folders()))}, so each run compiles "
-        "anew; set NUMBA_CACHE_DIR to a folder that can be written to"
+def writable_folder() -> Path:
+    for folder in folders():
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            return folder
+    raise FileError(
+        f"cannot keep compiled code in {' or '.join(map(str, folders()))}; "
+        "set NUMBA_CACHE_DIR to a folder that can be written to"
     )
+
+
+@cache
+def _warn_uncached(cause: str) -> None:
+    warn(f"each run compiles anew: {cause}")
 
 
 @cache

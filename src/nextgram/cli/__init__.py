@@ -19,7 +19,7 @@ def main() -> NoReturn:
     for number in _ENDINGS:
         if signal.getsignal(number) != signal.SIG_IGN:  # As nohup leaves it.
             signal.signal(number, _interrupt)
-    code = run(sys.argv[1:])
+    code = run(sys.argv[1:], may_spawn=True)
     gc.freeze()
     sys.exit(code)
 
@@ -31,7 +31,7 @@ def _interrupt(*_: object) -> NoReturn:
     raise KeyboardInterrupt
 
 
-def run(arguments: list[str]) -> int:
+def run(arguments: list[str], may_spawn: bool = False) -> int:
     """Run one command and return its exit code."""
     import typer
 
@@ -45,7 +45,9 @@ def run(arguments: list[str]) -> int:
             f"note: {output.with_flags(message)}"
         )
         try:
-            code = build_app(arguments)(arguments or ["--help"], "nextgram", standalone_mode=False)
+            code = build_app(arguments, may_spawn)(
+                arguments or ["--help"], "nextgram", standalone_mode=False
+            )
             sys.stdout.flush()
         except (BrokenPipeError, SystemExit) as error:
             # Typer and Rich each turn a closed pipe into an exit with 1.

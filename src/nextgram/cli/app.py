@@ -6,18 +6,22 @@ from typing import Annotated
 import typer
 
 import nextgram
+from nextgram.cli.first_use import compile_notice
 from nextgram.cli.groups import with_groups
 
 COMMANDS = {
-    "Build": "train info convert merge tokenize",
+    "Build": "train info convert merge tokenize compile",
     "Write": "generate predict fill chat type oracle",
     "Judge": "score compare check grammar",
     "Explore": "count index find trends sentiment graph serve",
 }
 
 
-def build_app(arguments: list[str]) -> typer.Typer:
-    """The application; with only the command that `arguments` name, since each costs time."""
+def build_app(arguments: list[str], may_spawn: bool = False) -> typer.Typer:
+    """The application; with only the command that `arguments` name, since each costs time.
+
+    `may_spawn` lets a command that has to compile start a second process for that.
+    """
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -28,7 +32,9 @@ def build_app(arguments: list[str]) -> typer.Typer:
     panels = {name: panel for panel, names in COMMANDS.items() for name in names.split()}
     for name in arguments[:1] if arguments and arguments[0] in panels else panels:
         function = getattr(importlib.import_module(f"nextgram.cli.commands.{name}"), name)
-        app.command(name, rich_help_panel=panels[name])(with_groups(function))
+        app.command(name, rich_help_panel=panels[name])(
+            compile_notice(name, may_spawn)(with_groups(function))
+        )
     return app
 
 

@@ -6,8 +6,6 @@ from dataclasses import is_dataclass
 from functools import wraps
 from typing import Any
 
-from nextgram.cli.output import compile_notice
-
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """The function that Typer sees, with each group's options spliced into its signature."""
@@ -24,8 +22,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     def run(**values: Any) -> None:
         for name, (group, fields) in groups.items():
             values[name] = group(**{field: values.pop(field) for field in fields})
-        with compile_notice():
-            command(**values)
+        command(**values)
 
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

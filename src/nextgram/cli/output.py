@@ -5,8 +5,7 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import fields, is_dataclass
 from typing import Any
 
@@ -125,25 +124,3 @@ def file_size(size: float) -> str:
             return f"{size:.3g} {unit}"
         size /= 1000
     return f"{size:.3g} TB"
-
-
-@contextmanager
-def compile_notice() -> Iterator[None]:
-    """Explain the wait when a kernel is not in the cache yet."""
-    from numba.core import event
-
-    class Notice(event.Listener):  # type: ignore[misc]
-        shown = False
-
-        def on_start(self, started: Any) -> None:
-            if not self.shown and started.data["dispatcher"].py_func.__module__.startswith(
-                "nextgram"
-            ):
-                self.shown = True
-                note("Compiling for this machine. That takes some seconds, and happens only once.")
-
-        def on_end(self, ended: Any) -> None:
-            pass
-
-    with event.install_listener("numba:compile", Notice()):
-        yield
