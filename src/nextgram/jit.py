@@ -4,6 +4,7 @@ Kernels take arrays and numbers, release the GIL and check no bounds. Python own
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
@@ -11,6 +12,9 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
 
 from nextgram.arrays import Array
@@ -22,9 +26,39 @@ CHECK_BOUNDS = bool(numba.config.BOUNDSCHECK)
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+class _Linked(JITCodeLibrary):  # type: ignore[misc]
+    """Code that only kernels call. Each of them optimises it and makes its own machine code."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        super()._finalize_final_module()
+
+
+class _LinkedCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: FunctionType) -> Any:
+        self.state.library = _Linked(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    @cached_property
+    def _numba_type_(self) -> Any:
+        """What other kernels call: the same function, without Python's wrapper."""
+        self._callee = _callee(self.py_func, forceinline=False, _nrt=True)
+        return self._callee._numba_type_
+
+
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call from Python, and keep the machine code on disk."""
-    dispatcher = numba.njit(forceinline=False, _nrt=True, **_OPTIONS)(function)
+    options = {"nopython": True, "forceinline": False, "_nrt": True, **_OPTIONS}
+    dispatcher = _Kernel(function, targetoptions=options)
     dispatcher._cache = KernelCache(cast("FunctionType", function))
     return cast("Function", dispatcher)
 
@@ -34,14 +68,17 @@ def inline(function: Function) -> Function:
 
     It cannot make arrays. In return it counts no references, which would cost more than the step.
     """
-    decorate = numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)
-    return cast("Function", decorate(function))
+    return cast("Function", _callee(function, forceinline=True, _nrt=False))
 
 
 def step(function: Function) -> Function:
-    """Like `inline`, for a step that is taken too seldom to be worth a copy in every caller."""
-    decorate = numba.njit(forceinline=False, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)
-    return cast("Function", decorate(function))
+    """Like `inline`, for a step that is too long or too rare to be worth a copy at every call."""
+    return cast("Function", _callee(function, forceinline=False, _nrt=False))
+
+
+def _callee(function: Callable[..., Any], **options: bool) -> Any:
+    options |= {"no_cpython_wrapper": True, **_OPTIONS}
+    return numba.njit(pipeline_class=_LinkedCompiler, **options)(function)
 
 
 def bound(function: Function, *example: object) -> Function:
