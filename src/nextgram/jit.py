@@ -76,7 +76,7 @@ def step(function: Function) -> Function:
     return cast("Function", _callee(function, forceinline=False, _nrt=False))
 
 
-def _callee(function: Callable[..., Any], **options: bool) -> Any:
+def _callee(function: Callable[..., Any], **options: object) -> Any:
     options |= {"no_cpython_wrapper": True, **_OPTIONS}
     return numba.njit(pipeline_class=_LinkedCompiler, **options)(function)
 
@@ -149,6 +149,7 @@ def address_of(array: Array) -> int:
 @inline
 def scramble(value: int) -> int:
     """Spread every bit of `value` over a non-negative 63-bit result (SplitMix64's finaliser)."""
-    value = (value ^ (value >> 30 & 0x3FFFFFFFF)) * -0x40A7B892E31B1A47
-    value = (value ^ (value >> 27 & 0x1FFFFFFFFF)) * -0x6B2FB644ECCEEE15
-    return (value ^ (value >> 31 & 0x1FFFFFFFF)) & 0x7FFFFFFFFFFFFFFF
+    bits: Any = np.uint64(value)  # The compiler may assume that signed products do not overflow.
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return signed(bits ^ bits >> np.uint64(31)) & 0x7FFFFFFFFFFFFFFF

@@ -1,17 +1,18 @@
 """Scores of text: one string at a time, or a stream of documents on threads."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
 import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.backoff.lookup import add_up, score_tokens
+from nextgram.results import html_table
 from nextgram.runtime.threads import in_order
 from nextgram.text.batches import Batch
-from nextgram.text.encoded import Encoded, encode_batches, renumber
+from nextgram.text.encoded import encode_batches
 from nextgram.text.tokenizers import Tokenizer
 from nextgram.text.vocabulary import Vocabulary
 from nextgram.trie.packed import PackedTrie
@@ -79,6 +80,10 @@ class TokenScore(NamedTuple):
     start: int
     end: int
 
+    def __repr__(self) -> str:
+        values = self._asdict() | {"log10": round(self.log10, 4)}
+        return f"TokenScore({', '.join(f'{name}={value!r}' for name, value in values.items())})"
+
 
 @dataclass(frozen=True, eq=False)
 class Scores:
@@ -126,14 +131,24 @@ class Scores:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, index: int) -> Score:
+    @overload
+    def __getitem__(self, index: int) -> Score: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Scores": ...
+    def __getitem__(self, index: int | slice) -> "Score | Scores":
+        if isinstance(index, slice):
+            return Scores(self.rows[index])
         return Score.of(self.rows[index][np.newaxis])
 
     def __iter__(self) -> Iterator[Score]:
-        return map(self.__getitem__, range(len(self)))
+        return (Score.of(row[np.newaxis]) for row in self.rows)
 
     def __repr__(self) -> str:
         return f"<Scores of {len(self):,} texts, perplexity {self.perplexity:.2f}>"
+
+    def _repr_html_(self) -> str:
+        rows = [(one.log10, one.perplexity, one.tokens, one.unknown) for one in self[:100]]
+        return html_table(["log10", "perplexity", "tokens", "unknown"], rows, len(self))
 
 
 def total(blocks: Iterable[Scores]) -> Score:
@@ -157,18 +172,14 @@ def stretches(
 ) -> Iterator[Stretch]:
     """Encode batches, and carry the history across the cuts in a very long sentence."""
     history = np.empty(0, np.int32)
-    for batch, encoded in encode_batches(partial(_encode, tokenizer, vocabulary), batches, threads):
+    for batch, encoded in encode_batches(
+        partial(tokenizer.encode_as, vocabulary), batches, threads
+    ):
         ids = np.concatenate([history, encoded.ids]) if encoded.resumed else encoded.ids
         filled = encoded.lengths > 0
         filled[0] |= encoded.resumed
         yield Stretch(batch, ids, batch.rows[filled], len(history))
         history = ids[-order:] if encoded.open else history[:0]
-
-
-def _encode(tokenizer: Tokenizer, vocabulary: Vocabulary, batch: Batch) -> Encoded:
-    encoded = tokenizer.encode(batch)
-    ids = renumber(encoded.ids, vocabulary.find(encoded.vocabulary))
-    return replace(encoded, vocabulary=vocabulary, ids=ids)
 
 
 def document_scores(

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import isfinite
-from typing import Any
+from typing import Any, NamedTuple
 
 from nextgram.arguments import with_keywords
 from nextgram.backoff.score import Score, total
@@ -13,6 +13,7 @@ from nextgram.estimate.discounts import METHODS, Method
 from nextgram.files import PathLike
 from nextgram.model.model import Model
 from nextgram.model.train import READING, raw_counts, resmooth, train
+from nextgram.results import Rows, html_table
 from nextgram.sources import Sources
 from nextgram.sources.documents import Documents, from_strings
 from nextgram.text.rules import TextRules
@@ -23,8 +24,7 @@ GOOD_ENOUGH = 1.01  # A lower order is recommended if its perplexity is within t
 _HELD_OUT_EVERY = 10
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(NamedTuple):
     order: int
     smoothing: str
     perplexity: float
@@ -42,6 +42,12 @@ class Comparison:
     tokens: int
     """In the held-out text."""
     unknown: int
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {len(self.trials)} models; recommended: {self.recommended}>"
+
+    def _repr_html_(self) -> str:
+        return html_table(Trial._fields, self.trials)
 
 
 @with_keywords(
@@ -79,7 +85,7 @@ def compare(
         test = list(Sources([] if held_out is None else [held_out], held_out_text, **reading))
     counted = train(*sources, **options, order=orders[-1], smoothing="mle")
     levels, threads = raw_counts(counted), options.get("threads")
-    trials, score = [], Score(0, 0, 0)
+    trials, score = Rows[Trial](), Score(0, 0, 0)
     for order, method in ((order, method) for order in orders for method in methods):
         with warnings.catch_warnings(action="ignore", category=NextgramWarning):
             model = resmooth(

@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from contextlib import suppress
 from functools import cached_property, partial
 from itertools import chain, islice
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from nextgram.backoff.ngrams import Ngram, each_ngram, followers
 from nextgram.backoff.score import BATCH_SIZE, Score, Scores, TokenScore, document_scores, stretches
 from nextgram.backoff.topk import Prediction, Ranker, Selection
 from nextgram.calls import Pinned
-from nextgram.errors import InputError, InputTypeError, MissingFileError, flag, option, whole_number
+from nextgram.errors import InputError, InputTypeError, flag, option, whole_number
 from nextgram.files import PathLike
 from nextgram.formats.save import save_contents
 from nextgram.generation.chain import Chain
@@ -28,6 +27,8 @@ from nextgram.generation.generate import Step, sentences_around, take_step, writ
 from nextgram.generation.options import MAX_TEXTS, Request
 from nextgram.jit import bound
 from nextgram.model.info import ModelInfo
+from nextgram.model.stamps import Stamp, is_untouched, stamp_of
+from nextgram.results import Rows
 from nextgram.runtime.threads import in_order, thread_count
 from nextgram.sources.documents import Documents, from_strings
 from nextgram.text.batches import utf8
@@ -55,7 +56,7 @@ class Model:
         self._contents = contents.loaded()
         self.rules, self.vocabulary = contents.rules, contents.vocabulary
         self.order, self.boundaries = contents.trie.order, contents.origin.boundaries
-        self._file: tuple[str, _Stamp] | None = None
+        self._file: tuple[str, Stamp] | None = None
         self._cache_key: str | None = None
         tokenizer = self.rules.tokenizer
         self._truecases = tokenizer.truecases
@@ -135,9 +136,8 @@ class Model:
         smoothed: bool = False,
     ) -> list[Prediction]:
         """Every token that the chain might draw next, `</s>` too, with its chance."""
-        return self.step(
-            text, temperature=temperature, top_k=top_k, top_p=top_p, avoid=avoid, smoothed=smoothed
-        ).choices
+        request = Request(None, temperature, top_k, top_p, avoid=avoid, smoothed=smoothed)
+        return Rows(take_step(self._chain, self._context(text), request).choices)
 
     @with_keywords()
     def step(
@@ -209,7 +209,7 @@ class Model:
         """`predict` for a `history` of ids, optionally among some tokens only."""
         tokens = self.vocabulary.tokens
         best = self._ranker.top(history, whole_number("k", k, 1), among)
-        found = [_make(Prediction, (tokens[id], probability)) for id, probability in best]
+        found = Rows([_make(Prediction, (tokens[id], probability)) for id, probability in best])
         return _capitalised(found) if self._truecases and history[-1:].tolist() == [BOS] else found
 
     def rank_ids(
@@ -227,7 +227,9 @@ class Model:
                 return _make(Score, self._score_line(self._pinned, text.encode() + PADDING))
             except UnicodeEncodeError:
                 pass  # The general way names the cause.
-        if not isinstance(text, str) or len(text) > _SHORT_TEXT:
+        if not isinstance(text, str):
+            return self.score_many([_listed(text)]).total
+        if len(text) > _SHORT_TEXT:
             return self.score_many([text]).total
         ids = self._marked(self.rules.tokens(text))
         return Score.of(
@@ -280,24 +282,26 @@ class Model:
         """The score of each token, `</s>` included, with its place in the text or the list."""
         if isinstance(text, str):
             sentences = self.rules.locate(text)
+            ids = self._marked([[token.text for token in sentence] for sentence in sentences])
         else:
-            listed = enumerate(map(str, _listed(text)))
-            own = [Token(one, at, at + 1) for at, one in listed if one not in MARKERS[BOS:]]
-            sentences = [own] if len(self._sentence(text)) > 2 else []
-        ids = self._marked([[token.text for token in sentence] for sentence in sentences])
-        if sentences and not isinstance(text, str):
-            ids = np.array(self._sentence(text), np.int32)
+            tokens = _listed(text)
+            own = [Token(str(one), at, at + 1) for at, one in enumerate(tokens)]
+            own = [token for token in own if token.text not in MARKERS[BOS:]]
+            sentences, ids = (
+                [own] * bool(own),
+                np.array(self._sentence(tokens) * bool(own), np.int32),
+            )
         log10s, lengths = lookup.score_tokens(self.lookup, ids)
         places = []
-        for tokens in sentences:
-            end = Token(MARKERS[EOS], tokens[-1].end, tokens[-1].end)
-            places += [*tokens, end] if self.boundaries else tokens
+        for located in sentences:
+            end = Token(MARKERS[EOS], located[-1].end, located[-1].end)
+            places += [*located, end] if self.boundaries else located
         scored = (ids != BOS) & (self.boundaries | (ids != EOS))
         columns = (column[scored].tolist() for column in (log10s, lengths, ids == UNK))
-        return [
+        return Rows(
             TokenScore(token, log10, length, unknown, start, end)
             for (token, start, end), log10, length, unknown in zip(places, *columns, strict=True)
-        ]
+        )
 
     def _marked(self, sentences: list[list[str]]) -> Array:
         ids: list[int] = []
@@ -346,11 +350,11 @@ class Model:
     @classmethod
     def open(cls, path: PathLike, verify: bool = True) -> "Model":
         """Map a model file. Only a file that has been verified before may skip the checks."""
-        stamp = _stamp(path)
+        stamp = stamp_of(path)
         settings, arrays = storage.load(path, KIND, verify)
         with storage.checking(path):
             model = cls(Contents.from_file(settings, arrays))
-            if stamp and stamp == _stamp(path):  # Or the file was replaced in the meantime.
+            if stamp and stamp == stamp_of(path):  # Or the file was replaced in the meantime.
                 model._file = os.path.abspath(path), stamp
                 model._cache_key = model_cache.key_of(path, stamp.size, stamp.checksum)
             if verify:  # The checksum has matched, so a trie that was sound before still is.
@@ -360,7 +364,7 @@ class Model:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Other processes map the same file if it is still there, and otherwise get a copy."""
-        if self._file and self._file[1] == _stamp(self._file[0]):
+        if self._file and self._file[1] == stamp_of(self._file[0]):
             return _reopen, self._file
         return Model, (self._contents,)
 
@@ -411,7 +415,7 @@ def _listed(tokens: object) -> Sequence[str]:
 
 
 def _capitalised(predictions: list[Prediction]) -> list[Prediction]:
-    return [Prediction(capitalised(token), probability) for token, probability in predictions]
+    return Rows(Prediction(capitalised(token), probability) for token, probability in predictions)
 
 
 def _peek(items: Any) -> tuple[object, Any]:
@@ -420,28 +424,5 @@ def _peek(items: Any) -> tuple[object, Any]:
     return next(iter(first), None), chain(first, items) if isinstance(items, Iterator) else items
 
 
-class _Stamp(NamedTuple):
-    checksum: bytes
-    size: int
-    inode: int
-    changed: int
-
-
-def _stamp(path: PathLike) -> _Stamp | None:
-    with suppress(OSError), open(path, "rb") as file:
-        status = os.fstat(file.fileno())
-        file.seek(-storage.CHECKSUM_BYTES, os.SEEK_END)
-        return _Stamp(file.read(), status.st_size, status.st_ino, status.st_mtime_ns)
-    return None
-
-
-def _reopen(path: str, stamp: _Stamp) -> Model:
-    found = _stamp(path)
-    if found is None:
-        raise MissingFileError(
-            f"this model was pickled as its path, {path}, which is not on this machine or cannot "
-            "be read; put a copy of the file there, or load it in each process"
-        )
-    if found.checksum != stamp.checksum:
-        raise InputError(f"{path} is not the file that this model was loaded from; load it again")
-    return Model.open(path, verify=found != stamp)
+def _reopen(path: str, stamp: Stamp) -> Model:
+    return Model.open(path, verify=not is_untouched(path, stamp))

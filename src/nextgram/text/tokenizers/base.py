@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from nextgram.arrays import Array
 from nextgram.text.batches import Batch
 from nextgram.text.chunks import cut_sentences
-from nextgram.text.encoded import Encoded, Runs, expand
+from nextgram.text.encoded import Encoded, Runs, expand, renumber
 from nextgram.text.traits import WORD, letter_classes, spell_out
 from nextgram.text.vocabulary import EOS, MARKERS, Interner, Vocabulary
 
@@ -82,6 +83,12 @@ class Tokenizer(ABC):
     def guess_spacing(self, vocabulary: Vocabulary, ids: Array, traits: Array) -> Array:
         """Better `traits` by a language's rules, for tokens of whose spacing there are no notes."""
         return traits
+
+    def encode_as(self, vocabulary: Vocabulary, batch: Batch) -> Encoded:
+        """`encode`, in the ids of a model."""
+        encoded = self.encode(batch)
+        ids = renumber(encoded.ids, vocabulary.find(encoded.vocabulary))
+        return replace(encoded, vocabulary=vocabulary, ids=ids)
 
     def traits(self, vocabulary: Vocabulary) -> Array:
         """The flags of `text.traits` for each token."""

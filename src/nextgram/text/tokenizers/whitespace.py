@@ -6,6 +6,7 @@ import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.text.batches import Batch
+from nextgram.text.chunks import cut_sentences
 from nextgram.text.encoded import Encoded, Runs
 from nextgram.text.tokenizers.base import Token, Tokenizer, intern_chunks
 from nextgram.text.traits import WORD
@@ -33,6 +34,12 @@ class Whitespace(Tokenizer):
             lowered = Runs.of([runs.vocabulary.to_bytes().decode().lower().split("\0")[:-1]])
             runs = Runs(lowered.vocabulary, lowered.ids[runs.ids], runs.lengths)
         return Encoded.of(runs)
+
+    def encode_as(self, vocabulary: Vocabulary, batch: Batch) -> Encoded:
+        if self.lowercase:
+            return super().encode_as(vocabulary, batch)
+        spans, lengths = cut_sentences(batch.text, batch.ends)  # Each is a token as it stands.
+        return Encoded.of(Runs(vocabulary, vocabulary.find(Vocabulary(batch.text, spans)), lengths))
 
 
 class Sequences(Whitespace):
