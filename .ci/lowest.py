@@ -1,0 +1,11 @@
+"""Print pip constraints that pin each dependency to the lowest version that the project allows."""
+
+import re
+import tomllib
+from pathlib import Path
+
+project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text())["project"]
+for group in (project["dependencies"], *project["optional-dependencies"].values()):
+    for requirement in group:
+        if bound := re.match(r"([\w.-]+)(?:\[.*\])?>=([\d.]+)", requirement):
+            print(f"{bound[1]}=={bound[2]}")
