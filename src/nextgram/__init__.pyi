@@ -12,10 +12,10 @@ from .analysis.sentiment.arc import Arc as Arc
 from .analysis.sentiment.arc import ArcPoint as ArcPoint
 from .analysis.sentiment.lexicon import Sentiment as Sentiment
 from .backoff.ngrams import Ngram as Ngram
+from .backoff.score import Prediction as Prediction
 from .backoff.score import Score as Score
 from .backoff.score import Scores as Scores
 from .backoff.score import TokenScore as TokenScore
-from .backoff.topk import Prediction as Prediction
 from .errors import FileError as FileError
 from .errors import GenerationError as GenerationError
 from .errors import InputError as InputError
@@ -29,6 +29,7 @@ from .evaluate.compare import Comparison as Comparison
 from .evaluate.compare import Trial as Trial
 from .evaluate.compare import compare as compare
 from .evaluate.files import score_files as score_files
+from .evaluate.filter import Filtered as Filtered
 from .evaluate.filter import filter_records as filter_records
 from .generation.generate import Step as Step
 from .index.bm25 import Hit as Hit

@@ -14,13 +14,12 @@ from nextgram.arrays import Array
 from nextgram.backoff.contents import Contents
 from nextgram.backoff.frequencies import with_counts
 from nextgram.backoff.lookup import score_words
-from nextgram.backoff.topk import Selection
 from nextgram.backoff.word_classes import DAMPING, WordClasses, find_classes
 from nextgram.languages.english import MARK_WORDS
 from nextgram.languages.english.hunspell import hunspell_words
 from nextgram.text.casefold import bare, fold, is_spelled, key_of
 from nextgram.text.forms import CAPITAL, Forms
-from nextgram.text.prefixes import Prefixes
+from nextgram.text.prefixes import Prefixes, TokenRange
 from nextgram.text.traits import PIECE, WORD
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK
 from nextgram.trie.trie import Trie
@@ -95,12 +94,12 @@ class ModelLexicon:
         """Of the tokens as they are spelled; `forms.prefixes` ignores letter case."""
         return Prefixes(self.kept("prefixes", lambda: Prefixes.arrays(self.vocabulary)))
 
-    def starting(self, prefix: str) -> Selection:
+    def starting(self, prefix: str) -> TokenRange:
         """The tokens that begin so; in any letter case, if the model has each word in only one."""
         prefixes = self.prefixes
         if self._contents.rules.tokenizer.truecases:
             prefixes, prefix = self.forms.prefixes, fold(prefix)
-        return Selection(prefixes.order, prefixes.places, *prefixes.range(prefix))
+        return TokenRange(prefixes.order, prefixes.places, *prefixes.range(prefix))
 
     def likeliest_forms(self, tokens: Sequence[str], history: Sequence[int] = ()) -> list[int]:
         """The ids of `tokens` after `history`, each in the letter case that the model expects."""

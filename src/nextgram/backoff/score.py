@@ -71,6 +71,14 @@ class Score(_Score):
         return f"Score({values}, tokens={self.tokens}, unknown={self.unknown}{remark})"
 
 
+class Prediction(NamedTuple):
+    token: str
+    probability: float
+
+    def __repr__(self) -> str:
+        return f"Prediction(token={self.token!r}, probability={float(f'{self.probability:.4g}')})"
+
+
 class TokenScore(NamedTuple):
     token: str
     log10: float

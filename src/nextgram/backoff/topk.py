@@ -6,14 +6,13 @@ children, which soon sets a high bar; and the best value in every 16, 256, 4096,
 so whole blocks that cannot clear the bar are stepped over.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from nextgram.arrays import Array, cut
 from nextgram.backoff.lookup import child, find_contexts, score_words
 from nextgram.jit import inline, kernel, signed
 from nextgram.model_cache import Keep
+from nextgram.text.prefixes import TokenRange
 from nextgram.text.vocabulary import MARKERS
 from nextgram.trie.columns import Column, integer, offset, real
 from nextgram.trie.packed import PackedTrie
@@ -24,23 +23,6 @@ _TIER_BITS = 4
 _FEW = 48  # With no more candidates than this, scoring each one beats searching for them.
 _FIRST_WORD = len(MARKERS)
 _NO_KEYS = np.empty(0, np.int32)
-
-
-class Prediction(NamedTuple):
-    token: str
-    probability: float
-
-    def __repr__(self) -> str:
-        return f"Prediction(token={self.token!r}, probability={float(f'{self.probability:.4g}')})"
-
-
-class Selection(NamedTuple):
-    """The tokens `order[low:high]`, where `places` is the inverse of the permutation `order`."""
-
-    order: Array
-    places: Array
-    low: int
-    high: int
 
 
 class Ranker:
@@ -55,7 +37,7 @@ class Ranker:
         """The first arguments of the kernels here."""
 
     def top(
-        self, history: Array, k: int, among: Selection | None = None
+        self, history: Array, k: int, among: TokenRange | None = None
     ) -> list[tuple[int, float]]:
         """Up to k ids with their probabilities, likeliest first. Markers are never among them."""
         k = min(k, self._trie.sizes[0])

@@ -10,7 +10,7 @@ import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.backoff.lookup import find_contexts
-from nextgram.backoff.topk import Prediction
+from nextgram.backoff.score import Prediction
 from nextgram.errors import GenerationError, InputError, option, warn
 from nextgram.generation.chain import Chain
 from nextgram.generation.constraints import Bans, phrases_to_include

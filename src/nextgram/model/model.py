@@ -16,8 +16,16 @@ from nextgram.backoff.contents import KIND, Contents
 from nextgram.backoff.frequencies import with_counts
 from nextgram.backoff.lexicon import ModelLexicon
 from nextgram.backoff.ngrams import Ngram, each_ngram, followers
-from nextgram.backoff.score import BATCH_SIZE, Score, Scores, TokenScore, document_scores, stretches
-from nextgram.backoff.topk import Prediction, Ranker, Selection
+from nextgram.backoff.score import (
+    BATCH_SIZE,
+    Prediction,
+    Score,
+    Scores,
+    TokenScore,
+    document_scores,
+    stretches,
+)
+from nextgram.backoff.topk import Ranker
 from nextgram.calls import Pinned
 from nextgram.errors import InputError, InputTypeError, flag, option, whole_number
 from nextgram.files import PathLike
@@ -34,6 +42,7 @@ from nextgram.sources.documents import Documents, from_strings
 from nextgram.text.batches import utf8
 from nextgram.text.casefold import capitalised
 from nextgram.text.characters import PADDING
+from nextgram.text.prefixes import TokenRange
 from nextgram.text.tokenizers import Token
 from nextgram.text.tokenizers.whitespace import Whitespace
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK
@@ -205,7 +214,7 @@ class Model:
         *earlier, last = self.rules.tokens(rest) or [[]]
         return [MARKERS[BOS]] * bool(start or earlier) + last
 
-    def rank(self, history: Array, k: int, among: Selection | None = None) -> list[Prediction]:
+    def rank(self, history: Array, k: int, among: TokenRange | None = None) -> list[Prediction]:
         """`predict` for a `history` of ids, optionally among some tokens only."""
         tokens = self.vocabulary.tokens
         best = self._ranker.top(history, whole_number("k", k, 1), among)
@@ -213,7 +222,7 @@ class Model:
         return _capitalised(found) if self._truecases and history[-1:].tolist() == [BOS] else found
 
     def rank_ids(
-        self, history: Array, k: int, among: Selection | None = None
+        self, history: Array, k: int, among: TokenRange | None = None
     ) -> list[tuple[int, float]]:
         """For tasks: `rank`, in ids."""
         return self._ranker.top(history, k, among)

@@ -10,10 +10,9 @@ that foresaw it, which suits them to any text and any tokenizer.
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.backoff.lookup import advance, find_contexts, score_word
+from nextgram.backoff.lookup import advance, backoff_at, find_contexts, score_word
 from nextgram.jit import inline, kernel, scramble, signed
 from nextgram.text.vocabulary import EOS
-from nextgram.trie.columns import real
 from nextgram.trie.search import MISSING
 
 SPAN = 1 << 17
@@ -101,7 +100,7 @@ def appraise(levels: Array, history: Array, ids: Array, start: Array) -> Array:
         backoff = 0.0
         for k in range(1, len(levels)):
             if contexts[k] != MISSING:
-                backoff += real(levels[k].backoffs, contexts[k])
+                backoff += backoff_at(levels, contexts, k)
         rows[i, 0] = np.exp(np.log(10) * score_word(levels, contexts, signed(ids[i]))[0])
         rows[i, 1] = min(max(backoff, -4.0), 0.0) + 1
         if ids[i] == EOS:

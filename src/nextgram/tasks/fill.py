@@ -8,7 +8,7 @@ import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.backoff.lookup import advance, find_contexts, score_word
-from nextgram.backoff.topk import Prediction
+from nextgram.backoff.score import Prediction
 from nextgram.errors import InputError, whole_number
 from nextgram.files import PathLike
 from nextgram.jit import kernel, signed

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,3 +40,12 @@ class Prefixes:
             found += following
             at = self.range(prefix + following)[1] if following else at + 1
         return found
+
+
+class TokenRange(NamedTuple):
+    """The tokens `order[low:high]`, where `places` is the inverse of the permutation `order`."""
+
+    order: Array
+    places: Array
+    low: int
+    high: int

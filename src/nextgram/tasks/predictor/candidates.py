@@ -11,13 +11,12 @@ import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.backoff.lookup import find_contexts, score_word
-from nextgram.backoff.topk import Selection
 from nextgram.jit import kernel, signed
 from nextgram.model.model import Model
 from nextgram.tasks.notebook import Notebook
 from nextgram.text.casefold import agrees, key_of, loose
 from nextgram.text.forms import NAME, ODD, is_one_slip
-from nextgram.text.prefixes import Prefixes
+from nextgram.text.prefixes import Prefixes, TokenRange
 from nextgram.text.vocabulary import BOS
 
 WEIGHTS = {
@@ -157,7 +156,7 @@ class Ranking:
         return rows, chances, ids
 
     def _likeliest(self, place: Place, prefixes: Prefixes, prefix: str, count: int) -> list[int]:
-        among = Selection(prefixes.order, prefixes.places, *self._forms.starting(prefixes, prefix))
+        among = TokenRange(prefixes.order, prefixes.places, *self._forms.starting(prefixes, prefix))
         return [id for id, _ in self._model.rank_ids(place.history, count, among)]
 
     def _words(self, ids: list[int], numbers: Iterable[int]) -> list[Word]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from nextgram.backoff.topk import Prediction
+from nextgram.backoff.score import Prediction
 from nextgram.errors import whole_number
 from nextgram.files import PathLike
 from nextgram.model.model import Model

@@ -10,7 +10,7 @@ from fastapi.routing import APIRoute
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from nextgram.backoff import topk
+import nextgram
 from nextgram.web.routes.shapes import Answer, K, OnModel, Prediction, Text, TheShelf
 
 router = APIRouter(tags=["Predict"])
@@ -64,6 +64,6 @@ def complete(ask: Predict, shelf: TheShelf) -> Response:
     return _listed(shelf.model(ask).complete(ask.text, ask.k))
 
 
-def _listed(predictions: list[topk.Prediction]) -> Response:
+def _listed(predictions: list[nextgram.Prediction]) -> Response:
     rows = [{"token": token, "probability": probability} for token, probability in predictions]
     return Response(to_json({"predictions": rows}), media_type="application/json")
