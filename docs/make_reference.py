@@ -113,7 +113,7 @@ def _describe(value: Any) -> Iterator[str]:
     if not inspect.isclass(value):
         yield from _entry(value.__name__, value)
         return
-    node = ast.parse(textwrap.dedent(inspect.getsource(value))).body[0]
+    node = _parsed(value)
     bases = [base.__name__ for base in value.__bases__] if issubclass(value, Exception) else []
     direct = "__init__" in vars(value) and not is_dataclass(value) and not bases
     if direct and value.__name__ not in NOT_MADE_DIRECTLY:
@@ -124,7 +124,9 @@ def _describe(value: Any) -> Iterator[str]:
         yield from _indented(ast.get_docstring(node))
     if value is nextgram.Vocabulary:
         return
-    for one, following in pairwise([*node.body, None]):
+    shared = [one for one in value.__mro__[1:] if _lends_members(one, value)]
+    body = [one for base in shared for one in _parsed(base).body] + node.body
+    for one, following in pairwise([*body, None]):
         if isinstance(one, ast.AnnAssign) and _is_public(one.target.id, value):
             about = following.value.value if isinstance(following, ast.Expr) else ""
             yield from _wrapped(f".{one.target.id}: {ast.unparse(one.annotation)}  {about}")
@@ -133,6 +135,16 @@ def _describe(value: Any) -> Iterator[str]:
             if not (ast.get_docstring(one) or "").startswith("For tasks"):
                 owner = value.__name__ * isinstance(member, classmethod)
                 yield from ("", *_entry(f"{owner}.{one.name}", getattr(value, one.name)))
+
+
+def _parsed(value: type) -> Any:
+    return ast.parse(textwrap.dedent(inspect.getsource(value))).body[0]
+
+
+def _lends_members(base: type, value: type) -> bool:
+    """A base of ours that has no entry of its own. For errors, the root shows its members."""
+    is_ours = base.__module__.startswith("nextgram") and base.__name__ not in nextgram.__all__
+    return is_ours and (base in value.__bases__ or not issubclass(value, Exception))
 
 
 def _is_public(name: str, owner: type) -> bool:

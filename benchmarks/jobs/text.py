@@ -17,8 +17,8 @@ from harness import Setup, report, seconds
 
 import nextgram
 from nextgram.sources import Sources
-from nextgram.text.listing import token_lists
 from nextgram.text.rules import TextRules
+from nextgram.text.token_lists import token_lists
 
 PARAGRAPHS = 2000  # At 1x.
 

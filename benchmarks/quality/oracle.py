@@ -1,7 +1,7 @@
 """The oracle's hit rate: oracle.py KEYS [--fit]
 
 KEYS has one person's presses of 0 and 1 on each line; the oracle starts blank on each.
-With --fit, it searches for the `Settings` under which those presses are likeliest.
+With --fit, it searches for the `OracleSettings` under which those presses are likeliest.
 """
 
 import math
@@ -12,7 +12,7 @@ from pathlib import Path
 from measures import search
 
 import nextgram
-from nextgram.tasks.oracle import Settings
+from nextgram.tasks.oracle import OracleSettings
 
 
 def hit_rate(lines: list[str]) -> float:
@@ -25,7 +25,7 @@ def hit_rate(lines: list[str]) -> float:
     return hits / sum(map(len, lines))
 
 
-def likelihood(lines: list[str], settings: Settings) -> float:
+def likelihood(lines: list[str], settings: OracleSettings) -> float:
     """The mean log probability of a press."""
 
     class Tried(nextgram.Oracle):
@@ -45,6 +45,6 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     people, coin = Path(sys.argv[1]).read_text("utf-8").split(), random.Random(1)
     if "--fit" in sys.argv:
-        search(Settings(), lambda settings: likelihood(people, settings))
+        search(OracleSettings(), lambda settings: likelihood(people, settings))
     print(f"People: {hit_rate(people):.2%}")
     print(f"Random bits: {hit_rate([f'{coin.getrandbits(120):0120b}' for _ in range(500)]):.2%}")

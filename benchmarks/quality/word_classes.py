@@ -1,4 +1,4 @@
-"""Fit the `Settings` of backoff/word_classes.py: word_classes.py MODEL MASC
+"""Fit the `ClassSettings` of backoff/word_classes.py: word_classes.py MODEL MASC
 
 The measure is how much the classes tell about each next word of MASC, in nats: the mean of the
 columns of `affinities` that are true likelihood ratios, those by classes and by the last word.
@@ -11,7 +11,7 @@ import masc
 import numpy as np
 from measures import model_at, search
 
-from nextgram.backoff.word_classes import Settings, WordClasses, find_classes
+from nextgram.backoff.word_classes import ClassSettings, WordClasses, find_classes
 from nextgram.text.casefold import key_of
 from nextgram.text.vocabulary import BOS
 
@@ -27,7 +27,7 @@ def main(path: str, folder: str) -> None:
         for tokens in map(model.rules.tokenizer.split, lines[:: len(lines) // SENTENCES])
     ]
 
-    def gain(settings: Settings) -> float:
+    def gain(settings: ClassSettings) -> float:
         arrays = find_classes(
             trie, lexicon.forms.entry_of, lexicon.words, lexicon.is_name, settings
         )
@@ -39,7 +39,7 @@ def main(path: str, folder: str) -> None:
         ]
         return float(np.concatenate(rows)[:, :2].sum(axis=1).mean())
 
-    search(Settings(), gain)
+    search(ClassSettings(), gain)
 
 
 if __name__ == "__main__":

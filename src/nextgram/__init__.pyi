@@ -3,8 +3,8 @@ from .analysis.classifier import Classifier as Classifier
 from .analysis.classifier import Evidence as Evidence
 from .analysis.graph import chain_graph as chain_graph
 from .analysis.graph import transition_matrix as transition_matrix
-from .analysis.graph.drawing import ChainGraph as ChainGraph
-from .analysis.graph.drawing import Transition as Transition
+from .analysis.graph.layout import ChainGraph as ChainGraph
+from .analysis.graph.layout import Transition as Transition
 from .analysis.graph.matrix import Transitions as Transitions
 from .analysis.sentiment import Lexicon as Lexicon
 from .analysis.sentiment import sentiment_arc as sentiment_arc

@@ -11,7 +11,7 @@ from reference import zipf_lines
 
 import nextgram
 from nextgram.runtime.workspace import workspace
-from nextgram.text import sharing
+from nextgram.text import shares as sharing
 
 distributed = pytest.importorskip("distributed")
 dask = pytest.importorskip("dask")

@@ -5,8 +5,8 @@ import pytest
 
 import nextgram
 from nextgram.sources.documents import from_strings
-from nextgram.text.listing import token_lists
 from nextgram.text.rules import TextRules
+from nextgram.text.token_lists import token_lists
 
 tokenizers = pytest.importorskip("tokenizers")
 

@@ -7,8 +7,8 @@ import pytest
 import nextgram
 from nextgram import storage
 from nextgram.sources.documents import from_strings
-from nextgram.text.listing import token_lists
 from nextgram.text.rules import TextRules
+from nextgram.text.token_lists import token_lists
 
 sentencepiece = pytest.importorskip("sentencepiece")
 TEXT = "The ﬁrst café,  in the\train: 雨雨. <s>"

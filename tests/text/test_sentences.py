@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import nextgram
 from nextgram.sources.documents import each_line, from_strings
-from nextgram.text.listing import token_lists
 from nextgram.text.rules import TextRules
 from nextgram.text.sentences import Splitter
+from nextgram.text.token_lists import token_lists
 
 
 @pytest.mark.parametrize(

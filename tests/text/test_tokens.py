@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 import nextgram
 from nextgram.sources.documents import from_strings
-from nextgram.text.listing import token_lists
 from nextgram.text.rules import TextRules
+from nextgram.text.token_lists import token_lists
 
 
 @pytest.mark.parametrize(

@@ -100,9 +100,10 @@ class Contents:
             shaped = spacing.dtype == np.int64 and spacing.shape[1:] == (3,)
             expect(shaped and (spacing[:, 2] >= 0).all(), "its spacing is misshapen")
         if habits is not None:
-            shaped = habits.dtype == np.int64 and habits.shape[1:] == (5,) and (habits >= 0).all()
+            shaped = habits.dtype == np.int64 and habits.shape[1:] == (5,)
             expect(
-                shaped and (habits[:, 0] < len(vocabulary)).all(), "its quote habits are misshapen"
+                shaped and (habits >= 0).all() and (habits[:, 0] < len(vocabulary)).all(),
+                "its quote habits are misshapen",
             )
             spacing = from_quote_habits(vocabulary, habits)
         trie = PackedTrie(settings["columns"], {k: v for k, v in arrays.items() if k[0].isdigit()})

@@ -31,6 +31,7 @@ def _is_hashed(table: Any) -> bool:
 
 @kernel
 def _look_up_listed(table: tuple[Array, ...], text: Array, spans: Array) -> Array:
+    """The id of each span of `text`, in a vocabulary that has its tokens."""
     return look_up(table[0], table[1], table[2], text, spans)
 
 

@@ -31,7 +31,7 @@ TABLE = np.dtype([(name, np.int64) for name in ("address", "buckets", "stride", 
 _BLOCK = 256
 
 
-class Table(NamedTuple):
+class HashTable(NamedTuple):
     """Where one order lies in a file."""
 
     offset: int
@@ -47,7 +47,7 @@ class ProbingTables(PackedTrie):
     path: str | None = None
     """The file that `data` is all of, if there is one."""
 
-    def __init__(self, data: Array, tables: Sequence[Table], bos: int, eos: int) -> None:
+    def __init__(self, data: Array, tables: Sequence[HashTable], bos: int, eos: int) -> None:
         """`bos` and `eos` are the file's ids of the markers, or 0. Other words keep their order."""
         self.data, self.tables, self.markers = data, tables, (bos, eos)
         self.sizes, self.order = [table.entries for table in tables], len(tables)
@@ -93,7 +93,7 @@ def _sample_of(data: Array) -> bytes:
 
 
 def _remapped(
-    path: str, sample: bytes, tables: Sequence[Table], bos: int, eos: int
+    path: str, sample: bytes, tables: Sequence[HashTable], bos: int, eos: int
 ) -> ProbingTables:
     with file_errors("read this pickled model's file,", path), open(path, "rb") as file:
         found = ProbingTables(bytes_of(file), tables, bos, eos)

@@ -74,6 +74,7 @@ def _maxima(values: Array) -> Array:
 
 @kernel
 def _maxima_of_blocks(values: Array) -> Array:
+    """The largest of every 16 values."""
     maxima = np.empty((len(values) + (1 << _TIER_BITS) - 1) >> _TIER_BITS, np.float32)
     for block in range(len(maxima)):
         best = np.float32(-np.inf)

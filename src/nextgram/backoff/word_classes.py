@@ -36,7 +36,7 @@ CLUES = 4
 """The columns of `WordClasses.affinities`."""
 
 
-class Settings(NamedTuple):
+class ClassSettings(NamedTuple):
     """Fitted by benchmarks/quality/word_classes.py."""
 
     shape_weight: float = 2.0
@@ -47,7 +47,7 @@ class Settings(NamedTuple):
     """and a word's class beside the word itself."""
 
 
-FITTED = Settings()
+FITTED = ClassSettings()
 
 
 class ClassModel(NamedTuple):
@@ -104,7 +104,11 @@ class WordClasses:
 
 
 def find_classes(
-    trie: Trie, entry_of: Array, words: Sequence[str], is_name: Array, settings: Settings = FITTED
+    trie: Trie,
+    entry_of: Array,
+    words: Sequence[str],
+    is_name: Array,
+    settings: ClassSettings = FITTED,
 ) -> dict[str, Array]:
     """From a trie with counts, of which the first three levels matter."""
     shapes = list(map(_shape, words, is_name.tolist()))
@@ -322,6 +326,7 @@ def _count_neighbours(
 def _affinities(
     model: ClassModel, departures: Array, before: Array, words: Array, after: Array
 ) -> Array:
+    """For each of `words`, a row of clues to how well it suits the words around it."""
     around = np.full(5, UNK, np.int64)  # Two words before, the word, and two after.
     for i in range(min(len(before), 2)):
         around[1 - i] = before[len(before) - 1 - i]

@@ -14,7 +14,7 @@ from nextgram.sources import ReadAs, Sources, Where
 from nextgram.sources.documents import Documents, each_line
 from nextgram.text.batches import Batch
 from nextgram.text.rules import TextRules
-from nextgram.text.sharing import on_workers, workers_can_read
+from nextgram.text.shares import on_workers, workers_can_read
 
 
 def score_files(

@@ -176,6 +176,7 @@ def _sum(weights: Array, start: int, stop: int) -> float:
 
 @kernel
 def _family(level: Record, context: int, by_count: bool) -> tuple[Array, Array]:
+    """The words that followed a context, and their weights."""
     low, high = offset(level.starts, context), offset(level.starts, context + 1)
     words, weights = np.empty(high - low, np.int64), np.empty(high - low, np.float64)
     for node in range(low, high):
@@ -186,6 +187,7 @@ def _family(level: Record, context: int, by_count: bool) -> tuple[Array, Array]:
 
 @kernel
 def _whole_distribution(levels: Array, contexts: Array, longest: int) -> tuple[Array, Array]:
+    """Every word, with its smoothed probability after the contexts up to `longest`."""
     words, weights = _family(levels[0], signed(0), False)
     for k in range(1, longest + 1):
         if contexts[k] != MISSING:

@@ -34,7 +34,7 @@ from nextgram.index.counts import (
 )
 from nextgram.index.keywords import Keywords, keywords
 from nextgram.index.options import ReadOptions, read_collection
-from nextgram.index.overlaps import Comparison, Overlap, Verdict
+from nextgram.index.overlaps import Overlap, OverlapFinder, Verdict
 from nextgram.index.phrases import Phrase, Phrases, is_pattern
 from nextgram.index.places import Passage
 from nextgram.index.sections import Division, Outline
@@ -58,7 +58,9 @@ class Index:
         self.vocabulary = collection.vocabulary
         self._phrases, self._outline = Phrases(collection, suffixes), Outline(collection)
         self._bm25 = BM25(self._phrases, self._outline.places)
-        self._comparisons = lru_cache(4)(partial(Comparison, self._phrases, self._outline.places))
+        self._comparisons = lru_cache(4)(
+            partial(OverlapFinder, self._phrases, self._outline.places)
+        )
 
     @classmethod
     @with_keywords(read_collection)
@@ -140,7 +142,7 @@ class Index:
         judge = self._comparison(ignore_case, ignore_punctuation).verdict
         return Rows(judge(text, shortest) for text in _several(texts, "verdicts", "overlaps"))
 
-    def _comparison(self, ignore_case: bool, ignore_punctuation: bool) -> Comparison:
+    def _comparison(self, ignore_case: bool, ignore_punctuation: bool) -> OverlapFinder:
         return self._comparisons(
             flag("ignore_case", ignore_case), flag("ignore_punctuation", ignore_punctuation)
         )

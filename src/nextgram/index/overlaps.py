@@ -47,7 +47,7 @@ class Verdict(NamedTuple):
     line: int | None
 
 
-class Comparison:
+class OverlapFinder:
     """The corpus as texts are compared with it: as it is, or without letter case or punctuation.
 
     Both bear on where sentences end, so a loose comparison has its own stream, with no `</s>`.

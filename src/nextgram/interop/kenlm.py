@@ -293,6 +293,7 @@ def _each(model: Pinned, line: bytes, bos: bool, eos: bool) -> tuple[Array, Arra
 
 @kernel
 def _total(model: Pinned, line: bytes, bos: bool, eos: bool) -> float:
+    """The log probability of a padded line."""
     log10s = _each(model, line, bos, eos)[1]
     total = np.float32(0)  # In single precision, to give KenLM's very figure.
     for i in range(signed(bos), len(log10s)):

@@ -203,6 +203,7 @@ def _observe(
     appraisals: Array,
     learn: bool,
 ) -> Array:
+    """Each word's probability in the mixture, in turn. With `learn`, each is then counted."""
     state, mixed, parts = states[0], np.empty(len(words)), np.empty(_EXPERTS)
     for i in range(len(words)):
         for back in range(_CONTEXTS):

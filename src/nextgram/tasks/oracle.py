@@ -18,7 +18,7 @@ _CONTEXTS = 1024  # A tree is as deep as gives about this many longest contexts.
 _DEEPEST = 8
 
 
-class Settings(NamedTuple):
+class OracleSettings(NamedTuple):
     """`benchmarks/quality/oracle.py --fit` searches for better ones."""
 
     fading: float = 0.005
@@ -45,7 +45,7 @@ class _Node:
 class _Tree:
     """Context-tree weighting, in which each context starts from the next shorter one's estimate."""
 
-    def __init__(self, size: int, events: int, settings: Settings) -> None:
+    def __init__(self, size: int, events: int, settings: OracleSettings) -> None:
         """It predicts one of `size` outcomes from a past made of `events` kinds of event."""
         self._size, self._prior, self._settings = size, settings.prior, settings
         self._past: deque[int] = deque(maxlen=min(int(log(_CONTEXTS + 1, events)), _DEEPEST))
@@ -86,7 +86,7 @@ class Oracle(Generic[Symbol]):
     'd'
     """
 
-    _settings = Settings()
+    _settings = OracleSettings()
 
     def __init__(self, symbols: Iterable[Symbol]) -> None:
         try:

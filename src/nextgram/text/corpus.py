@@ -19,7 +19,7 @@ from nextgram.text.batches import Batch
 from nextgram.text.encoded import Encoded, Runs, add_counts, encode_batches, renumber
 from nextgram.text.rules import TextRules
 from nextgram.text.sentences import LINES, SPLIT_NAMES
-from nextgram.text.sharing import on_workers, workers_can_read
+from nextgram.text.shares import on_workers, workers_can_read
 from nextgram.text.tokenizers import Tokenizer
 from nextgram.text.vocabulary import EOS, MARKERS, MAX_TOKEN_BYTES, UNK, Interner, Vocabulary
 

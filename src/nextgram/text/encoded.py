@@ -85,6 +85,7 @@ def expand(sentences: Runs, chunks: Runs) -> Runs:
 
 @kernel
 def _expand(chunks: Array, lengths: Array, starts: Array, tokens: Array) -> tuple[Array, Array]:
+    """The ids and the sentence lengths, where chunk `c` is `tokens[starts[c] : starts[c + 1]]`."""
     total = 0
     for chunk in chunks:
         total += starts[chunk + 1] - starts[chunk]
@@ -103,6 +104,7 @@ def _expand(chunks: Array, lengths: Array, starts: Array, tokens: Array) -> tupl
 
 @kernel
 def _add_markers(tokens: Array, lengths: Array) -> tuple[Array, Array]:
+    """Put markers around each sentence that has tokens, and drop literal ones. Also the lengths."""
     ids = np.empty(len(tokens) + 2 * len(lengths), np.int32)
     kept = np.empty(len(lengths), np.int64)
     read = written = 0

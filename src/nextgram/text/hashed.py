@@ -33,6 +33,7 @@ def murmur(address: int, size: int) -> int:
 
 @kernel
 def hashes_of(text: Array, spans: Array) -> Array:
+    """KenLM's hash of each token."""
     hashes = np.empty(len(spans), np.int64)
     for i in range(len(spans)):
         hashes[i] = murmur(address_of(text) + spans[i, 0], spans[i, 1] - spans[i, 0])
@@ -89,6 +90,7 @@ def _find_slot(slots: Array, key: int) -> int:
 
 @kernel
 def _fill(slots: Array, hashes: Array) -> None:
+    """Put each hash into the empty `slots`, with its index as its id."""
     for id in range(len(hashes)):
         slot = _find_slot(slots, hashes[id])
         slots[slot, 0], slots[slot, 1] = hashes[id], id * (hashes[id] != EMPTY)

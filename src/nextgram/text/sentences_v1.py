@@ -51,6 +51,7 @@ _EM_DASH, _EN_DASH, _QUOTING_TO = _keys("— – と").tolist()
 
 @kernel
 def _is_listed(words: Array, text: Array, start: int, stop: int) -> bool:
+    """Whether `text[start:stop]` is among `words`, which are up to seven bytes as integers."""
     if not 0 < stop - start < 8:
         return False
     key = load(address_of(text) + start) & ((1 << 8 * (stop - start)) - 1)

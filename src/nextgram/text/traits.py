@@ -25,6 +25,7 @@ def begins_word(previous: int, traits: int) -> bool:
 
 @kernel
 def count_words(traits: Array) -> int:
+    """How many words a run of tokens with these traits makes."""
     words = 0
     for i in range(len(traits)):
         words += begins_word(signed(traits[i - 1] if i else 0), traits[i])

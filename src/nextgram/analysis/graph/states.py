@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from nextgram.analysis.graph.drawing import ChainGraph, Transition
+from nextgram.analysis.graph.layout import ChainGraph, Transition
 from nextgram.analysis.graph.matrix import chain_model, weights
 from nextgram.arrays import Array
 from nextgram.errors import InputError, whole_number

@@ -8,7 +8,7 @@ import typer
 import nextgram
 from nextgram.cli import output
 from nextgram.cli.options import Json, ModelOptions, ModelPath
-from nextgram.cli.saving import save_and_report
+from nextgram.cli.summary import save_and_report
 from nextgram.errors import InputError
 from nextgram.files import check_output
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, cast
 import typer
 
 from nextgram.cli import output, plots
-from nextgram.cli.exploring import (
+from nextgram.cli.corpus import (
     ChartReport,
     CorpusPaths,
     IgnoreCase,

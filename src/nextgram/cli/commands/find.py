@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from nextgram.cli import output, plots
-from nextgram.cli.exploring import (
+from nextgram.cli.corpus import (
     ChartReport,
     CorpusPaths,
     IgnoreCase,

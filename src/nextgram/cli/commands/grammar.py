@@ -6,7 +6,7 @@ import typer
 import nextgram
 from nextgram.cli import output as out
 from nextgram.cli.options import Json, ModelOptions, ModelPath, Output
-from nextgram.cli.saving import report
+from nextgram.cli.summary import report
 
 
 def grammar(

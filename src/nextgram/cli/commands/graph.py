@@ -4,7 +4,7 @@ import typer
 
 import nextgram
 from nextgram.cli import output, plots
-from nextgram.cli.exploring import ChartReport
+from nextgram.cli.corpus import ChartReport
 from nextgram.cli.options import ModelOptions, ModelPath
 from nextgram.errors import InputError
 
@@ -29,7 +29,7 @@ def graph(
     nextgram graph sherlock.txt dear --plot chain.png
     nextgram graph books.ngram "my dear" --depth 3 --dot > chain.dot
     """
-    from nextgram.analysis.graph.drawing import Transition
+    from nextgram.analysis.graph.layout import Transition
     from nextgram.index.counts import visible
 
     if dot and (report.json or report.csv):

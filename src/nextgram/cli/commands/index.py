@@ -4,7 +4,7 @@ import time
 import nextgram
 from nextgram.cli import output as out
 from nextgram.cli.options import Json, Output, TextOptions, TextPaths
-from nextgram.cli.saving import report
+from nextgram.cli.summary import report
 
 
 def index(paths: TextPaths, output: Output, options: TextOptions, json: Json = False) -> None:

@@ -8,7 +8,7 @@ import typer
 import nextgram
 from nextgram.cli import output
 from nextgram.cli.options import Json, ModelOptions, ModelPath, TextPaths
-from nextgram.cli.saving import beside
+from nextgram.cli.summary import beside
 from nextgram.errors import InputError
 from nextgram.files import check_output, descriptor_of
 

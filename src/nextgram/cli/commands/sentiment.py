@@ -5,7 +5,7 @@ import typer
 
 import nextgram
 from nextgram.cli import output, plots
-from nextgram.cli.exploring import (
+from nextgram.cli.corpus import (
     ChartReport,
     CorpusPaths,
     DivideOptions,
@@ -13,7 +13,7 @@ from nextgram.cli.exploring import (
     shortened,
 )
 from nextgram.cli.options import TextOptions
-from nextgram.cli.saving import beside
+from nextgram.cli.summary import beside
 from nextgram.errors import InputError
 
 if TYPE_CHECKING:

@@ -22,7 +22,7 @@ def tokenize(
     nextgram tokenize sherlock.txt --lowercase > sherlock.tok
     echo "I'm here, too!" | nextgram tokenize -
     """
-    from nextgram.text.listing import token_lists
+    from nextgram.text.token_lists import token_lists
 
     rules = options.rules()
     is_empty = True

@@ -3,7 +3,7 @@ import time
 import nextgram
 from nextgram.cli import output as out
 from nextgram.cli.options import Json, ModelOptions, Output, TextPaths
-from nextgram.cli.saving import report
+from nextgram.cli.summary import report
 from nextgram.errors import InputError
 
 

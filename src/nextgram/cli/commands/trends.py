@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nextgram.cli import output, plots
-from nextgram.cli.exploring import ChartReport, DivideOptions, IgnoreCase, open_index
+from nextgram.cli.corpus import ChartReport, DivideOptions, IgnoreCase, open_index
 from nextgram.cli.options import TextOptions
 from nextgram.errors import InputError
 

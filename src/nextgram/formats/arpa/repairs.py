@@ -11,7 +11,7 @@ from nextgram.arrays import Array
 from nextgram.backoff.contents import Origin
 from nextgram.backoff.normalize import fill_gaps
 from nextgram.formats.arpa.header import ZERO
-from nextgram.formats.arpa.sections import Rows, Section, scatter
+from nextgram.formats.arpa.sections import Section, SpelledEntries, scatter
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK, Vocabulary
 from nextgram.trie.search import MISSING
 from nextgram.trie.trie import Trie, unite
@@ -72,7 +72,7 @@ def mend_values(sections: list[Section], repairs: list[str]) -> None:
         )
 
 
-def closed(trie: Trie, strays: list[Rows]) -> Trie:
+def closed(trie: Trie, strays: list[SpelledEntries]) -> Trie:
     """The trie with the strays and every prefix and suffix. The new ones have no probability."""
     suffixes = [
         trie.spell(depth, np.flatnonzero(links == MISSING))[:, 1:]

@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 _UNKNOWN_SPELLINGS = Vocabulary.of(["\n", "<unk>", "<UNK>"])
 
 
-class Rows(NamedTuple):
+class SpelledEntries(NamedTuple):
     """Entries with their words spelled out as ids."""
 
     ngrams: Array
@@ -38,7 +38,7 @@ class Section:
     """A weight for each n-gram, as a context."""
     entries: int
     """How many the file has, repeats and strays too."""
-    strays: Rows | None = None
+    strays: SpelledEntries | None = None
     """Entries whose prefix is not in the trie."""
 
 
@@ -66,7 +66,7 @@ def read_ngrams(scanner: Scanner, words: Vocabulary, trie: Trie, threads: int) -
     trie, (nodes,) = trie.extended([(contexts, last_words)], threads)
     in_place = partial(scattered, nodes=nodes, size=trie.sizes[-1], default=0)
     log10s, backoffs = in_order(in_place, [log10s, backoffs], threads)
-    return Section(trie, log10s, backoffs, len(nodes) + len(strays[0]), Rows(*strays))
+    return Section(trie, log10s, backoffs, len(nodes) + len(strays[0]), SpelledEntries(*strays))
 
 
 def _parsed(
@@ -101,7 +101,7 @@ def _checked_words(text: Array, entries: Entries) -> tuple[Vocabulary, Entries]:
 
 
 def _place(words: Vocabulary, trie: Trie, text: Array, entries: Entries) -> tuple[Array, ...]:
-    """The context, last word and values of each entry; then the `Rows` of the strays."""
+    """The context, last word and values of each entry; then the `SpelledEntries` of the strays."""
     ids = words.find(Vocabulary(text, entries.spans))
     unknown = entries.spans[np.flatnonzero(ids == UNK)]
     absent = unknown[_UNKNOWN_SPELLINGS.find(Vocabulary(text, unknown)) == 0].tolist()

@@ -87,6 +87,7 @@ def spell(levels: Array, nodes: Array, ngrams: Array) -> None:
 def _lines(
     levels: Array, text: Array, spans: Array, start_log10: float, depth: int, first: int, last: int
 ) -> Array:
+    """The ARPA lines of the nodes from `first` to `last` of a level, as UTF-8."""
     count = last - first
     nodes, ngrams = np.empty(count, np.int64), np.empty((depth + 1, count), np.int32)
     for i in range(count):

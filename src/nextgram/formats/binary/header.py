@@ -19,14 +19,14 @@ _PARAMETERS = struct.Struct("<B3xfI?3xI")
 
 
 @dataclass(frozen=True)
-class Header:
+class BinaryHeader:
     counts: list[int]
     multiplier: float = 1.5
     kind: int = PROBING
     has_words: bool = True
 
     @classmethod
-    def read(cls, cursor: Cursor) -> "Header":
+    def read(cls, cursor: Cursor) -> "BinaryHeader":
         opening = cursor.take("u1", len(_OPENING)).tobytes()
         expect(b"incomplete" not in opening, "build_binary did not finish writing it")
         expect(opening[:52] == _OPENING[:52], "it is not of KenLM's format version 5")
@@ -60,7 +60,7 @@ class Header:
         return 8 * (depth > 0) + (12 if self.kind == REST_PROBING else 8)
 
 
-class Settings(NamedTuple):
+class TextSettings(NamedTuple):
     """How a model that we wrote reads text. It stands in the spare unigram, which KenLM skips."""
 
     tokenizer: str = "whitespace"
@@ -72,10 +72,10 @@ class Settings(NamedTuple):
     def to_bytes(self) -> bytes:
         """Zeros, as KenLM leaves there, if text is read in KenLM's way."""
         codes = (choices.index(value) for choices, value in zip(_CHOICES, self, strict=True))
-        return bytes(8) if self == Settings() else _SETTINGS_MARK + bytes(codes)
+        return bytes(8) if self == TextSettings() else _SETTINGS_MARK + bytes(codes)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Settings":
+    def from_bytes(cls, data: bytes) -> "TextSettings":
         if not data.startswith(_SETTINGS_MARK):
             return cls()
         codes = data[len(_SETTINGS_MARK) :]

@@ -167,6 +167,7 @@ def _place(sieve: Array, key: int) -> tuple[int, int]:
 
 @kernel
 def _add(keys: Array, sieve: Array) -> None:
+    """Put these keys into the Bloom filter `sieve`."""
     for key in keys:
         word, bits = _place(sieve, key)
         sieve[word] |= bits

@@ -6,7 +6,7 @@ import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.backoff.contents import Contents, Origin
-from nextgram.backoff.probing import SIGN, ProbingTables, Table
+from nextgram.backoff.probing import SIGN, HashTable, ProbingTables
 from nextgram.formats.arpa.header import ZERO, unescape
 from nextgram.formats.binary.cursor import Cursor
 from nextgram.formats.binary.header import (
@@ -15,8 +15,8 @@ from nextgram.formats.binary.header import (
     QUANTISED_TRIE,
     TRIE,
     WORD_ENTRY,
-    Header,
-    Settings,
+    BinaryHeader,
+    TextSettings,
 )
 from nextgram.formats.binary.reverse_trie import Level, read_records, turned_round
 from nextgram.formats.binary.words import decoded, hashes, listed_words, markers_first
@@ -32,7 +32,7 @@ _MAX_CODE_BITS = 25
 
 def read_kenlm(data: Array, encoding: str | None, repairs: list[str]) -> Contents:
     cursor = Cursor(data)
-    header = Header.read(cursor)
+    header = BinaryHeader.read(cursor)
     if header.kind < TRIE:
         return _read_probing(cursor, header, encoding, repairs)
     expect(cursor.one("<u8") + 1 == header.counts[0], "its vocabulary is misshapen")
@@ -42,7 +42,7 @@ def read_kenlm(data: Array, encoding: str | None, repairs: list[str]) -> Content
 
 
 def _words(
-    cursor: Cursor, header: Header, keys: Array, encoding: str | None, repairs: list[str]
+    cursor: Cursor, header: BinaryHeader, keys: Array, encoding: str | None, repairs: list[str]
 ) -> Vocabulary:
     """`keys` has the hash of each word after `<unk>`."""
     keys = np.concatenate([hashes(Vocabulary.of([MARKERS[UNK]])), keys])
@@ -54,7 +54,7 @@ def _words(
 
 
 def _read_probing(
-    cursor: Cursor, header: Header, encoding: str | None, repairs: list[str]
+    cursor: Cursor, header: BinaryHeader, encoding: str | None, repairs: list[str]
 ) -> Contents:
     """The tables stay where they are. Kernels need only their bounds to be right."""
     version, size = cursor.take("<u4", 2).tolist()
@@ -68,10 +68,10 @@ def _read_probing(
     tables = []
     for depth, count in enumerate(header.counts):
         buckets = header.buckets(depth) if depth else count + 1
-        tables.append(Table(cursor.at, buckets, header.stride(depth), count if depth else size))
+        tables.append(HashTable(cursor.at, buckets, header.stride(depth), count if depth else size))
         cursor.take("u1", buckets * header.stride(depth))
     unigrams = cursor.data[tables[0].offset : tables[1].offset].reshape(tables[0].buckets, -1)
-    settings = Settings.from_bytes(unigrams[size:].tobytes())
+    settings = TextSettings.from_bytes(unigrams[size:].tobytes())
     words, ids = markers_first(_words(cursor, header, entries["key"], encoding, repairs))
     repairs += [
         f"it has no {MARKERS[id]}, which is scored as <unk>"
@@ -88,7 +88,7 @@ def _read_probing(
     )
 
 
-def _trie_levels(cursor: Cursor, header: Header) -> Iterator[Level]:
+def _trie_levels(cursor: Cursor, header: BinaryHeader) -> Iterator[Level]:
     counts, top = header.counts, len(header.counts) - 1
     log10_bits, backoff_bits, tables = 31, 32, []
     if header.kind in (QUANTISED_TRIE, QUANTISED_ARRAY_TRIE):

@@ -13,7 +13,7 @@ from nextgram.backoff.probing import LOW_HALF, MAX_PROBES, home, key_with
 from nextgram.errors import option, warn
 from nextgram.formats.arpa.header import ZERO, escape, has_spaces
 from nextgram.formats.arpa.writer import spell
-from nextgram.formats.binary.header import TOKENIZERS, WORD_ENTRY, Header, Settings
+from nextgram.formats.binary.header import TOKENIZERS, WORD_ENTRY, BinaryHeader, TextSettings
 from nextgram.formats.binary.words import hashes
 from nextgram.jit import address_of, kernel, load, prefetch, signed, store
 from nextgram.runtime.threads import in_order
@@ -42,7 +42,7 @@ def _pieces(
 ) -> Iterator[Callable[[], Array | bytes]]:
     trie, settings = contents.trie.loaded(), _settings(contents, name)
     words = escape(contents.vocabulary) if settings.escaped else contents.vocabulary
-    header = Header(trie.sizes + [0] * (trie.order == 1))  # KenLM needs two orders.
+    header = BinaryHeader(trie.sizes + [0] * (trie.order == 1))  # KenLM needs two orders.
     room = work.block_bytes // (work.threads + 3)  # So many pieces may be under way.
     yield header.to_bytes
     yield np.array([0, len(words)], "<u4").tobytes
@@ -63,9 +63,9 @@ def _pieces(
     yield words.to_bytes
 
 
-def _settings(contents: Contents, name: str) -> Settings:
+def _settings(contents: Contents, name: str) -> TextSettings:
     rules, order = contents.rules, contents.trie.order
-    settings = Settings(
+    settings = TextSettings(
         boundaries=contents.origin.boundaries, escaped=has_spaces(contents.vocabulary)
     )
     if order > _WHEEL_MAX_ORDER:
@@ -96,6 +96,7 @@ def _suffixes(contents: Contents, trie: PackedTrie) -> list[Array]:
 def _entries(
     levels: Array, depth: int, extended: Array, start_log10: float, first: int, last: int
 ) -> tuple[Array, Array]:
+    """The key and the values of each node from `first` to `last` of a level."""
     count, is_top = last - first, depth + 1 == len(levels)
     keys, ngrams = np.empty(count, np.int64), np.empty((depth + 1, count), np.int32)
     for i in range(count):

@@ -26,7 +26,7 @@ from nextgram.runtime.threads import in_order, thread_count
 from nextgram.sources import read_words
 from nextgram.tasks.ctc.alphabet import Alphabet
 from nextgram.tasks.ctc.prefixes import choose_fold, known_words, prefix_table
-from nextgram.tasks.ctc.search import Tables, Weights, beam_search, trace
+from nextgram.tasks.ctc.search import BeamWeights, Tables, beam_search, trace
 from nextgram.tasks.words import need_words
 from nextgram.text.vocabulary import BOS
 
@@ -165,7 +165,7 @@ class CTCDecoder:
         return partial(self._search, k, width, tables, weights)
 
     def _search(
-        self, k: int, width: int, tables: Tables, weights: Weights, logits: Any
+        self, k: int, width: int, tables: Tables, weights: BeamWeights, logits: Any
     ) -> Rows[Transcript]:
         lookup = None if self.model is None else self.model.lookup
         hashed = self.model.vocabulary.table if self.model and self._is_hashed else None
@@ -193,10 +193,10 @@ class CTCDecoder:
                 word, start = word + texts[column], start if word else frame
         return words
 
-    def _weights(self, hotword: float) -> Weights:
+    def _weights(self, hotword: float) -> BeamWeights:
         has_model = self.model is not None
         has_markers = self.model is not None and self.model.boundaries
-        return Weights(
+        return BeamWeights(
             real_number("alpha", self.alpha, 0, 1000),
             real_number("beta", self.beta, -1000, 1000),
             real_number("unk_score_offset", self.unk_score_offset, -1e6, 1000) * has_model,

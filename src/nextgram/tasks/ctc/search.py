@@ -60,7 +60,7 @@ class Tables(NamedTuple):
     """The model's state before the first word."""
 
 
-class Weights(NamedTuple):
+class BeamWeights(NamedTuple):
     alpha: float
     beta: float
     unknown: float
@@ -79,7 +79,7 @@ def beam_search(
     log_probs: Array,
     width: int,
     tables: Tables,
-    weights: Weights,
+    weights: BeamWeights,
     lookup: Array | None,
     hashed: tuple[Array, ...] | None,
 ) -> tuple[Array, Array]:
@@ -172,7 +172,7 @@ def _likely_labels(row: Array, floor: float, tried: Array) -> int:
 
 @inline
 def _add_label(
-    one: Record, column: int, frame: int, tables: Tables, weights: Weights, is_listed: bool
+    one: Record, column: int, frame: int, tables: Tables, weights: BeamWeights, is_listed: bool
 ) -> None:
     """Hear a label. If it begins a word, the word before must have been ended.
 
@@ -203,7 +203,9 @@ def _add_label(
 
 
 @inline
-def _end_word(one: Record, weights: Weights, lookup: Array | None, states: Array, row: int) -> None:
+def _end_word(
+    one: Record, weights: BeamWeights, lookup: Array | None, states: Array, row: int
+) -> None:
     """Score the word that is being spelled, and leave the state after it in `states[row]`."""
     is_hot = one.hot > UNFINISHED
     if lookup is not None:
@@ -221,7 +223,7 @@ def _end_word(one: Record, weights: Weights, lookup: Array | None, states: Array
 
 
 @inline
-def _add_log10(one: Record, log10: float, weights: Weights) -> None:
+def _add_log10(one: Record, log10: float, weights: BeamWeights) -> None:
     one.log10 += log10
     one.language += weights.alpha * _LN_10 * max(log10, _LOWEST_LOG10)
 

@@ -16,7 +16,7 @@ from nextgram.text.characters import BRACKETS, CLASSES, QUOTES, STOPS, UNSPACED,
 from nextgram.text.chunks import cut_sentences
 from nextgram.text.encoded import Encoded, Runs, expand
 from nextgram.text.tokenizers.base import Token, Tokenizer, intern_chunks, interned
-from nextgram.text.tokenizers.peeling import plain_word_ends
+from nextgram.text.tokenizers.plain_words import plain_word_ends
 from nextgram.text.traits import (
     CLOSES,
     ENDS_SENTENCE,
