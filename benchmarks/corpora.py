@@ -3,6 +3,7 @@
 It needs Debian 12's apt-get (after `apt-get update`), micromamba, pip and about 5 GB of disk.
 
     large.txt, large.test.txt   26M and 1.5M tokens in 12 languages, tokenized, a sentence a line
+    reversed.{,test.}txt        The same with the tokens of each line reversed
     english.txt                 5M words of English as written, a sentence a line
     ptb.{train,valid,test}.txt  Mikolov's split of the Penn Treebank, with <unk> spelled UNK
 
@@ -74,7 +75,10 @@ def build(folder: Path) -> dict[str, list[str]]:
     english = {
         one: None for text in prose for one, _ in wordy_sentences(text, NOT_A_TITLE + AFTER_STOP)
     }
-    return {"large.txt": list(training), "large.test.txt": held_out, "english.txt": list(english)}
+    files = {"large.txt": list(training), "large.test.txt": held_out}
+    for name, lines in list(files.items()):
+        files[name.replace("large", "reversed")] = [" ".join(one.split()[::-1]) for one in lines]
+    return files | {"english.txt": list(english)}
 
 
 def main(folder: Path) -> None:

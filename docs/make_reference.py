@@ -22,7 +22,7 @@ SHARED_PANELS = ("Reading text", "Training")
 # What tasks and other layers call; it may change in any release.
 INTERNAL = {
     *("ids", "history", "rank", "open", "of", "to_file", "from_file"),
-    *("score_documents", "classify_documents", "reweigh", "fits", "find", "joined"),
+    *("score_documents", "classify_documents", "reweigh", "fits", "find", "joined", "spelled"),
 }
 NOT_MADE_DIRECTLY = {"Model", "Index", "Classifier", "Tagger", "Grammar", "Scores", "Vocabulary"}
 NO_BREAK = "\xa0"
@@ -114,8 +114,11 @@ def _describe(value: Any) -> Iterator[str]:
         yield from _entry(value.__name__, value)
         return
     node = _parsed(value)
-    bases = [base.__name__ for base in value.__bases__] if issubclass(value, Exception) else []
-    direct = "__init__" in vars(value) and not is_dataclass(value) and not bases
+    bases = [one.__name__ for one in value.__bases__ if issubclass(value, Exception)]
+    bases = [name for name in bases if not name.startswith("_")]
+    direct = (
+        "__init__" in vars(value) and not is_dataclass(value) and not issubclass(value, Exception)
+    )
     if direct and value.__name__ not in NOT_MADE_DIRECTLY:
         yield from _signature(value.__name__, value.__init__)
         yield from _indented(ast.get_docstring(node)) + _indented(value.__init__.__doc__)

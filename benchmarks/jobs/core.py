@@ -71,7 +71,7 @@ def generating(setup: Setup) -> None:
     peer_training = seconds(lambda: markovify.NewlineText(text, well_formed=False), 1)
     report(
         "Train order 3 on 3.6M words",
-        seconds(lambda: nextgram.train(text=text)),
+        seconds(lambda: nextgram.train(text=text, order=3)),
         "markovify",
         peer_training,
     )

@@ -11,7 +11,7 @@ from reference import zipf_lines
 
 import nextgram
 from nextgram.runtime.workspace import workspace
-from nextgram.text import shares as sharing
+from nextgram.text import shares
 
 distributed = pytest.importorskip("distributed")
 dask = pytest.importorskip("dask")
@@ -31,7 +31,7 @@ def client():
 @pytest.fixture
 def corpus(tmp_path, monkeypatch):
     """A file that both workers share, with a sentence longer than a batch, and some small ones."""
-    monkeypatch.setattr(sharing, "SHARE_BYTES", 1 << 20)
+    monkeypatch.setattr(shares, "SHARE_BYTES", 1 << 20)
     folder = tmp_path / "corpus"
     folder.mkdir()
     lines = zipf_lines(60_000)
@@ -70,7 +70,7 @@ def test_a_worker_s_error_keeps_its_cause(client, tmp_path):
 
 
 def test_the_workers_notes_are_summed(client, tmp_path, monkeypatch):
-    monkeypatch.setattr(sharing, "SHARE_BYTES", 10)
+    monkeypatch.setattr(shares, "SHARE_BYTES", 10)
     (tmp_path / "a.csv").write_text("by,text\n" + "Ann,hot tea\nBob,cold soup\n" * 9)
     (tmp_path / "b.csv").write_text("by,text\nBob,stale bread\n")
     options = {"where": {"by": "Ann"}, "scheduler": client, "temp_dir": tmp_path}
