@@ -76,14 +76,14 @@ def _agrees(peer: str, ours: nextgram.Model, theirs: kenlm.Model, lines: list[st
 
 def compacting(setup: Setup) -> None:
     path, trie = setup.scratch / "compact.ngram", setup.scratch / f"{setup.large.stem}.q8.klm"
-    process(*NEXTGRAM, "convert", setup.model(setup.large), path, "--compact")
+    process(*NEXTGRAM, "convert", setup.model(setup.large), path, "--bits", 8)
     if not trie.exists():
         flags = ["-T", setup.scratch / "sort", "-S", "4G", "-q", 8, "-b", 8, "-a", 22, "trie"]
         process(setup.kenlm / "build_binary", *flags, setup.kenlm_arpa(setup.large), trie)
     ours, theirs, lines = nextgram.load(path), _quietly(trie), _lines(setup.test)
     ngrams, peer = sum(ours.info.ngrams), "KenLM's quantised trie"
     sizes = [file.stat().st_size / ngrams for file in (path, trie)]
-    report("Compact file, per n-gram", sizes[0], peer, sizes[1], "bytes")
+    report("Compact file at 8 bits, per n-gram", sizes[0], peer, sizes[1], "bytes")
     exact = nextgram.load(setup.model(setup.large)).score_many(lines).total
     perplexities = (
         ours.score_many(lines).perplexity,
