@@ -74,7 +74,7 @@ def test_explain_points_into_the_text(tales):
     tokens = tales.explain(text)
     assert [text[token.start : token.end] for token in tokens[:3]] == ["“", "It", "is"]
     assert [token.token for token in tokens if token.unknown] == ["wombat"]
-    assert [token.length for token in tokens[:3]] == [2, 3, 3]
+    assert [token.length for token in tokens[:3]] == [2, 3, 4]
     assert tokens[-1].token == "</s>"
 
 

@@ -25,7 +25,7 @@ def _folder(tmp_path, monkeypatch, tales_file):
 
 
 def test_convert_there_and_back(run, tales):
-    assert "Wrote m.arpa.gz: order 3" in run("convert", "tales.txt", "m.arpa.gz").err
+    assert "Wrote m.arpa.gz: order 4" in run("convert", "tales.txt", "m.arpa.gz").err
     assert run("convert", "m.arpa.gz", "m.ngram").code == 0
     assert nextgram.load("m.ngram").score("The door.") == tales.score("The door.")
     done = run("convert", "m.ngram", "small.ngram", "--max-ngrams", 4000, "--bits", 6, "--json")

@@ -75,7 +75,7 @@ def test_relative_frequencies():
 def test_a_tiny_corpus_trains_and_reports_the_fallback():
     with pytest.warns(nextgram.NextgramWarning, match="fallback discounts"):
         model = nextgram.train(text="owls hunt mice\nowls sleep late\n")
-    assert model.info.fallback_orders == [1, 2, 3]
+    assert model.info.fallback_orders == [1, 2, 3, 4]
     for context in stored_ngrams(model):
         assert total(model, context) == pytest.approx(1, abs=1e-6)
 
@@ -130,7 +130,7 @@ def test_any_order_scores_and_generates(order):
         ({"smoothing": "good"}, "smoothing must be"),
         ({"split": "paragraphs"}, "split must be"),
         ({"prune": [2, 1]}, "cannot fall"),
-        ({"prune": [0, 0, 0, 1]}, "order is 3"),
+        ({"prune": [0, 0, 0, 0, 1]}, "order is 4"),
         ({"oder": 2}, "no option oder"),
         ({"vocabulary": []}, "list is empty"),
         ({"threads": 0}, "threads"),

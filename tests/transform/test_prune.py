@@ -51,7 +51,8 @@ def test_the_n_gram_that_matters_least_goes_first():
     assert counts.keys() - kept.keys() == set(cheapest[:10])
 
 
-def test_frequencies_without_counts_are_near_the_true_ones(tales):
+def test_frequencies_without_counts_are_near_the_true_ones():
+    tales = nextgram.train(text=nextgram.sample_text(), order=3)
     trie = tales._contents.trie.unpacked()
     for level, found in zip(
         tales._contents.trie.columns, context_frequencies(trie)[1:], strict=False

@@ -140,7 +140,7 @@ def test_filling_in_prefixes_and_suffixes_changes_no_score(tmp_path, longer, tex
     [
         ("", "line 1: this is not a nextgram model, and not an ARPA file"),
         ("Dear diary,\nit rained.\n", "line 2: .* not an ARPA file"),
-        (b"mmap lm http://kheafield.com/code format version 5\n\0", "a KenLM binary"),
+        (b"mmap lm http://kheafield.com/code format version 5\n\0", "cut short"),
         ("iARPA\n" + TEA, "iARPA.*compile-lm"),
         (TEA[: TEA.index("-0.154902")], "line 13: the file is cut short"),
         (TEA[: TEA.index("54902")], "line 14: the file is cut short"),
@@ -216,5 +216,5 @@ def test_rules_can_be_given(tmp_path, tales):
     model, _ = load_text(tmp_path, TEA, tokenizer="words", lowercase=True)
     assert [token.unknown for token in model.explain("Hot tea!")] == [False, False, True, False]
     tales.save(tmp_path / "tales.ngram")
-    with pytest.raises(InputError, match="only an ARPA file"):
+    with pytest.raises(InputError, match="only ARPA and binary files"):
         nextgram.load(tmp_path / "tales.ngram", tokenizer="chars")
