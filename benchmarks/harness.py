@@ -38,6 +38,7 @@ class Setup:
             nextgram.train_to_file(path, corpus, order=5, tokenizer="whitespace", split="lines")
         return path
 
+    @cache  # noqa: B019 - Several jobs of one run share this timing.
     def lmplz(self, corpus: Path, memory: str = "50%") -> "Process":
         arpa = self.scratch / f"{corpus.stem}.kenlm.arpa"
         flags = ["-o", 5, "-S", memory, "-T", self.scratch, "--text", corpus, "--arpa", arpa]
@@ -49,6 +50,7 @@ class Setup:
             self.lmplz(corpus)
         return path
 
+    @cache  # noqa: B019
     def build_binary(self, corpus: Path) -> "Process":
         binary = self.scratch / f"{corpus.stem}.klm"
         return process(self.kenlm / "build_binary", self.kenlm_arpa(corpus), binary)
