@@ -39,7 +39,6 @@ _NODE = np.dtype(
     + [("rarity", np.float32), ("least_rarity", np.float32)]
 )
 _MATCH = np.dtype([(name, np.int64) for name in ("rule", "end", "length", "earlier")])
-_RULE_LENGTH = 5
 _MOST_ROWS = 256
 
 
@@ -73,8 +72,9 @@ class NearWords:
         """`trie` comes from `letter_trie`; `sound_alikes` are pairs of spellings of one sound."""
         self._nodes = trie.view(_NODE)
         pairs = sound_alikes + [pair[::-1] for pair in sound_alikes]
-        self._rules = np.zeros((len(pairs), 2, _RULE_LENGTH), np.int32)
-        """For each rule, the letters as written and as meant, both backwards."""
+        longest = max((len(spelling) for pair in pairs for spelling in pair), default=0)
+        self._rules = np.zeros((len(pairs), 2, longest + 1), np.int32)
+        """For each rule, the letters as written and as meant, both backwards and ending in 0."""
         for rule, pair in zip(self._rules, pairs, strict=True):
             for side, spelling in zip(rule, pair, strict=True):
                 side[: len(spelling)] = _letters(spelling[::-1])
