@@ -47,7 +47,7 @@ def test_tokenize(spawn):
 
 
 def test_the_one_compile_is_explained(spawn, tmp_path):
-    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
     runs = [
         spawn("tokenize", "-", "--tokenizer", "whitespace", stdin="a b", env=environment)
         for _ in range(2)
