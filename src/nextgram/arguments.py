@@ -27,6 +27,7 @@ def with_keywords(
             if one.kind == one.KEYWORD_ONLY and name not in without and (not only or name in only):
                 kept.setdefault(name, one)
         known = [name for name, one in kept.items() if one.kind != one.VAR_POSITIONAL]
+        known = [name for name in known if name not in ("self", "cls")]
 
         @wraps(function)
         def checked(*arguments: Any, **options: Any) -> Any:

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
 from nextgram.errors import InputError, InputTypeError, MissingFileError, file_errors
@@ -29,6 +29,7 @@ def find(named: object, encoding: str | None) -> list[Found]:
     path = os.fspath(named) if isinstance(named, os.PathLike) else named
     if not isinstance(path, str):
         hint = "; pass several paths as *paths, and strings as text=" * isinstance(path, list)
+        hint = hint or "; pass what holds the text itself as text=" * isinstance(path, Iterable)
         raise InputTypeError(f"a source must be a path or a URL, not {type(path).__name__}{hint}")
     if path == STDIN or is_url(path):
         return [Found(path)]

@@ -172,7 +172,7 @@ def is_arpa(head: bytes) -> bool:
 def objection(path: str, head: bytes, encoding: str | None) -> str | None:
     """If this file holds no text that we read: what it is, and what to do with it."""
     if is_saved_file(head):
-        return "a saved model or index, where text is wanted; a model goes first, alone and by name"
+        return "a saved model or index, where text is wanted; name it alone, where one is taken"
     if head.startswith((b"PK", b"\xd0\xcf")) and suffix_of(path) in _OFFICE:
         return _OFFICE[suffix_of(path)]
     if _SIGNATURE.match(head):

@@ -149,7 +149,7 @@ def _say_total_of(total: "Score", json: bool) -> None:
     else:
         names = {
             "known_perplexity": "without unknown tokens",
-            "unknown_share": "share of the words",
+            "unknown_share": "unknown share",
         }
         output.say_table((names.get(name, name), value) for name, value in facts.items())
     if total.unknown_share > 0.5:

@@ -91,7 +91,8 @@ def read_opening(scanner: Scanner) -> tuple[Header, list[int]]:
     while (line := scanner.next_line()) != b"\\data\\":
         if line is None or scanner.line > MAX_PREAMBLE_LINES:
             raise scanner.refusal(
-                "this is not a nextgram model, and not an ARPA file: no \\data\\ line so far"
+                "this is not a nextgram model, and not an ARPA file: no \\data\\ line so far; "
+                "if it is text, train on it"
             )
         if line.startswith(OPENING):
             with checking(scanner.name):

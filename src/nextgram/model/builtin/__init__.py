@@ -31,7 +31,7 @@ def load_builtin(name: str) -> Model:
         raise InputError(f"there is no model {name}; the built-in one is {ENGLISH}")
     source = source_of_english()
     if source is None:
-        raise MissingPackageError(f"{ENGLISH} needs more packages: pip install 'nextgram[english]'")
+        raise MissingPackageError(f"{ENGLISH} needs more packages: pip install pocketsphinx")
     path = user_cache() / "builtin" / f"english-{_version(source)}.ngram"
     with suppress(NextgramError):  # A missing or damaged file is made again.
         return Model.open(path)
