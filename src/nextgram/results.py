@@ -33,13 +33,20 @@ class Rows(list[Row]):
 
     def __repr__(self) -> str:
         more = [f"... {len(self) - _ROWS_IN_REPR:,} more"] * (len(self) > _ROWS_IN_REPR)
-        return f"[{', '.join([*map(repr, self[:_ROWS_IN_REPR]), *more])}]"
+        return f"[{', '.join([*map(_brief, self[:_ROWS_IN_REPR]), *more])}]"
 
     def _repr_html_(self) -> str:
         shown: list[Any] = list(self[:_ROWS_IN_TABLE])
         records = [row._asdict() for row in shown]
         header = list(records[0]) if records else []
         return html_table(header, [list(record.values()) for record in records], len(self))
+
+
+def _brief(row: Any) -> str:
+    """A row's repr, with six digits of each float."""
+    if not hasattr(row, "_make"):
+        return repr(row)
+    return repr(row._make(float(f"{one:.6g}") if isinstance(one, float) else one for one in row))
 
 
 def html_table(header: Sequence[str], rows: Sequence[Sequence[object]], total: int = 0) -> str:

@@ -87,6 +87,9 @@ class Chat:
         """Write what was learned, which includes the messages, for `Chat(model, memory=path)`."""
         self._notebook.save(path)
 
+    def __repr__(self) -> str:
+        return f"<Chat: topic {self.topic!r}>"
+
     def warm_up(self) -> None:
         """Build now what the first reply would, so that it does not have to wait."""
         self.model.drafts([self.model.vocabulary.ids([self.model.vocabulary[-1]])], 1, 0)

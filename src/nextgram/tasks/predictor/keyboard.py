@@ -117,6 +117,9 @@ class Predictor:
         self._notebook.save(path)
         self._ranking = self._place = None
 
+    def __repr__(self) -> str:
+        return f"<Predictor on {self.model!r}>"
+
     def warm_up(self) -> None:
         """Build now what the first calls would, so that no key press has to wait for it."""
         spare = Predictor(self.model)
