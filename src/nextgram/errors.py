@@ -4,13 +4,13 @@ import importlib
 import re
 import sys
 import warnings
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from math import inf, isfinite
 from numbers import Integral, Real
 from types import FrameType, ModuleType
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 _OURS = ("nextgram", "contextlib")
 _OPTION = re.compile(
@@ -166,6 +166,30 @@ def flag(name: str, value: object) -> bool:
     if isinstance(value, str) or not isinstance(value, Hashable) or value not in (0, 1):
         raise InputTypeError(f"{_named(name)} must be True or False, not {value!r:.40}")
     return bool(value)
+
+
+def is_frame(value: object) -> bool:
+    """A table of pandas, Polars, Arrow or Hugging Face's datasets."""
+    return any(hasattr(type(value), name) for name in ("columns", "column_names"))
+
+
+def items_of(name: str, value: object, wanted: str = "a list") -> Iterator[Any]:
+    """Iterate over an argument, or refuse what would yield letters, keys or column names."""
+    if (
+        isinstance(value, str | bytes | Mapping)
+        or is_frame(value)
+        or not isinstance(value, Iterable)
+    ):
+        given = (
+            f"a {type(value).__name__}; pass one column" if is_frame(value) else f"{value!r:.40}"
+        )
+        raise InputTypeError(f"{name} must be {wanted}, not {given}")
+    return iter(value)
+
+
+def words_of(name: str, value: object, wanted: str = "a list of words") -> Iterator[Any]:
+    """`items_of` for a set of words, which may well be the keys of a mapping."""
+    return iter(value) if isinstance(value, Mapping) else items_of(option(name), value, wanted)
 
 
 def _named(name: str) -> str:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 from nextgram.compression import first_bytes, split_name
-from nextgram.errors import FileError, InputError, MissingFileError, file_errors
+from nextgram.errors import FileError, InputError, InputTypeError, MissingFileError, file_errors
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -25,20 +25,30 @@ _STREAMS = {"-": 1, "/dev/stdout": 1, "/dev/stderr": 2}
 _STAMP = "user.nextgram"
 
 
+def check_path(path: object) -> None:
+    if not isinstance(path, str | os.PathLike):
+        raise InputTypeError(f"a path must name a file, not {path!r:.40}")
+
+
 def check_output(path: PathLike, kind: str, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse, before the work starts, an output that cannot be written or would cost a file.
 
     An output may replace an empty file, or one that nextgram wrote as the same `kind` ("model",
     "ARPA", "index", "records", "chart"), and never one of `inputs`. "-" is standard output.
     """
+    check_path(path)
     if (suffix := split_name(path)[1]) and kind not in TEXT_KINDS:
         advice = f", or end it in .arpa{suffix}" * (kind == "model")
-        raise InputError(f"{_a(kind)} file cannot be compressed; drop {suffix} from {path}{advice}")
+        raise InputError(
+            f"{with_article(kind)} file cannot be compressed; drop {suffix} from {path}{advice}"
+        )
     descriptor = descriptor_of(path)
     if descriptor is None:
         check_writable(path)
     elif os.isatty(descriptor) and kind not in TEXT_KINDS:
-        raise InputError(f"{_a(kind)} file is not text for a terminal; name a file, or redirect it")
+        raise InputError(
+            f"{with_article(kind)} file is not text for a terminal; name a file, or redirect it"
+        )
     old = _regular_file(path if descriptor is None else descriptor)
     if old is None:
         return
@@ -47,7 +57,7 @@ def check_output(path: PathLike, kind: str, inputs: Iterable[PathLike] = ()) -> 
         raise InputError(f"{path} is both an input and the output; choose another output")
     if descriptor is None and old.st_size and (found := _written_as(path)) != kind:
         what = (
-            f"is {_a(found)} file, not {_a(kind)} file"
+            f"is {with_article(found)} file, not {with_article(kind)} file"
             if found
             else "was not written by nextgram, or has changed since"
         )
@@ -183,5 +193,5 @@ def _regular_file(path: PathLike | int) -> os.stat_result | None:
     return status if stat.S_ISREG(status.st_mode) else None
 
 
-def _a(kind: str) -> str:
+def with_article(kind: str) -> str:
     return f"{'an' if kind[0].lower() in 'aeiou' else 'a'} {kind}"

@@ -18,7 +18,7 @@ import xxhash
 
 from nextgram.arrays import Array
 from nextgram.errors import ModelFileError, NextgramError, file_errors
-from nextgram.files import PathLike, saved_kind, write_output
+from nextgram.files import PathLike, check_path, saved_kind, with_article, write_output
 
 VERSION = 2
 MAPPED_FROM = 256 << 20
@@ -148,6 +148,7 @@ def kind_of(path: PathLike) -> str | None:
 
 def load(path: PathLike, kind: str, verify: bool = True) -> tuple[dict[str, Any], dict[str, Array]]:
     """Return a file's settings and read-only arrays, after checking every byte."""
+    check_path(path)
     with file_errors("read", path), open(path, "rb") as file:
         if not is_saved_file(file.read(64)):
             raise ModelFileError(f"{path} is not a nextgram {kind} file")
@@ -167,7 +168,9 @@ def load(path: PathLike, kind: str, verify: bool = True) -> tuple[dict[str, Any]
         if verify and xxhash.xxh3_128_digest(content.data) != checksum.tobytes():
             raise ValueError("its checksum does not match, so it was altered after saving")
         if about["kind"] != kind:
-            raise ModelFileError(f"{path} is a nextgram {about['kind']} file, not a {kind} file")
+            raise ModelFileError(
+                f"{path} is a nextgram {about['kind']} file, not {with_article(kind)} file"
+            )
         arrays = {name: _view(content[body:], entry) for name, entry in entries.items()}
         return json.loads(about["settings"]), arrays
 

@@ -15,7 +15,16 @@ from nextgram import storage
 from nextgram.analysis.features import Features
 from nextgram.arguments import with_keywords
 from nextgram.arrays import Array
-from nextgram.errors import InputError, InputTypeError, one_of, option, require, warn, whole_number
+from nextgram.errors import (
+    InputError,
+    InputTypeError,
+    items_of,
+    one_of,
+    option,
+    require,
+    warn,
+    whole_number,
+)
 from nextgram.files import PathLike
 from nextgram.index.catalog import Catalog
 from nextgram.index.collection import Collection
@@ -92,7 +101,7 @@ class Classifier:
         one_of("method", method, get_args(Method))
         if labels is not None and label is not None:
             raise InputError("label= names a column of labels, so it cannot go with labels=")
-        given = labels_in(catalog, label) if labels is None else _plain(labels)
+        given = labels_in(catalog, label) if labels is None else _plain(items_of("labels", labels))
         if len(given) != len(collection.catalog):
             raise InputError(
                 f"there are {len(collection.catalog):,} texts but {len(given):,} labels"

@@ -4,7 +4,7 @@ from nextgram.backoff.contents import KIND, Contents
 from nextgram.backoff.probing import ProbingTables
 from nextgram.compression import split_name
 from nextgram.errors import InputError, option
-from nextgram.files import PathLike, check_output, write_output
+from nextgram.files import PathLike, check_output, check_path, write_output
 from nextgram.formats.counts import write_counts
 from nextgram.runtime.workspace import workspace
 
@@ -34,6 +34,7 @@ def save_contents(
     memory: int | str | None = None,
 ) -> None:
     """Any kind but a model file takes the whole trie into memory, unless it is mapped."""
+    check_path(path)
     kind, tables = kind_for(path, comment), contents.trie
     if isinstance(tables, ProbingTables):
         check_output(path, kind)

@@ -1,7 +1,6 @@
 """The options of `generate`, checked once."""
 
 import secrets
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import inf
 from typing import Any
@@ -9,7 +8,15 @@ from typing import Any
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.errors import InputError, InputTypeError, flag, option, real_number, whole_number
+from nextgram.errors import (
+    InputError,
+    InputTypeError,
+    flag,
+    items_of,
+    option,
+    real_number,
+    whole_number,
+)
 from nextgram.generation.sample import STYLE
 
 MAX_WORDS = 1_000_000
@@ -100,9 +107,7 @@ def _phrases(name: str, given: object) -> list[str]:
     if given is None:
         return []
     listed = [given] if isinstance(given, str) else given
-    if not isinstance(listed, Iterable) or isinstance(listed, Mapping):
-        raise InputTypeError(f"{name} must be a string or a list of them, not {given!r:.40}")
-    phrases = list(listed)
+    phrases = list(items_of(name, listed, "a string or a list of them"))
     for phrase in phrases:
         if not isinstance(phrase, str):
             raise InputTypeError(f"{name} must hold strings, not {phrase!r:.40}")

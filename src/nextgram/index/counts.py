@@ -10,7 +10,7 @@ import numpy as np
 from nextgram.arguments import with_keywords
 from nextgram.arrays import Array
 from nextgram.charts import Drawable, Spec, bar_chart
-from nextgram.errors import InputError, flag, one_of, real_number, whole_number
+from nextgram.errors import InputError, flag, one_of, real_number, whole_number, words_of
 from nextgram.files import PathLike
 from nextgram.index.association import ngram_likelihood, ngram_pmi
 from nextgram.index.collection import Collection
@@ -126,7 +126,8 @@ class NgramFilter:
         """For each id that is counted, whether an n-gram may hold it."""
         allowed, words = self.shown(collection), self.stop_words
         if words is not None:
-            words = stop_words_of(words) if isinstance(words, str) else map(str, words)
+            words = stop_words_of(words) if isinstance(words, str) else words
+            words = map(str, words_of("stop_words", words))
             keys = Vocabulary.of(fold(collection.rules.tokenizer.fold(word)) for word in words)
             listed = collection.folded.keys.find(keys)
             allowed &= ~np.isin(collection.folded.ids, listed[listed > 0])

@@ -1,6 +1,6 @@
 """`Index`: what users hold. It checks arguments; the modules that it calls do the work."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from typing import Literal, Unpack, get_args
 
@@ -9,7 +9,16 @@ import numpy as np
 from nextgram import storage
 from nextgram.arguments import with_keywords
 from nextgram.arrays import Array, Span
-from nextgram.errors import InputError, InputTypeError, flag, one_of, option, warn, whole_number
+from nextgram.errors import (
+    InputError,
+    InputTypeError,
+    flag,
+    items_of,
+    one_of,
+    option,
+    warn,
+    whole_number,
+)
 from nextgram.files import PathLike
 from nextgram.index.bm25 import BM25, LONGEST_TERM, Hits
 from nextgram.index.collection import Collection
@@ -242,7 +251,7 @@ class Index:
         """
         smooth, k = whole_number("smooth", smooth, 0), whole_number("k", k, 1)
         sections = Division(by, window, date, date_format).apply(self._outline)
-        listed = [phrases] if isinstance(phrases, str) else list(phrases)
+        listed = [phrases] if isinstance(phrases, str) else list(items_of("phrases", phrases))
         if not all(isinstance(phrase, str) for phrase in listed):
             raise InputTypeError(f"phrases must be strings, not {listed!r:.40}")
         return trends(self._phrases, listed, sections, smooth, ignore_case, k)
@@ -328,7 +337,8 @@ class Index:
         return Index, (self.collection, self.suffixes)
 
     def __repr__(self) -> str:
-        return f"<Index of {self.tokens:,} tokens in {self.documents:,} documents>"
+        plural = "s" * (self.documents != 1)
+        return f"<Index of {self.tokens:,} tokens in {self.documents:,} document{plural}>"
 
 
 def is_index(path: PathLike) -> bool:
@@ -348,9 +358,7 @@ def collection_of(sources: Sequence[PathLike | Index], options: ReadOptions) -> 
 def _several(phrases: Iterable[Phrase], call: str, for_one: str) -> list[Phrase]:
     if isinstance(phrases, str):
         raise InputTypeError(f"{call} takes a list; for one string, use {for_one}")
-    if isinstance(phrases, Mapping) or hasattr(phrases, "columns"):
-        raise InputTypeError(f"{call} takes a list or one column, not a {type(phrases).__name__}")
-    return list(phrases)
+    return list(items_of(f"the argument of {call}", phrases))
 
 
 def _shown(phrase: Phrase) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Literal, TypeAlias, TypedDict
 
-from nextgram.errors import InputError, flag, option
+from nextgram.errors import InputError, option
 from nextgram.files import PathLike
 from nextgram.index.collection import Collection
 from nextgram.runtime.progress import Report, reporting
@@ -71,7 +71,7 @@ def read_collection(
             paths, text, encoding, column, keep_licence, where=where, header=header, read_as=read_as
         )
         documents = chain(sources, documents or ())
-    rules = TextRules(tokenizer, flag("lowercase", lowercase), split, abbreviations=abbreviations)
+    rules = TextRules(tokenizer, lowercase, split, abbreviations=abbreviations)
     with reporting(progress) as report:
         collection = Collection.read(documents, rules, threads, report)
     if not len(collection.ids):

@@ -10,7 +10,7 @@ import numpy as np
 
 from nextgram import storage
 from nextgram.backoff.contents import Contents
-from nextgram.errors import FileError, InputError, InputTypeError
+from nextgram.errors import FileError, InputError, InputTypeError, flag
 from nextgram.files import PathLike
 from nextgram.formats.save import kind_for
 from nextgram.model.builtin import is_builtin, load_builtin
@@ -38,6 +38,8 @@ def load(
     if not isinstance(path, str | os.PathLike):
         raise InputTypeError(f"a model's path must name a file, not {path!r:.40}")
     options = {"tokenizer": tokenizer, "lowercase": lowercase, "split": split}
+    if lowercase is not None:
+        flag("lowercase", lowercase)
     given = {name: value for name, value in options.items() if value is not None}
     if not is_builtin(path) and storage.kind_of(path) is None:
         return Model(_load_foreign(path, given, encoding, threads))

@@ -1,9 +1,9 @@
 """`Model`: what users hold. It checks arguments and turns text into ids; kernels do the rest."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -27,7 +27,7 @@ from nextgram.backoff.score import (
 )
 from nextgram.backoff.topk import Ranker
 from nextgram.calls import Pinned
-from nextgram.errors import InputError, InputTypeError, flag, option, whole_number
+from nextgram.errors import InputError, InputTypeError, flag, items_of, option, warn, whole_number
 from nextgram.files import PathLike
 from nextgram.formats.save import save_contents
 from nextgram.generation.chain import Chain
@@ -121,7 +121,8 @@ class Model:
 
     def detokenize(self, tokens: Sequence[str]) -> str:
         """One sentence's tokens as text, spaced as the training text had them."""
-        return self._chain.detokenize([one for one in _prompt(tokens) if one not in MARKERS[BOS:]])
+        listed = map(str, items_of("tokens", tokens))
+        return self._chain.detokenize([one for one in listed if one not in MARKERS[BOS:]])
 
     def drafts(
         self,
@@ -176,11 +177,16 @@ class Model:
             text = ""  # That sentence has ended, so what comes next begins another.
         return self.rank(self._context(text), k)
 
-    def complete(self, text: str, k: int = 5) -> list[Prediction]:
-        """The k likeliest whole tokens for a half-typed last word."""
-        tokens, prefix = self.rules.half_typed(text)
+    def complete(self, text: Text, k: int = 5) -> list[Prediction]:
+        """The k likeliest whole tokens for a half-typed last word, or last token of a list."""
+        if isinstance(text, str):
+            tokens, prefix = self.rules.half_typed(text)
+            history = self.history(tokens)
+        else:
+            *tokens, prefix = _prompt(text) or [""]
+            history = self._context(tokens)
         among = self.lexicon.starting(prefix) if prefix else None
-        found = self.rank(self.history(tokens), k, among)
+        found = self.rank(history, k, among)
         return _capitalised(found) if prefix[:1].isupper() and self._truecases else found
 
     def probability(self, token: str, context: Text = ()) -> float:
@@ -191,7 +197,18 @@ class Model:
 
     def ids(self, tokens: Iterable[str]) -> list[int]:
         """The ids of ready tokens, in the model's letter case. Unknown ones get `<unk>`'s, 0."""
-        return self.rules.tokenizer.ids(self.vocabulary, tokens)
+        tokens = tokens if type(tokens) is list else list(tokens)
+        try:
+            ids = self.rules.tokenizer.ids(self.vocabulary, tokens)
+        except (TypeError, AttributeError):
+            for odd in (token for token in tokens if not isinstance(token, str)):
+                raise InputTypeError(f"a token must be a string, not {odd!r:.40}") from None
+            raise
+        if UNK in ids and self.rules.tokenizer.name != "sequences":
+            unknown = (token for token, id in zip(tokens, ids, strict=True) if id == UNK)
+            if phrase := next((token for token in unknown if " " in token.strip()), None):
+                warn(f"took {phrase[:40]!r} as one unknown token: a token is never split")
+        return ids
 
     def history(self, text: str | Sequence[str]) -> Array:
         """The ids that the next token depends on: the open sentence of a text, from `<s>`."""
@@ -249,20 +266,27 @@ class Model:
         """A row for each text."""
         if isinstance(texts, str):
             raise InputTypeError("score_many takes a list of texts; for one text, use score")
-        first, texts = _peek(texts)
-        if isinstance(first, list | tuple | np.ndarray):
-            return Scores.joined(self._score_lists(texts, thread_count(threads)))
+        are_lists, texts = holds_token_lists(texts)
+        if are_lists:
+            return Scores.joined(self.score_lists(texts, self._log10s, thread_count(threads)))
         blocks = self.score_documents(from_strings(texts, size=BATCH_SIZE), threads=threads)
         return Scores.joined(blocks)
 
-    def _score_lists(self, lists: Iterable[Text], threads: int) -> Iterator[Scores]:
+    def _log10s(self, ids: Array) -> Array:
+        return lookup.score_tokens(self.lookup, ids)[0]
+
+    def score_lists(
+        self, lists: Iterable[Text], log10s: Callable[[Array], Array], threads: int = 1
+    ) -> Iterator[Scores]:
+        """For tasks: a row for each list of tokens, given what scores a run of marked sentences."""
+
         def scores(group: list[Text]) -> Scores:
             ids = [self._sentence(tokens) for tokens in group]
-            flat = np.fromiter(chain.from_iterable(ids), np.int32)
-            rows = lookup.add_up(
-                flat, lookup.score_tokens(self.lookup, flat)[0], 0, self.boundaries
-            )
-            rows[[len(one) == 2 for one in ids]] = 0  # As for a text with no tokens.
+            filled = [len(one) > 2 for one in ids]
+            flat = np.fromiter(chain.from_iterable(compress(ids, filled)), np.int32)
+            sums = lookup.add_up(flat, log10s(flat), 0, self.boundaries)
+            rows = np.zeros((len(ids), sums.shape[1]))
+            rows[filled] = sums
             return Scores(rows)
 
         lists = iter(lists)
@@ -418,19 +442,20 @@ def _prompt(prompt: Text) -> Text:
 def _listed(tokens: object) -> Sequence[str]:
     if type(tokens) is list:
         return tokens
-    if isinstance(tokens, str | bytes | Mapping | Set) or not isinstance(tokens, Iterable):
-        raise InputTypeError(f"expected a string or a list of tokens, not {tokens!r:.40}")
-    return list(tokens)
+    if isinstance(tokens, Set):
+        raise InputTypeError("a set has no order; give a string or a list of tokens")
+    return list(items_of("the text", tokens, "a string or a list of tokens"))
 
 
 def _capitalised(predictions: list[Prediction]) -> list[Prediction]:
     return Rows(Prediction(capitalised(token), probability) for token, probability in predictions)
 
 
-def _peek(items: Any) -> tuple[object, Any]:
-    """The first item, if there is one, and all of them still."""
-    first = list(islice(items, 1)) if isinstance(items, Iterable) else []
-    return next(iter(first), None), chain(first, items) if isinstance(items, Iterator) else items
+def holds_token_lists(texts: Any) -> tuple[bool, Any]:
+    """Whether the first text is a list of tokens; and all the texts still."""
+    first = list(islice(texts, 1)) if isinstance(texts, Iterable) else []
+    are_lists = any(isinstance(one, list | tuple | np.ndarray) for one in first)
+    return are_lists, chain(first, texts) if isinstance(texts, Iterator) else texts
 
 
 def _reopen(path: str, stamp: Stamp) -> Model:

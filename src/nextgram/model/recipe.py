@@ -5,7 +5,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from nextgram.errors import InputError, InputTypeError, flag, option, real_number, whole_number
+from nextgram.errors import (
+    InputError,
+    InputTypeError,
+    flag,
+    option,
+    real_number,
+    whole_number,
+    words_of,
+)
 from nextgram.estimate.discounts import Smoothing
 from nextgram.files import PathLike
 from nextgram.sources import read_words
@@ -44,7 +52,7 @@ class Recipe:
             tokenizer, split = "sequences", "lines"
         rules = TextRules(
             tokenizer,
-            flag("lowercase", options["lowercase"]),
+            options["lowercase"],
             split,
             abbreviations=options["abbreviations"],
         )
@@ -88,9 +96,8 @@ def word_list(words: Collection[str] | PathLike | None, rules: TextRules) -> set
         return None
     if isinstance(words, os.PathLike) or (isinstance(words, str) and os.path.isfile(words)):
         words = read_words(words)
-    if isinstance(words, str | bytes) or not isinstance(words, Iterable):
-        raise InputTypeError(f"{option('vocabulary')} must be a list of words, or a file of them")
-    listed = {rules.tokenizer.fold(str(word)) for word in words} - {""}
+    given = words_of("vocabulary", words, "a list of words, or a file of them")
+    listed = {rules.tokenizer.fold(str(word)) for word in given} - {""}
     if not listed:
         raise InputError("the vocabulary list is empty, so every token would be <unk>")
     return listed

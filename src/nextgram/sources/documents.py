@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
-from nextgram.errors import InputTypeError
+from nextgram.errors import InputTypeError, is_frame
 
 _LONGEST_HELD = 1 << 20
 
@@ -63,11 +63,6 @@ def from_strings(
         yield Documents(source, texts, is_table=True)
 
 
-def is_frame(value: object) -> bool:
-    """A table of pandas, Polars, Arrow or Hugging Face's datasets."""
-    return any(hasattr(type(value), name) for name in ("columns", "column_names"))
-
-
 def strings_of(text: object) -> Iterator[Any]:
     """Refuses what would pass for strings by yielding its keys, its names or its bytes."""
     if isinstance(text, str):
@@ -96,7 +91,9 @@ def _lengths(rows: list[str]) -> list[int]:
         return list(map(str.__len__, rows))
     except TypeError:
         odd = next(row for row in list[object](rows) if not isinstance(row, str))
-        hint = "; pass lists of tokens as sequences=" * isinstance(odd, list | tuple)
+        hint = "; to train or index, pass lists of tokens as sequences=" * isinstance(
+            odd, list | tuple
+        )
         hint += "; take the text from each record" * isinstance(odd, Mapping)
         hint += "; decode it first" * isinstance(odd, bytes)
         hint += "; drop or fill the missing values" * is_missing(odd)

@@ -14,7 +14,7 @@ from importlib import import_module
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any, get_args
 
-from nextgram.errors import InputError, flag, one_of, option, warn
+from nextgram.errors import InputError, flag, is_frame, one_of, option, warn
 from nextgram.files import PathLike
 from nextgram.sources import formats
 from nextgram.sources.discover import find, what_else
@@ -22,7 +22,6 @@ from nextgram.sources.documents import (
     BLOCK_SIZE,
     Documents,
     from_strings,
-    is_frame,
     is_missing,
     strings_of,
 )

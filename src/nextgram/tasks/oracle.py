@@ -7,9 +7,9 @@ tree looks for each kind of habit, and the trees are trusted as far as they have
 from collections import deque
 from collections.abc import Hashable, Iterable
 from math import log
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from nextgram.errors import InputError, InputTypeError
+from nextgram.errors import InputError, InputTypeError, items_of
 
 Symbol = TypeVar("Symbol", bound=Hashable)
 
@@ -89,8 +89,11 @@ class Oracle(Generic[Symbol]):
     _settings = OracleSettings()
 
     def __init__(self, symbols: Iterable[Symbol]) -> None:
+        given: Any = symbols.tolist() if hasattr(symbols, "tolist") else symbols
+        self.symbols: tuple[Symbol, ...] = tuple(
+            items_of("symbols", [*given] if isinstance(given, str) else given)
+        )
         try:
-            self.symbols = tuple(symbols)
             self._numbers = {symbol: number for number, symbol in enumerate(self.symbols)}
         except TypeError:
             raise InputTypeError('symbols must be a list such as ["0", "1"]') from None

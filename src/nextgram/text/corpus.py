@@ -1,19 +1,19 @@
 """Text → shards → `Corpus`: one vocabulary, most frequent token first, and the text as its ids."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.errors import InputError, InputTypeError, option, warn, whole_number
+from nextgram.errors import InputError, items_of, option, warn, whole_number
 from nextgram.runtime.chunked import Chunked, Part
 from nextgram.runtime.spill import Spill
 from nextgram.runtime.workspace import Workspace
 from nextgram.sources import Sources
-from nextgram.sources.documents import BLOCK_SIZE, Documents
+from nextgram.sources.documents import BLOCK_SIZE, Documents, is_missing
 from nextgram.text import spacing
 from nextgram.text.batches import Batch
 from nextgram.text.encoded import Encoded, Runs, add_counts, encode_batches, renumber
@@ -22,6 +22,8 @@ from nextgram.text.sentences import LINES, SPLIT_NAMES
 from nextgram.text.shares import on_workers, workers_can_read
 from nextgram.text.tokenizers import Tokenizer
 from nextgram.text.vocabulary import EOS, MARKERS, MAX_TOKEN_BYTES, UNK, Interner, Vocabulary
+
+_SEQUENCES = 'lists of tokens, such as [["C", "G"]]'
 
 
 @dataclass(frozen=True)
@@ -70,12 +72,15 @@ def sequence_shards(
 
 def ready_tokens(sequences: Iterable[Iterable[object]]) -> Iterator[list[str]]:
     """A user's lists. Tokens that are not strings, such as note numbers, are known by `str`."""
-    for sequence in sequences if isinstance(sequences, Iterable) else [sequences]:
-        if isinstance(sequence, str | bytes | Mapping) or not isinstance(sequence, Iterable):
-            raise InputTypeError(
-                f'sequences must be lists of tokens, such as [["C", "G"]]; got {sequence!r:.40}'
-            )
-        yield list(map(str, sequence))
+    missing = 0
+    for sequence in items_of("sequences", sequences, _SEQUENCES):
+        if not isinstance(sequence, Iterable) and is_missing(sequence):
+            missing += 1
+            yield []
+        else:
+            yield list(map(str, items_of("sequences", sequence, _SEQUENCES)))
+    if missing:
+        warn(f"left out {missing:,} missing row{'s' * (missing > 1)} from sequences")
 
 
 def _groups(

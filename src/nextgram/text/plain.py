@@ -1,9 +1,9 @@
 """Tokens and n-grams of a string, with no model."""
 
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from nextgram.errors import InputTypeError, whole_number
+from nextgram.errors import items_of, whole_number
 from nextgram.text.rules import TextRules
 from nextgram.text.sentences import Abbreviations
 
@@ -25,7 +25,7 @@ def detokenize(tokens: Iterable[str], *, tokenizer: str = "words") -> str:
     >>> detokenize(['"', "Yes", ",", '"', "she", "said", "."])
     '"Yes," she said.'
     """
-    return TextRules(tokenizer).tokenizer.join(list(tokens))
+    return TextRules(tokenizer).tokenizer.join(list(map(str, items_of("tokens", tokens))))
 
 
 def split_sentences(
@@ -46,7 +46,8 @@ def ngrams(tokens: Iterable[Item], n: int = 2) -> list[tuple[Item, ...]]:
     >>> ngrams(["to", "be", "or"], n=2)
     [('to', 'be'), ('be', 'or')]
     """
-    if not isinstance(tokens, Iterable):
-        raise InputTypeError(f"tokens must be a list, not {type(tokens).__name__}")
-    items, n = list(tokens), whole_number("n", n, 1)
+    items: list[Any] = list(
+        tokens if isinstance(tokens, str | bytes) else items_of("tokens", tokens)
+    )
+    n = whole_number("n", n, 1)
     return [tuple(items[start : start + n]) for start in range(len(items) - n + 1)]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.errors import InputError, InputTypeError, one_of, option
+from nextgram.errors import InputError, InputTypeError, flag, one_of, option
 from nextgram.sources.documents import BLOCK_SIZE, Documents
 from nextgram.text.batches import Batch, make_batches, padded, utf8
 from nextgram.text.layout import split_documents
@@ -33,7 +33,7 @@ class TextRules:
                 f"{option('abbreviations')} cannot apply, since no stop ends a sentence with "
                 f"{option('split', split)}"
             )
-        self.tokenizer = make_tokenizer(tokenizer, bool(lowercase), split, definition)
+        self.tokenizer = make_tokenizer(tokenizer, flag("lowercase", lowercase), split, definition)
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from typing import TypeAlias
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.errors import InputError, InputTypeError, option
+from nextgram.errors import InputError, InputTypeError, option, words_of
 from nextgram.files import PathLike
 from nextgram.jit import address_of, inline, kernel, load, signed, step
 from nextgram.languages.sentence_words import LANGUAGES
@@ -88,10 +88,8 @@ class Splitter:
         name = option("abbreviations")
         if isinstance(abbreviations, str | os.PathLike):
             abbreviations = read_words(abbreviations)
-        if not isinstance(abbreviations, Iterable | None):
-            raise InputTypeError(f"{name} must be a list of words, not {abbreviations!r:.40}")
         words = set()
-        for entry in () if abbreviations is None else abbreviations:
+        for entry in () if abbreviations is None else words_of("abbreviations", abbreviations):
             if not isinstance(entry, str):
                 raise InputTypeError(f"{name} must be strings, not {entry!r:.40}")
             words |= {word.rstrip(".") for word in entry.split()}

@@ -1,12 +1,11 @@
 """What adding and mixing share: the models, and one vocabulary for them all."""
 
-import os
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.errors import InputError, InputTypeError
+from nextgram.errors import InputError, items_of
 from nextgram.files import PathLike
 from nextgram.model.load import as_model
 from nextgram.model.model import Model
@@ -15,9 +14,8 @@ from nextgram.text.vocabulary import MARKERS, Interner, Vocabulary
 
 
 def as_models(models: Iterable[Model | PathLike]) -> list[Model]:
-    if isinstance(models, str | os.PathLike) or not isinstance(models, Iterable):
-        raise InputTypeError("give a list of models or of their files, such as [first, second]")
-    loaded = [as_model(model) for model in models]
+    wanted = "a list of models or of their files, such as [first, second]"
+    loaded = [as_model(model) for model in items_of("models", models, wanted)]
     if not loaded:
         raise InputError("there are no models to put together")
     return loaded

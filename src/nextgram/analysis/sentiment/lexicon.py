@@ -15,7 +15,7 @@ from nextgram.analysis.features import Features
 from nextgram.analysis.sentiment.language import ENGLISH_SHARE, LanguageTest
 from nextgram.analysis.sentiment.valences import is_english, read_valences, vader_valences
 from nextgram.arrays import Array
-from nextgram.errors import InputError, InputTypeError, option, warn
+from nextgram.errors import InputError, InputTypeError, items_of, option, warn
 from nextgram.files import PathLike
 from nextgram.index.collection import Collection
 from nextgram.jit import kernel
@@ -267,7 +267,7 @@ def _roles(negations: Iterable[str] | None, any_language: bool) -> dict[str, int
     roles = {MARKERS[BOS]: _END, MARKERS[EOS]: _END, "(": _OPENS}
     roles |= dict.fromkeys((")", ":)", ";)"), _CLOSES)
     if negations is not None:
-        own = negations.split() if isinstance(negations, str) else negations
+        own = negations.split() if isinstance(negations, str) else items_of("negations", negations)
         return roles | dict.fromkeys(map(fold, own), _NEGATION)
     roles |= dict.fromkeys(
         english.NEGATIONS.split() + listed("negations") * any_language, _NEGATION

@@ -14,6 +14,7 @@ from nextgram.errors import (
     InputError,
     InputTypeError,
     flag,
+    items_of,
     option,
     real_number,
     warn,
@@ -224,8 +225,8 @@ def _threshold(name: str, value: float) -> float:
 
 
 def _words(name: str, words: Iterable[str]) -> list[str]:
-    listed = None if isinstance(words, str) or not isinstance(words, Iterable) else list(words)
-    if listed is None or not all(isinstance(word, str) for word in listed):
+    listed = list(items_of(option(name), words, "a list of strings"))
+    if not all(isinstance(word, str) for word in listed):
         raise InputTypeError(f"{option(name)} must be a list of strings, not {words!r:.40}")
     return listed
 
