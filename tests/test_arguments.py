@@ -32,6 +32,10 @@ def index():
         "nextgram.train(sequences=given)",
         "nextgram.mix(given)",
         "nextgram.Oracle(given)",
+        "nextgram.chain_graph(model, given)",
+        "nextgram.prune(model, counts=given)",
+        "nextgram.Lexicon.load(given)",
+        "index.count(given)",
         "nextgram.Classifier.train(text=['a', 'b'], labels=given)",
     ],
 )
@@ -49,6 +53,13 @@ def test_a_table_is_not_read_as_its_names(call, given, tales, index):
         ("nextgram.train(frame)", "as text="),
         ("nextgram.Index.load(None)", "must name a file"),
         ("model.save(None)", "must name a file"),
+        ("nextgram.train_to_file(None, text='a b')", "must name a file"),
+        ("nextgram.count_ngrams(text='a b').plot(None)", "must name a file"),
+        ("nextgram.filter_records(model, __file__, output=3)", "must name a file"),
+        ("nextgram.train(text='a b', progress='no')", "True or False"),
+        ("nextgram.CTCDecoder(frame)", "pass one column"),
+        ("model.score_many([['the'], 'the goat'])", "so all must be"),
+        ("model.score({'the', 'goat'})", "no order"),
         ("model.probability(['goat'], ['the'])", "a token must be a string"),
         ("model.score(['the', 1])", "a token must be a string"),
         ("model.choices('the', include='goat')", "choices has text, temperature"),
@@ -56,7 +67,7 @@ def test_a_table_is_not_read_as_its_names(call, given, tales, index):
 )
 def test_a_wrong_type_is_named(call, cause, tales):
     with pytest.raises(InputTypeError, match=cause):
-        eval(call, {"nextgram": nextgram, "model": tales, "frame": FRAME})
+        eval(call, {"nextgram": nextgram, "model": tales, "frame": FRAME, "__file__": __file__})
 
 
 def test_a_list_of_words_may_be_a_dict_but_not_a_frame(index):
@@ -93,8 +104,13 @@ def test_lists_of_tokens_complete_and_score_adaptively(tales):
     assert tales.score([]).tokens == 0
 
 
+def test_a_column_of_tokens_is_a_phrase(index):
+    assert index.count(pd.Series(["the", "goat"])) == 1
+
+
 def test_reprs_are_short(tales, index):
     assert repr(index) == "<Index of 3 tokens in 1 document>"
     assert "score=0.333333)" in repr(index.top(1))
+    assert repr(nextgram.Tagger.train([[("a", "DT"), ("b", "NN")]])) == "<Tagger of 2 tags>"
     assert repr(nextgram.Chat(tales)) == "<Chat: topic None>"
     assert repr(nextgram.Predictor(tales)) == f"<Predictor on {tales!r}>"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from nextgram.errors import InputError, require
-from nextgram.files import PathLike, check_output, write_output
+from nextgram.files import PathLike, check_output, check_path, write_output
 
 Spec: TypeAlias = dict[str, Any]
 
@@ -62,6 +62,7 @@ class Drawable(ABC):
 
 def check_plot(path: PathLike) -> str:
     """Refuse, before the work starts, a chart that cannot be saved. Returns its suffix."""
+    check_path(path)
     suffix = Path(path).suffix.lower()
     if suffix not in FORMATS:
         raise InputError(f"a chart's file must end in {', '.join(FORMATS)}; not {path}")

@@ -4,7 +4,7 @@ import importlib
 import re
 import sys
 import warnings
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from contextvars import ContextVar
 from math import inf, isfinite
@@ -185,6 +185,15 @@ def items_of(name: str, value: object, wanted: str = "a list") -> Iterator[Any]:
         )
         raise InputTypeError(f"{name} must be {wanted}, not {given}")
     return iter(value)
+
+
+def tokens_of(value: object, name: str = "the text") -> list[Any]:
+    """`items_of` for tokens that were given in place of a string."""
+    if type(value) is list:
+        return value
+    if isinstance(value, Set):
+        raise InputTypeError(f"{name} must be a string or a list of tokens; a set has no order")
+    return list(items_of(name, value, "a string or a list of tokens"))
 
 
 def words_of(name: str, value: object, wanted: str = "a list of words") -> Iterator[Any]:

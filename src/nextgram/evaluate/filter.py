@@ -60,6 +60,8 @@ def filter_records(
     sources = Sources(paths, None, encoding, column, keep_licence, where, header, read_as)
     if isinstance(output, str | os.PathLike):
         check_output(output, "records", sources.files)
+    elif not hasattr(output, "write"):
+        raise InputTypeError(f"output must name a file or be an open one, not {output!r:.40}")
     model = as_model(model)
     records = passed = 0
     with ExitStack() as stack:

@@ -13,6 +13,7 @@ KENLM_KIND = "KenLM binary"
 
 def kind_for(path: PathLike, comment: bool = True) -> str:
     """The kind of output, for `check_output`, that a model saved under this name is."""
+    check_path(path)
     name = split_name(path)[0]
     if name.endswith((".arpa", ".lm")):
         return "ARPA"
@@ -34,7 +35,6 @@ def save_contents(
     memory: int | str | None = None,
 ) -> None:
     """Any kind but a model file takes the whole trie into memory, unless it is mapped."""
-    check_path(path)
     kind, tables = kind_for(path, comment), contents.trie
     if isinstance(tables, ProbingTables):
         check_output(path, kind)

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.errors import InputError, InputTypeError, flag
+from nextgram.errors import InputError, flag, tokens_of
 from nextgram.index.collection import Collection
 from nextgram.index.suffix_array import ABSENT, SuffixArray
 from nextgram.index.variants import CLITIC, ELISION, Variants, spelled_out
@@ -76,12 +76,8 @@ class Phrases:
                 later = [one[lead:] for one in self._with_and_without_ends("a " + phrase.lstrip())]
                 readings += [one for one in later if one not in readings]
             return readings
-        if not isinstance(phrase, (list, Sequence, np.ndarray)) or isinstance(phrase, bytes):
-            raise InputTypeError(
-                f"a phrase must be a string or a list of tokens, not {phrase!r:.40}"
-            )
         vocabulary, spelled = self.collection.vocabulary, self._tokenizer.fold
-        tokens = list(map(str, phrase))
+        tokens = list(map(str, tokens_of(phrase, "a phrase")))
         if UNK in vocabulary.ids(tokens):
             tokens = [token if token in vocabulary else spelled(token) for token in tokens]
         return [tokens]

@@ -1,7 +1,7 @@
 """`Model`: what users hold. It checks arguments and turns text into ids; kernels do the rest."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, compress, islice
 from typing import Any, TypeAlias
@@ -27,7 +27,16 @@ from nextgram.backoff.score import (
 )
 from nextgram.backoff.topk import Ranker
 from nextgram.calls import Pinned
-from nextgram.errors import InputError, InputTypeError, flag, items_of, option, warn, whole_number
+from nextgram.errors import (
+    InputError,
+    InputTypeError,
+    flag,
+    items_of,
+    option,
+    tokens_of,
+    warn,
+    whole_number,
+)
 from nextgram.files import PathLike
 from nextgram.formats.save import save_contents
 from nextgram.generation.chain import Chain
@@ -217,16 +226,18 @@ class Model:
                 ids = lookup.line_ids(utf8(text) + PADDING, self.vocabulary.table)
                 return ids[not self.boundaries : -1]
             text = self.rules.open_sentence(text)
-        return np.array([BOS] * self.boundaries + self.ids(_listed(text)[-self.order :]), np.int32)
+        return np.array(
+            [BOS] * self.boundaries + self.ids(tokens_of(text)[-self.order :]), np.int32
+        )
 
     def _context(self, text: Text) -> Array:
         if isinstance(text, str):
             return self.history(text)
-        return np.array(self.ids(_listed(text)[-self.order :]), np.int32)
+        return np.array(self.ids(tokens_of(text)[-self.order :]), np.int32)
 
     def _tokens(self, context: Text) -> Sequence[str]:
         if not isinstance(context, str):
-            return _listed(context)
+            return tokens_of(context)
         _, start, rest = context.rpartition(MARKERS[BOS])
         *earlier, last = self.rules.tokens(rest) or [[]]
         return [MARKERS[BOS]] * bool(start or earlier) + last
@@ -254,7 +265,7 @@ class Model:
             except UnicodeEncodeError:
                 pass  # The general way names the cause.
         if not isinstance(text, str):
-            return self.score_many([_listed(text)]).total
+            return self.score_many([tokens_of(text)]).total
         if len(text) > _SHORT_TEXT:
             return self.score_many([text]).total
         ids = self._marked(self.rules.tokens(text))
@@ -281,6 +292,10 @@ class Model:
         """For tasks: a row for each list of tokens, given what scores a run of marked sentences."""
 
         def scores(group: list[Text]) -> Scores:
+            for odd in (one for one in group if isinstance(one, str)):
+                raise InputTypeError(
+                    f"the first text is a list of tokens, so all must be; not {odd!r:.40}"
+                )
             ids = [self._sentence(tokens) for tokens in group]
             filled = [len(one) > 2 for one in ids]
             flat = np.fromiter(chain.from_iterable(compress(ids, filled)), np.int32)
@@ -294,7 +309,7 @@ class Model:
 
     def _sentence(self, tokens: Text) -> list[int]:
         """The ids of a list of tokens, between markers, whether or not it came with them."""
-        ids = self.ids(_listed(tokens))
+        ids = self.ids(tokens_of(tokens))
         ids = ids[ids[:1] == [BOS] : len(ids) - (ids[-1:] == [EOS])]
         if BOS in ids or EOS in ids:
             raise InputError(
@@ -317,7 +332,7 @@ class Model:
             sentences = self.rules.locate(text)
             ids = self._marked([[token.text for token in sentence] for sentence in sentences])
         else:
-            tokens = _listed(text)
+            tokens = tokens_of(text)
             own = [Token(str(one), at, at + 1) for at, one in enumerate(tokens)]
             own = [token for token in own if token.text not in MARKERS[BOS:]]
             sentences, ids = (
@@ -436,15 +451,7 @@ class Model:
 
 
 def _prompt(prompt: Text) -> Text:
-    return prompt if isinstance(prompt, str) else list(map(str, _listed(prompt)))
-
-
-def _listed(tokens: object) -> Sequence[str]:
-    if type(tokens) is list:
-        return tokens
-    if isinstance(tokens, Set):
-        raise InputTypeError("a set has no order; give a string or a list of tokens")
-    return list(items_of("the text", tokens, "a string or a list of tokens"))
+    return prompt if isinstance(prompt, str) else list(map(str, tokens_of(prompt)))
 
 
 def _capitalised(predictions: list[Prediction]) -> list[Prediction]:

@@ -1,14 +1,14 @@
 """The options of `train`, checked before any text is read."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from nextgram.errors import (
     InputError,
-    InputTypeError,
     flag,
+    items_of,
     option,
     real_number,
     whole_number,
@@ -77,14 +77,11 @@ def thresholds(prune: Sequence[int] | None, order: int) -> list[int]:
     """The `prune` option with its last threshold repeated; empty if it would drop nothing."""
     if prune is None:
         return []
-    if isinstance(prune, str) or not isinstance(prune, Iterable):
-        raise InputTypeError(
-            f"{option('prune')} must be a list of counts, such as [0, 0, 1]; not {prune!r}"
-        )
-    counts = [whole_number("a prune threshold", count, 0, 2**31 - 1) for count in prune]
+    given = items_of("the thresholds to prune by", prune, "a list of counts, such as [0, 0, 1]")
+    counts = [whole_number("a prune threshold", count, 0, 2**31 - 1) for count in given]
     if len(counts) > order:
         raise InputError(
-            f"{option('prune')} has {len(counts)} thresholds, but the order is {order}"
+            f"there are {len(counts)} thresholds to prune by, but the order is {order}"
         )
     if counts != sorted(counts):
         raise InputError(f"prune thresholds cannot fall from one order to the next: {counts}")

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeAlias
 
+from nextgram.errors import flag
+
 Report: TypeAlias = Callable[[str, int, int | None], None]
 """Called with the stage's name, the work done and the work in all, if that is known."""
 
@@ -21,7 +23,7 @@ def reporting(progress: bool | Report) -> Iterator[Report]:
     """Turn a `progress=` option into a `Report`."""
     if callable(progress):
         yield progress
-    elif progress:
+    elif progress is not None and flag("progress", progress):
         with ExitStack() as stack:
             yield _Bar(stack)
     else:

@@ -9,7 +9,7 @@ import numpy as np
 from nextgram.analysis.graph.layout import ChainGraph, Transition
 from nextgram.analysis.graph.matrix import chain_model, weights
 from nextgram.arrays import Array
-from nextgram.errors import InputError, whole_number
+from nextgram.errors import InputError, tokens_of, whole_number
 from nextgram.files import PathLike
 from nextgram.index.counts import top_indexes
 from nextgram.model.model import Model
@@ -72,8 +72,9 @@ class _Chain:
     def state(self, given: str | Sequence[str]) -> State:
         """A string is read as `name` writes a state if it can be, and otherwise as text."""
         model = self._model
-        tokens = list(given)
-        if isinstance(given, str):
+        if not isinstance(given, str):
+            tokens = tokens_of(given, "state")
+        else:
             tokens = given.split(" ")
             if not all(token in model.vocabulary for token in tokens):
                 tokens = model.rules.tokenizer.split_beginning(given)

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from nextgram.errors import InputError, option, real_number, require, warn
+from nextgram.errors import InputError, items_of, option, real_number, require, warn
 from nextgram.files import PathLike
 from nextgram.languages.english.sentiment import EMOJI_NAMES, SURELY_NEGATIVE
 from nextgram.sources.reader import read_text
@@ -70,7 +70,11 @@ def read_valences(
     paths: PathLike | Sequence[PathLike], encoding: str | None, neutral: float | None
 ) -> dict[str, float]:
     """A word that is listed more than once gets the mean of its values."""
-    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    listed = (
+        [paths]
+        if isinstance(paths, str | os.PathLike)
+        else items_of("path", paths, "a path or several")
+    )
     names = [
         os.fspath(file)
         for path in listed

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.errors import InputError, InputTypeError, option, whole_number
+from nextgram.errors import InputError, InputTypeError, items_of, option, whole_number
 from nextgram.text.characters import CLASSES, UNSPACED
 
 UNKNOWN = "⁇"
@@ -96,9 +96,9 @@ def _listed(labels: Iterable[str] | Mapping[str, int]) -> list[str]:
         if set(labels.values()) != set(range(len(labels))):
             raise InputError(f"{option('labels')} must map to the columns 0, 1, 2 and so on")
         labels = sorted(labels, key=labels.__getitem__)
-    if not isinstance(labels, Iterable) or isinstance(labels, set | frozenset):
+    if isinstance(labels, set | frozenset):
         raise InputTypeError(f"{option('labels')} must be a list, in the order of the columns")
-    listed = list(labels)
+    listed = list(labels if isinstance(labels, str) else items_of(option("labels"), labels))
     if not listed or not all(isinstance(label, str) for label in listed):
         raise InputTypeError(f"{option('labels')} must be strings, not {listed!r:.40}")
     if len(set(listed)) < len(listed):

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 import regex
 
-from nextgram.errors import InputTypeError, warn
+from nextgram.errors import warn, words_of
 from nextgram.files import PathLike
 from nextgram.model.model import Model
 from nextgram.tasks.proofreading import parameters, sense
@@ -39,6 +39,9 @@ class Proofreader:
         self._accepted = _accepted(words)
         self._language = Language(model)
         self._licence = _licence(self._language)
+
+    def __repr__(self) -> str:
+        return f"<Proofreader: a model of {self._language.tokens:,} tokens>"
 
     def check(self, text: str) -> list[Finding]:
         """What looks wrong, in the order of the text."""
@@ -116,7 +119,6 @@ def _licence(language: Language) -> Licence:
 
 
 def _accepted(words: Iterable[str]) -> frozenset[str]:
-    if isinstance(words, str | bytes) or not isinstance(words, Iterable):
-        raise InputTypeError(f"words must be a list of words, not {words!r:.40}")
+    words = words_of("words", words)
     tokens = [token for word in words for one in RULES.tokens(word) for token in one]
     return frozenset(fold(token) + ending for token in tokens for ending in ("", "'s"))

@@ -9,7 +9,7 @@ import numpy as np
 
 from nextgram.arrays import Array
 from nextgram.backoff.lookup import child, score_word
-from nextgram.errors import InputError, InputTypeError
+from nextgram.errors import InputError, InputTypeError, items_of
 from nextgram.jit import kernel, signed
 from nextgram.model.embedded import EmbeddedModel
 from nextgram.model.train import train
@@ -64,11 +64,14 @@ class Tagger:
         uses = np.column_stack([*np.divmod(seen, size), counts]).astype(np.int64)
         return cls(model.vocabulary, EmbeddedModel.of(model), Vocabulary.of(ids), uses)
 
+    def __repr__(self) -> str:
+        return f"<Tagger of {len(self._tags) - len(MARKERS):,} tags>"
+
     def tag(self, words: Sequence[str]) -> list[str]:
         """The likeliest tag for each word of a sentence."""
         if isinstance(words, str):
             raise InputTypeError("tag takes a list of words; nextgram.tokenize makes one")
-        tags, _ = self._decode([[MARKERS[BOS], *words, MARKERS[EOS]]])
+        tags, _ = self._decode([[MARKERS[BOS], *items_of("words", words), MARKERS[EOS]]])
         return [self._tags.tokens[tag] for tag in tags[1:-1].tolist()]
 
     def accuracy(self, sentences: Iterable[Tagged]) -> float:
