@@ -112,5 +112,5 @@ def test_mistakes_are_named(monkeypatch):
     with pytest.raises(nextgram.InputError, match="the built-in one is builtin:english"):
         nextgram.load("builtin:french")
     monkeypatch.setattr(builtin, "find_spec", lambda _: None)
-    with pytest.raises(ImportError, match=r"nextgram\[english\]"):
+    with pytest.raises(ImportError, match="pip install pocketsphinx"):
         nextgram.load("builtin:english")
