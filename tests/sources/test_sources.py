@@ -263,3 +263,13 @@ def test_control_sequences_do_not_reach_the_terminal(run):
 def test_a_stray_nul_is_still_text():
     model = nextgram.train(write("a.txt", "warm \x0b bread\nwarm \x0c milk\nwarm\x00tea\n"))
     assert list(model.vocabulary)[3:] == ["warm", "bread", "milk", "tea"]
+
+
+def test_xml_is_not_taken_for_prose(tmp_path):
+    path = tmp_path / "owls.xml"
+    path.write_text('<?xml version="1.0"?>\n<doc><p>Owls hunt.</p><p>Mice hide.</p></doc>')
+    with pytest.raises(InputError, match="is XML; read_as='html'"):
+        nextgram.train(path)
+    assert list(nextgram.train(path, read_as="html").vocabulary)[3:] == [
+        ".", "Owls", "hunt", "Mice", "hide"
+    ]  # fmt: skip

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from nextgram.backoff.contents import Contents
+from nextgram.results import html_table
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,13 @@ class ModelInfo:
     """For a mixture, the share of each model in it."""
     bytes: int
     credit: str = ""
+
+    def __repr__(self) -> str:
+        names = "order", "smoothing", "tokenizer", "vocabulary", "ngrams", "tokens"
+        return f"ModelInfo({', '.join(f'{name}={getattr(self, name)!r}' for name in names)}, ...)"
+
+    def _repr_html_(self) -> str:
+        return html_table(["field", "value"], list(vars(self).items()))
 
     @classmethod
     def of(cls, contents: Contents) -> "ModelInfo":

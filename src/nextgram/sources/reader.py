@@ -6,6 +6,7 @@ The reader of each format is imported when a file needs it, so plain text waits 
 import codecs
 import os
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -47,6 +48,7 @@ _TABLES = {
     Format.CONLLU: ("conllu", "read_conllu"),
 }
 _PROSE = {Format.HTML: ("html", "read_html"), Format.MARKDOWN: ("markdown", "read_markdown")}
+_XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<\?xml\s")
 _SHORTEST_BOOK = 1000
 _LONGEST_LIST = 1 << 26  # Bytes of an export's list of users.
 _LICENCE = f"left out Project Gutenberg's licence from {{files}}; {option('keep_licence')} keeps it"
@@ -74,7 +76,7 @@ class Sources:
 
     def __post_init__(self) -> None:
         if not self.paths and self.text is None:
-            raise InputError("there is no text: give a file, or text=")
+            raise InputError("there is no text: name a file")
         check_encoding(self.encoding)
         self.keep_licence = flag("keep_licence", self.keep_licence)
         self.header = None if self.header is None else flag("header", self.header)
@@ -166,6 +168,11 @@ class _Reader:
                 options.read_as
                 or formats.text_format(named, head, encoding, options.column, stream.is_pipe)
             )
+            if format is Format.TEXT and not options.read_as and _XML.match(head):
+                raise InputError(
+                    f"{name} is XML; {option('read_as', 'html')} reads it without its tags, "
+                    f"and {option('read_as', 'text')} with them"
+                )
         encoding = given if format is Format.HTML else encoding  # A page is judged whole.
         names = (str(one).strip() for one in [options.column or "", *(options.where or ())])
         asked = frozenset(one.casefold() for one in names if one and not one.isdigit())
