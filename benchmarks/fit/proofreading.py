@@ -4,7 +4,8 @@ CORPORA comes from benchmarks/corpora.py. The text is MASC (e-mail, blogs, lette
 and the manuals of Python and Linux, some of it left clean and some given errors by misspelling.py.
 It is checked a line or a page at a time, with the built-in model, a model of english.txt and one
 of a single book. One conditional logit is fitted to it all, and a fifth is held out for the report.
-The terms are those that weights.py names: add or delete a line there to try one.
+The terms are those that weights.py names: add or delete a line there to try one. One term,
+carelessness, is computed with the present weights, so after a large change fit twice.
 """
 
 import argparse
@@ -116,14 +117,12 @@ def own_slips(sample: Sample, passage: Passage, common: set[str]) -> list[int]:
     return [
         at
         for at in ([] if sample.is_edited else passage.unlisted)
-        if passage.words[at].is_slip
-        and passage.spans[at][0] not in sample.meant
-        and at not in passage.maybe_names
+        if passage.spans[at][0] not in sample.meant
+        and len((word := passage.words[at]).key) > 3
         and (
-            passage.words[at].key not in common
-            or APOSTROPHE in passage.words[at].candidates[:, REASON]
+            APOSTROPHE in word.candidates[:, REASON]
+            or (word.is_slip and word.key not in common and at not in passage.maybe_names)
         )
-        and len(passage.words[at].key) > 3
     ]
 
 
@@ -134,6 +133,8 @@ def examples(language: Language, texts: list[Sample]) -> Examples:
     for sample in texts:
         for passage in filter(lambda one: one.blocks, language.passages(sample.text)):
             weighed = language.weigh(passage)
+            if not weighed.terms:
+                continue
             rows = weighed.candidates.astype(int)
             at, is_right = rows[:, AT], np.zeros(len(rows), bool)
             for position, (start, _) in enumerate(passage.spans if sample.meant else ()):

@@ -23,10 +23,8 @@ def distance(written, meant):
         new, old = error_model.sound_of(meant[i - 1]), error_model.sound_of(written[j - 1])
         if i:
             is_double = meant[i - 2 : i] == meant[i - 1] * 2
-            ways += [
-                cost(i - 1, j)
-                + (error_model.DOUBLING if is_double else error_model.LEFT_OUT[new] + first)
-            ]
+            left_out = error_model.LEFT_OUT[error_model.sound_of(f"-{meant}"[i - 1]), new]
+            ways += [cost(i - 1, j) + (error_model.DOUBLING if is_double else left_out + first)]
             ways += [cost(i - 1, j) + error_model.SILENT_E] * (
                 new == error_model.E and j == len(written)
             )
@@ -62,7 +60,11 @@ def test_usual_slips_cost_less_than_others():
     assert distance("ad", "add") < distance("bad", "bed") < distance("bex", "bed")
 
 
-def test_two_spellings_of_a_sound_are_one_slip():
-    near = NearWords(letter_trie(["night", "graph"], np.ones(2)), [["f", "ph"], ["ite", "ight"]])
-    assert near.find("graf", 3.0, 99.0, 9) == [(1, error_model.SOUND_ALIKE)]
-    assert near.find("nite", 3.0, 99.0, 9) == [(0, error_model.SOUND_ALIKE)]
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [("graf", "graph"), ("nite", "night"), ("fone", "phone"), ("nife", "knife"), ("ort", "ought")],
+)
+def test_two_spellings_of_a_sound_are_one_slip(written, meant):
+    sounds = [["f", "ph"], ["ite", "ight"], ["n", "kn"], ["ort", "ought"]]
+    near = NearWords(letter_trie([meant], np.ones(1)), sounds)
+    assert near.find(written, error_model.SOUND_ALIKE, 99.0, 9) == [(0, error_model.SOUND_ALIKE)]

@@ -19,6 +19,8 @@ The tyre hit the kerb outside a three-storey house, so I wrote a cheque to fulfi
 The devs rebase the repo, bump the semver tag and grep the logs on stderr.
 ok thx, see u at the mtg tmrw, sooo excited lol
 We were just goin' home, 'cause it was late.
+Please log in to my accnt.
+The wind whirl'd his hat away, till her hair was comb'd and curl'd.
 Gracias, amigo.""".splitlines()
 
 
@@ -111,12 +113,30 @@ def test_another_language_is_one_finding(english, passage):
     ("text", "suggestion"),
     [
         ("We have alot of work.", "a lot"),
+        ("He took a fotograph of us.", "photograph"),
+        ("Wash your hands with sope and water.", "soap"),
         ("Recieved your note.", "Received"),
         ("Teh qick brwn fox jmps ovr teh lazy dog", "The"),
     ],
 )
 def test_errors_are_found(english, text, suggestion):
     assert english.check(text)[0].suggestions[0] == suggestion
+
+
+def test_a_word_that_the_text_uses_is_the_likelier_suggestion(english):
+    def first(noun):
+        (finding,) = english.check(f"We saw a {noun} by the road. Then the trmp was gone.")
+        return finding.suggestions[0]
+
+    assert first("tramp") == "tramp" != first("horse")
+
+
+def test_other_slips_raise_the_confidence(english):
+    def confidence(opening):
+        findings = english.check(f"{opening} We left there books at school.")
+        return next(one.confidence for one in findings if one.text == "there")
+
+    assert confidence("It was a beautifull mornig.") > confidence("It was a beautiful morning.")
 
 
 def test_nonsense_is_marked(english):

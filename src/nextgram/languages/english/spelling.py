@@ -9,8 +9,8 @@ def _groups(listed: str) -> list[list[str]]:
 
 
 LETTER_WORDS = frozenset("aiI")
-DELIBERATE = re.compile(r"([a-z])\1\1|^[^aeiou']+$")
-"""What people write on purpose: "sooo", and abbreviations such as "rqst"."""
+DELIBERATE = re.compile(r"([a-z])\1\1|^[^aeiou']+$|^[aeiou][^aeiouy']{4,}$|'d$")
+"""What people write on purpose: "sooo", "curl'd", and abbreviations such as "rqst" and "accnt"."""
 
 RUN_ONS = {
     first + second: (first, second)
@@ -30,8 +30,13 @@ SOUND_ALIKES = _groups("""
     i igh, y igh, ie igh, ay eigh, a eigh, or aw, or au, or al, aw al, ore our, or oor, ore oor,
     er a, er or, er re, er ure, er our, a ar, ur ear, er ear, ir ear, air ere, air are, ear ere,
     ear are, eer ere, ere eir, oo ew, oo ue, ew ue, oo ou, u oo, ud ould, ood ould, ow oa, o ow,
-    ee ie, ee y, e y, ey y, ie y, le el, le al, le ul, le il, l le, t ed, d ed, id ed, ys ies
-""")
+    ee ie, ee y, e y, ey y, ie y, le el, le al, le ul, le il, l le, t ed, d ed, id ed, ys ies,
+    ee ea, e ai, er ir, er ur, ir ur, ow ou, oy oi, s c, sl stl, sen sten
+""") + [
+    [long[0] + consonant + "e", long + consonant]  # "Sope" and "soap".
+    for long in ("ai", "ea", "ee", "oa", "oo")
+    for consonant in "dklmnprt"
+]
 """Pairs of spellings of one sound."""
 
 HOMOPHONES = _groups("""

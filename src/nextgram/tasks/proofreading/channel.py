@@ -1,7 +1,7 @@
 """The odds of each candidate: a noisy channel, and a log-linear model that calibrates it.
 
 The channel weighs P(the sentence that a candidate makes) × P(the slip that it undoes). The model
-adds what else tells a slip from a rare word, such as other slips nearby.
+adds what else tells a slip from a rare word, such as other slips nearby and the words in use.
 """
 
 import math
@@ -24,7 +24,7 @@ from nextgram.tasks.proofreading.candidates import (
     SECOND,
 )
 from nextgram.tasks.proofreading.dictionary import BROAD, UNSEEN
-from nextgram.tasks.proofreading.fluency import BY_CLASS, BY_WORD, Fluency
+from nextgram.tasks.proofreading.fluency import BY_CLASS, BY_WORD, MIXED, Fluency
 from nextgram.tasks.proofreading.passage import Passage
 
 REAL_WORD, NON_WORD, NO_CANDIDATE = range(3)
@@ -32,6 +32,7 @@ REAL_WORD, NON_WORD, NO_CANDIDATE = range(3)
 word; and, in the row that would keep such a word, that it is wrong but no candidate is right."""
 
 _CHANNEL = np.array(parameters.CHANNEL)
+_RATES, _WRITERS = np.array([*parameters.WRITERS.items()]).T
 _WORD_TERMS = np.dtype(
     [
         (name, float)
@@ -72,14 +73,20 @@ def weigh(passage: Passage, fluency: Fluency) -> Weighed:
 
     hopeful = np.flatnonzero(is_unlisted | (~is_keep & (channel > parameters.LEAST_CHANNEL)))
     rows, gains, channel, at = rows[hopeful], gains[hopeful], channel[hopeful], edits[hopeful, AT]
+    if not len(hopeful):
+        return Weighed(entries, rows, gains, channel, hopeful, {}, channel)
     cases, of_words = is_unlisted[hopeful] * (NON_WORD + is_keep[hopeful]), words[at]
     terms = {
         "own_frequency": own[hopeful],
         **{name: of_words[name] for name in _WORD_TERMS.names or ()},
         **_candidate_terms(rows, gains),
-        **_context_terms(passage, words, at, channel * (cases == REAL_WORD)),
+        **_context_terms(passage, words, at),
+        **_echo_terms(passage, rows, own[hopeful], edits[keeps[hopeful], FIRST]),
     }
-    odds = (np.array([*terms.values()]) * _weights(tuple(terms))[:, cases]).sum(axis=0)
+    table = _weights((*terms, "carelessness"))[:, cases]
+    odds = (np.array([*terms.values()]) * table[:-1]).sum(axis=0)
+    terms["carelessness"] = _carelessness(2 ** words["reused"], at, odds)
+    odds += table[-1] * terms["carelessness"]
     return Weighed(entries, rows, gains, channel, cases, terms, odds)
 
 
@@ -105,10 +112,11 @@ def _word_terms(passage: Passage) -> Array:
         word = passage.words[at]
         terms[at] = (
             *(False, True, word.listing == BROAD, word.log10 <= UNSEEN),
-            *(word.is_coined, word.languages > 0),
-            word.is_slip / uses[word.key],  # A word counts once, however often it is used.
+            word.is_coined,
+            (word.languages > 0) / math.sqrt(len(passage.words)),  # Among many, it is seldom so.
+            word.is_slip,
             *(max(5 - len(word.key), 0), min(len(word.key), 12)),
-            min(math.log2(uses[word.key]), 3),
+            math.log2(uses[word.key]),
         )
     terms["capital"][list(passage.maybe_names)] = 1
     return terms
@@ -118,6 +126,7 @@ def _candidate_terms(rows: Array, gains: Array) -> dict[str, Array]:
     reasons = rows[:, REASON]
     return {
         "bias": np.ones(len(rows)),
+        "mixed": gains[:, MIXED],
         "by_word": gains[:, BY_WORD],
         "by_class": gains[:, BY_CLASS],
         "frequency": rows[:, LOG10],
@@ -132,28 +141,44 @@ def _candidate_terms(rows: Array, gains: Array) -> dict[str, Array]:
     }
 
 
-def _context_terms(passage: Passage, words: Array, at: Array, rivalry: Array) -> dict[str, Array]:
-    """`rivalry` has the channel's odds of each candidate for a real word."""
-    slips = words["slip"]
-    jargon = words["unlisted"] * (slips == 0)
-    suspects = np.zeros(len(words))
-    suspects[at[rivalry > parameters.SUSPECT]] = 1
-
-    def rate(values: Array, reach: int) -> Array:
-        others = values.sum() - _around(values, at, reach) + parameters.PRIOR_SLIPS
-        logs: Array = np.log10(others / (len(words) + parameters.PRIOR_WORDS))
-        return logs
-
+def _context_terms(passage: Passage, words: Array, at: Array) -> dict[str, Array]:
+    jargon = words["unlisted"] * (words["slip"] == 0)
     return {
-        "carelessness": rate(slips, 0),
-        "suspects": rate(suspects, 2),
         "slip_next": _around(words["unlisted"], at, 1) - words["unlisted"][at],
         "jargon_near": np.sqrt(_around(jargon, at, parameters.NEAR) - jargon[at]),
         "has_code": np.full(len(at), passage.has_code),
     }
 
 
+def _echo_terms(passage: Passage, rows: Array, own: Array, written: Array) -> dict[str, Array]:
+    """A cache model: how much likelier each word is for being used elsewhere in the passage."""
+    used = np.sort([word.entry for word in passage.words if word.is_known])
+    both = np.array([rows[:, FIRST], written])
+    uses = used.searchsorted(both, "right") - used.searchsorted(both) - (both == written)
+    expected = (len(used) + parameters.ECHO_WORDS) * 10 ** np.array([rows[:, LOG10], own])
+    echo, own_echo = np.log10(1 + np.maximum(uses, 0) * (rows[:, SECOND] < 0) / expected)
+    return {"echo": echo, "own_echo": own_echo}
+
+
+def _carelessness(uses: Array, at: Array, odds: Array) -> Array:
+    """The writer's rate of errors, by Bayes' rule from the odds against the words around.
+
+    It is in log10, as a multiple of the usual rate, which is the one that `odds` assume.
+    A word counts once, however many `uses` it has.
+    """
+    ratios = np.bincount(at, 10 ** np.minimum(odds, parameters.SUREST), len(uses))
+    evidence = np.log1p(ratios[:, None] * (_RATES / parameters.USUAL_RATE)) / uses[:, None] - _RATES
+    # The next words are left out, as one error makes its neighbours look wrong too.
+    logs = _around(evidence, at, parameters.SAME_WRITER) - _around(evidence, at, 1)
+    chances = np.exp(logs - logs.max(axis=1, keepdims=True)) * _WRITERS
+    rates: Array = chances @ _RATES / chances.sum(axis=1)
+    return np.log10(rates / parameters.USUAL_RATE)
+
+
 def _around(values: Array, at: Array, reach: int) -> Array:
-    """The sum of the values within `reach` of each of these positions."""
-    sums: Array = np.convolve(values, np.ones(2 * reach + 1))[at + reach]
+    """The sum of the values within `reach` of each of these positions. The first is left out."""
+    totals = values.cumsum(axis=0)
+    sums: Array = totals.take(at + reach, 0, mode="clip") - totals.take(
+        at - reach - 1, 0, mode="clip"
+    )
     return sums

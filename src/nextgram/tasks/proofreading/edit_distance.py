@@ -23,6 +23,7 @@ from nextgram.tasks.proofreading.error_model import (
     LEFT_OUT,
     MISTAKEN,
     OTHER_LETTER,
+    OTHER_SCRIPT,
     PUT_IN,
     SILENT_E,
     SOUND_ALIKE,
@@ -38,7 +39,7 @@ _NODE = np.dtype(
     [(name, np.int32) for name in ("letter", "sound", "depth", "after", "word")]
     + [("rarity", np.float32), ("least_rarity", np.float32)]
 )
-_MATCH = np.dtype([(name, np.int64) for name in ("rule", "end", "length", "earlier")])
+_MATCH = np.dtype([(name, np.int64) for name in ("rule", "to_come", "end", "length", "earlier")])
 _MOST_ROWS = 256
 
 
@@ -50,6 +51,7 @@ class _Table(NamedTuple):
     put_in: Array
     """For each written letter, the cost of its being one too many."""
     meant: Array
+    meant_sounds: Array
     distances: Array
     """Between the first `i` letters of `meant` and the first `j` of `written`."""
     floors: Array
@@ -125,6 +127,7 @@ def _search(
         np.frombuffer(sounds, np.uint8),
         np.empty(len(written)),
         np.zeros(LONGEST_WORD + 1, np.int32),
+        np.full(LONGEST_WORD + 1, OTHER_SCRIPT),
         np.empty((LONGEST_WORD + 1, len(written))),
         np.zeros((LONGEST_WORD + 1, SOUNDS)),
     )
@@ -142,17 +145,18 @@ def _search(
             slack = min(farthest, limit - node.least_rarity, _allowance(i))
             if table.floors[i - 1, node.sound] > slack:
                 continue
-            table.meant[i] = node.letter
-            _fill_row(table, i, node.sound)
-            _apply_rules(table, i, rules, matches, last_match[node.sound])
+            table.meant[i], table.meant_sounds[i] = node.letter, node.sound
+            _fill_row(table, i)
+            begun, awaited = _apply_rules(table, i, rules, matches, last_match[node.sound])
             least = _put_letters_in(table, i)
             distance = table.distances[i, len(written) - 1]
             total = distance + node.rarity
             if 0 < distance <= farthest and total <= limit and count < len(found):
                 found[count, 0], found[count, 1], found[count, 2] = node.word, distance, total
                 count, limit = count + 1, min(limit, total + BEAM)
-            if least <= slack:
-                _set_floors(table, i, node.sound, least)
+            if min(least, begun) <= slack:
+                _set_floors(table, i, node.sound, least, last_match)
+                _await(table, i, begun, awaited)
                 at = parent + 1
     return found[:count]
 
@@ -183,11 +187,12 @@ def _fill_top_row(table: _Table) -> None:
 
 
 @inline
-def _fill_row(table: _Table, i: int, sound: int) -> None:
+def _fill_row(table: _Table, i: int) -> None:
     """Row `i` from those above: `meant[i]` is written, mistaken, left out or swapped."""
     written, meant, distances = table.written, table.meant, table.distances
     letter, first, last = meant[i], AT_THE_START * (i == 1), len(written) - 1
-    left_out = DOUBLING if letter == meant[i - 1] else LEFT_OUT[sound] + first
+    before, sound = table.meant_sounds[i - 1], table.meant_sounds[i]
+    left_out = DOUBLING if letter == meant[i - 1] else LEFT_OUT[before, sound] + first
     distances[i, 0] = distances[i - 1, 0] + left_out
     for j in range(1, last + 1):
         mistaken = min(MISTAKEN[sound, table.sounds[j]] + first, OTHER_LETTER)
@@ -201,15 +206,24 @@ def _fill_row(table: _Table, i: int, sound: int) -> None:
 
 
 @inline
-def _apply_rules(table: _Table, i: int, rules: Array, matches: Array, at: int) -> None:
-    """Lower row `i` where `meant` ends in another spelling of what is written."""
+def _apply_rules(table: _Table, i: int, rules: Array, matches: Array, at: int) -> tuple[float, int]:
+    """Lower row `i` where `meant` ends in another spelling of what is written.
+
+    Of those only begun, as "ph" is by "p", return the least distance and a bit for each next sound.
+    """
+    begun, awaited = np.inf, 0
     while at >= 0:
         match = matches[at]
-        length = _length_ending(rules[match.rule, 1], table.meant, i)
+        length = _length_ending(rules[match.rule, 1, match.to_come :], table.meant, i)
         if length:
-            before = table.distances[i - length, match.end - match.length]
-            table.distances[i, match.end] = min(table.distances[i, match.end], before + SOUND_ALIKE)
+            distance = table.distances[i - length, match.end - match.length] + SOUND_ALIKE
+            if match.to_come:
+                begun = min(begun, distance)
+                awaited |= 1 << (rules[match.rule, 1, match.to_come - 1] - ord("a"))
+            else:
+                table.distances[i, match.end] = min(table.distances[i, match.end], distance)
         at = match.earlier
+    return begun, awaited
 
 
 @inline
@@ -223,11 +237,13 @@ def _put_letters_in(table: _Table, i: int) -> float:
 
 
 @inline
-def _set_floors(table: _Table, i: int, sound: int, least: float) -> None:
-    """The next letter must be left out, which is the cheapest slip, or be one that is written."""
+def _set_floors(table: _Table, i: int, sound: int, least: float, last_match: Array) -> None:
+    """The next letter is left out or begins a rule, the cheapest slips, or is written."""
     written, floors = table.written, table.floors
     for following in range(SOUNDS):
-        floors[i, following] = least + LEFT_OUT[following]
+        floors[i, following] = least + LEFT_OUT[sound, following]
+        if last_match[following] >= 0:
+            floors[i, following] = min(floors[i, following], least + SOUND_ALIKE)
     floors[i, sound] = min(floors[i, sound], least + DOUBLING)
     for j in range(1, len(written)):
         floor = table.distances[i, j - 1]
@@ -237,8 +253,16 @@ def _set_floors(table: _Table, i: int, sound: int, least: float) -> None:
 
 
 @inline
+def _await(table: _Table, i: int, begun: float, awaited: int) -> None:
+    """Or it goes on with a rule."""
+    for following in range(SOUNDS if awaited else 0):
+        if awaited >> following & 1:
+            table.floors[i, following] = min(table.floors[i, following], begun)
+
+
+@inline
 def _match_rules(rules: Array, written: Array, matches: Array, last_match: Array) -> None:
-    """Find where rules apply. Each sound has a list, of those whose meant side ends in it."""
+    """Find where rules apply. Each sound has a list, of those whose meant side has it."""
     count = 0
     for sound in range(len(last_match)):
         last_match[sound] = -1
@@ -247,10 +271,11 @@ def _match_rules(rules: Array, written: Array, matches: Array, last_match: Array
             if rules[rule, 0, 0] != written[j]:
                 continue
             length = _length_ending(rules[rule, 0], written, signed(j))
-            if length and count < len(matches):
-                match, sound = matches[count], rules[rule, 1, 0] - ord("a")
-                match.rule, match.end, match.length = rule, j, length
-                match.earlier, last_match[sound], count = last_match[sound], count, count + 1
+            for to_come in range(rules.shape[2]):
+                if length and rules[rule, 1, to_come] and count < len(matches):
+                    match, sound = matches[count], rules[rule, 1, to_come] - ord("a")
+                    match.rule, match.to_come, match.end, match.length = rule, to_come, j, length
+                    match.earlier, last_match[sound], count = last_match[sound], count, count + 1
 
 
 @inline

@@ -16,10 +16,11 @@ from nextgram.arrays import Array
 ACCENT = 0.5
 DOUBLING = 0.8
 SILENT_E = 1.0
-SOUND_ALIKE = 1.3
+SOUND_ALIKE = 1.0
 SWAP = 1.3
 OTHER_VOWEL = 1.5
 DROPPED_VOWEL = 1.1
+SECOND_VOWEL = 0.8  # Dropped after another, as in "bosting".
 DROPPED = 1.3
 DROPPED_APOSTROPHE = 0.1
 ADDED_VOWEL = 2.0
@@ -86,5 +87,11 @@ def _by_sound(vowel: float, consonant: float, apostrophe: float) -> Array:
 
 MISTAKEN = _mistaken()
 """By the two sounds."""
-LEFT_OUT = _by_sound(DROPPED_VOWEL, DROPPED, DROPPED_APOSTROPHE)
+LEFT_OUT = np.array(
+    [
+        _by_sound(SECOND_VOWEL if is_vowel else DROPPED_VOWEL, DROPPED, DROPPED_APOSTROPHE)
+        for is_vowel in _by_sound(True, False, False)
+    ]
+)
+"""By the sound before it and its own."""
 PUT_IN = _by_sound(ADDED_VOWEL, ADDED, OTHER_VOWEL)

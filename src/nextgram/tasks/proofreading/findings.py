@@ -1,6 +1,5 @@
 """`Finding`: a span of text that looks wrong; how odds become findings, and which are fixed."""
 
-import math
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -133,30 +132,29 @@ def word_findings(
 
 
 def _is_safe(suspect: _Suspect, near: list[_Suspect], licence: Licence) -> bool:
-    """`near` has the suspects around this one, and itself."""
+    """The more errors are expected among the suspects `near` this one, the bolder the fix."""
     if licence == "nothing" or suspect.reason == REPEAT:  # "To to" is as often "to do" as "to".
         return False
     if suspect.is_plain_slip:
         return True
     if suspect.is_deliberate or (licence != "any" and suspect.listing != UNLISTED):
         return False
-    if suspect.reason not in (SPLIT, JOIN) and _are_careless(near):
-        most = parameters.RISK_IF_BROAD if suspect.listing == BROAD else parameters.RISK_BESIDE
-        return suspect.confidence >= parameters.LEAST_CONFIDENCE and suspect.risk <= most
-    return suspect.confidence >= parameters.OVERWHELMING
-
-
-def _are_careless(suspects: list[_Suspect]) -> bool:
-    """Whether one is a plain slip, or there are too many for all to be right."""
-    if any(one.is_plain_slip for one in suspects):
+    if suspect.confidence >= parameters.OVERWHELMING:
         return True
-    risks = {one.key: one.risk for one in suspects if not one.is_deliberate}
-    is_one_unlisted = any(one.listing < STANDARD for one in suspects)
-    return is_one_unlisted and math.prod(sorted(risks.values())[:3]) <= parameters.JOINT_RISK
+    if suspect.reason in (SPLIT, JOIN) or all(one.listing == STANDARD for one in near):
+        return False
+    # Each counts by how much likelier it is to be wrong than right.
+    others = {one.key: max(1 - 2 * one.risk, 0) for one in near if not one.is_deliberate}
+    others[suspect.key] = 0
+    most = parameters.RISK_IF_BROAD if suspect.listing == BROAD else parameters.RISK_BESIDE
+    is_likely = suspect.risk <= most * min(sum(others.values()), 1)
+    return is_likely and suspect.confidence >= parameters.LEAST_CONFIDENCE
 
 
 def _suspects(passage: Passage, weighed: Weighed) -> Iterator[_Suspect]:
     """The words that may be wrong, the likeliest first."""
+    if not len(weighed.odds):
+        return
     rows, ratios = weighed.candidates, 10 ** np.minimum(weighed.odds, 30)
     positions = rows[:, AT].astype(np.int64)
     offered = ratios * (rows[:, REASON] != KEEP)

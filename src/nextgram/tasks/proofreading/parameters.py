@@ -5,16 +5,17 @@ benchmarks/fit/proofreading.py, which also reports what is fixed and harmed in h
 """
 
 # When a fix is safe
-LEAST_CONFIDENCE, SPACE_CONFIDENCE = 0.4, 0.9
+LEAST_CONFIDENCE, SPACE_CONFIDENCE = 0.35, 0.9
 """In a fix of letters, and in one that adds or removes a space."""
 MOST_RISK = 0.035
 """The chance that a word which no dictionary has was right after all."""
 OVERWHELMING = 0.97
 """The confidence needed to replace a real word."""
-BESIDE, JOINT_RISK = 60, 0.01
-"""Text is careless within so many tokens of a plain slip, or of suspects with this joint risk."""
-RISK_BESIDE, RISK_IF_BROAD = 0.45, 0.1
-"""There, any word with no more risk is fixed. The broad dictionary has British spellings."""
+BESIDE = 60
+"""Tokens on each side, in which other errors make a fix bolder."""
+RISK_BESIDE, RISK_IF_BROAD = 0.45, 0.25
+"""The most risk beside a sure error, and less beside a doubtful one. The broad dictionary
+has British spellings."""
 SMALL_MODEL = 500_000
 """With fewer tokens, no real word is replaced and no passage is called nonsense."""
 
@@ -35,7 +36,7 @@ TERM_RATIO = 10
 """and to be so many times commoner in the model than in the language."""
 
 # The search for candidates
-FARTHEST = (0, 0, 3.0, 3.6, 4.3, 4.9, 5.4, 5.8, 6.2)
+FARTHEST = (0, 0, 3.0, 3.5, 4.1, 4.6, 5.1, 5.5, 5.9)
 """The greatest edit distance, by a word's length."""
 FARTHEST_RIVAL = 2.75
 RAREST_RIVAL = 6.8
@@ -52,16 +53,20 @@ WORD_SHARE = 0.6
 """Of the n-grams in a word's fit; word classes have the rest."""
 CHANNEL = 0.5, 0.35, 0.6
 """The weights of the columns of `Fluency.gains`."""
-LEAST_CHANNEL = -2.5
+LEAST_CHANNEL = -1.5
 GRAMMAR_SHARE, EVEN_CHANNEL = 0.5, 1.1
 """How far a grammar's classifier moves the odds, and the channel's odds where its own are even."""
 SLIP_LEAD = 0.0
 """The odds of its best candidate, out of context, at which an unlisted word counts as a slip."""
-SUSPECT = 1.5
-"""The channel's odds against a real word at which it counts as a sign of carelessness."""
-NEAR = 12
+NEAR, SAME_WRITER = 12, 150
 """Tokens on each side."""
-PRIOR_SLIPS, PRIOR_WORDS = 0.1, 20
+WRITERS = {0.0005: 0.55, 0.005: 0.15, 0.02: 0.12, 0.06: 0.1, 0.15: 0.08}
+"""Errors for each token, and the share of texts that have so many."""
+USUAL_RATE = 0.02
+SUREST = 3.0
+"""The greatest odds that one word can bring as a sign of carelessness."""
+ECHO_WORDS = 300
+"""The tokens of general text that a passage's own words are mixed with."""
 
 # Other languages
 FOREIGN_SIGNS = {(False, True): 1.0, (False, False): 0.4, (True, True): 0.3, (True, False): -1.5}
