@@ -19,7 +19,7 @@ def correcting(setup: Setup) -> None:
     """Each run has a new proofreader, so nothing is remembered from the last."""
     path = setup.scratch / "english.trigrams.ngram"
     if not path.exists():
-        nextgram.train_to_file(path, setup.english)
+        nextgram.train_to_file(path, setup.english, order=3)
     model, lines = nextgram.load(path), _misspelt_lines(setup)
     words = [word for line in lines for word in WORD.findall(line.lower())]
 

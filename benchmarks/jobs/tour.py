@@ -33,7 +33,7 @@ def _feature_times(setup: Setup, text: Path) -> dict[str, str]:
     line.write_text(SENTENCE, "utf-8")
     big = text == setup.large
     times = {
-        "Train, order 3": [
+        "Train, order 4": [
             _once(lambda: nextgram.train_to_file(saved, text)),
             process(*NEXTGRAM, "train", text, "-o", saved).seconds,
         ],
