@@ -25,7 +25,7 @@ import nextgram
 from nextgram.tasks.proofreading import weights
 from nextgram.tasks.proofreading.candidates import APOSTROPHE, AT, KEEP, MEANT, REASON, REPLACED
 from nextgram.tasks.proofreading.language import Language
-from nextgram.tasks.proofreading.passage import Passage
+from nextgram.tasks.proofreading.passage import Excerpt
 
 CASES = {name: getattr(weights, name) for name in ("REAL_WORD", "NON_WORD", "NO_CANDIDATE")}
 TERMS = sorted({term for case in CASES.values() for term in case})
@@ -112,7 +112,7 @@ class Examples(NamedTuple):
     is_held_out: np.ndarray
 
 
-def own_slips(sample: Sample, passage: Passage, common: set[str]) -> list[int]:
+def own_slips(sample: Sample, passage: Excerpt, common: set[str]) -> list[int]:
     """The positions of what may be the writer's misspellings. Their truth is not known."""
     return [
         at

@@ -25,7 +25,7 @@ from nextgram.tasks.proofreading.candidates import (
 )
 from nextgram.tasks.proofreading.dictionary import BROAD, UNSEEN
 from nextgram.tasks.proofreading.fluency import BY_CLASS, BY_WORD, MIXED, Fluency
-from nextgram.tasks.proofreading.passage import Passage
+from nextgram.tasks.proofreading.passage import Excerpt
 
 REAL_WORD, NON_WORD, NO_CANDIDATE = range(3)
 """The *cases*, each with its own weights: a candidate for a standard word; one for any other
@@ -58,7 +58,7 @@ class Weighed(NamedTuple):
     """log10 of how much likelier it is than that the word is right."""
 
 
-def weigh(passage: Passage, fluency: Fluency) -> Weighed:
+def weigh(passage: Excerpt, fluency: Fluency) -> Weighed:
     rows, entries, words = passage.candidates(), passage.entries(), _word_terms(passage)
     edits, is_keep = rows[:, :REASON].astype(np.int32), rows[:, REASON] == KEEP
     keeps = np.maximum.accumulate(np.where(is_keep, np.arange(len(rows)), 0))
@@ -104,7 +104,7 @@ def _mend(entries: Array, edits: Array, priors: Array, fluency: Fluency) -> None
     entries[edits[better, AT]] = edits[better, FIRST]
 
 
-def _word_terms(passage: Passage) -> Array:
+def _word_terms(passage: Excerpt) -> Array:
     """A record for each position."""
     terms = np.zeros(len(passage.words), _WORD_TERMS)
     uses = Counter(passage.words[at].key for at in passage.unlisted)
@@ -141,7 +141,7 @@ def _candidate_terms(rows: Array, gains: Array) -> dict[str, Array]:
     }
 
 
-def _context_terms(passage: Passage, words: Array, at: Array) -> dict[str, Array]:
+def _context_terms(passage: Excerpt, words: Array, at: Array) -> dict[str, Array]:
     jargon = words["unlisted"] * (words["slip"] == 0)
     return {
         "slip_next": _around(words["unlisted"], at, 1) - words["unlisted"][at],
@@ -150,7 +150,7 @@ def _context_terms(passage: Passage, words: Array, at: Array) -> dict[str, Array
     }
 
 
-def _echo_terms(passage: Passage, rows: Array, own: Array, written: Array) -> dict[str, Array]:
+def _echo_terms(passage: Excerpt, rows: Array, own: Array, written: Array) -> dict[str, Array]:
     """A cache model: how much likelier each word is for being used elsewhere in the passage."""
     used = np.sort([word.entry for word in passage.words if word.is_known])
     both = np.array([rows[:, FIRST], written])

@@ -28,7 +28,7 @@ from nextgram.tasks.proofreading.candidates import (
 )
 from nextgram.tasks.proofreading.channel import Weighed
 from nextgram.tasks.proofreading.dictionary import BROAD, STANDARD, UNLISTED
-from nextgram.tasks.proofreading.passage import Passage
+from nextgram.tasks.proofreading.passage import Excerpt
 
 FindingKind: TypeAlias = Literal[
     "spelling", "real-word", "spacing", "grammar", "unknown", "sense", "foreign"
@@ -106,7 +106,7 @@ class _Suspect(NamedTuple):
 
 
 def word_findings(
-    text: str, passage: Passage, weighed: Weighed, spellings: Sequence[str], licence: Licence
+    text: str, passage: Excerpt, weighed: Weighed, spellings: Sequence[str], licence: Licence
 ) -> Iterator[Finding]:
     suspects = sorted(_without_overlaps(_suspects(passage, weighed)), key=attrgetter("span.start"))
     starts, reach = [one.span.start for one in suspects], parameters.BESIDE
@@ -151,7 +151,7 @@ def _is_safe(suspect: _Suspect, near: list[_Suspect], licence: Licence) -> bool:
     return is_likely and suspect.confidence >= parameters.LEAST_CONFIDENCE
 
 
-def _suspects(passage: Passage, weighed: Weighed) -> Iterator[_Suspect]:
+def _suspects(passage: Excerpt, weighed: Weighed) -> Iterator[_Suspect]:
     """The words that may be wrong, the likeliest first."""
     if not len(weighed.odds):
         return

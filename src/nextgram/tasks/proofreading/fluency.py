@@ -24,7 +24,7 @@ _REACH = 2  # An edit bears on this many following words.
 _ENTRY = np.dtype([("id", np.int32), ("opening_id", np.int32), ("log10", np.float32)])
 
 
-class Evidence(NamedTuple):
+class FitTables(NamedTuple):
     levels: Array
     entries: Array
     classes: ClassModel
@@ -44,7 +44,7 @@ class Fluency:
             return {"": entries.view(np.uint8)}
 
         entries = lexicon.kept("fluency", build)[""].view(_ENTRY)
-        self._evidence = Evidence(model.lookup, entries, lexicon.classes.model)
+        self._evidence = FitTables(model.lookup, entries, lexicon.classes.model)
 
     def fits(self, text: Array) -> Array:
         """A row for each position."""
@@ -59,7 +59,7 @@ class Fluency:
 
 
 @inline
-def _fit_along(evidence: Evidence, text: Array, first: int, contexts: Array, fits: Array) -> None:
+def _fit_along(evidence: FitTables, text: Array, first: int, contexts: Array, fits: Array) -> None:
     """Fill in `fits` from position `first` on. This uses up `contexts`, the words before."""
     levels, entries = evidence.levels, evidence.entries
     for at in range(first, len(text)):
@@ -89,7 +89,8 @@ def _forget(contexts: Array) -> None:
 
 
 @kernel
-def _fits(evidence: Evidence, text: Array) -> Array:
+def _fits(evidence: FitTables, text: Array) -> Array:
+    """A row of `_fit_along` for each word of a text."""
     contexts, fits = np.empty(len(evidence.levels), np.int64), np.empty((len(text), 3))
     _forget(contexts)
     _fit_along(evidence, text, signed(0), contexts, fits)
@@ -97,7 +98,8 @@ def _fits(evidence: Evidence, text: Array) -> Array:
 
 
 @kernel
-def _gains(evidence: Evidence, text: Array, edits: Array) -> Array:
+def _gains(evidence: FitTables, text: Array, edits: Array) -> Array:
+    """What each edit, a row of (position, words replaced, two new words), adds to the fits."""
     order, now = len(evidence.levels), _fits(evidence, text)
     gains, fits = np.zeros((len(edits), 3)), np.empty((4 + _REACH, 3))
     window = np.empty(4 + _REACH, np.int32)  # Two words before, the new ones, and those after.

@@ -18,7 +18,7 @@ from nextgram.tasks.proofreading import parameters
 from nextgram.tasks.proofreading.candidates import AT, FIRST, FORM, LOG10, MEANT, REASON, SOUND
 from nextgram.tasks.proofreading.channel import Weighed
 from nextgram.tasks.proofreading.language import Language
-from nextgram.tasks.proofreading.passage import RULES, Passage
+from nextgram.tasks.proofreading.passage import RULES, Excerpt
 from nextgram.tasks.proofreading.tagger import Tagger
 from nextgram.tasks.proofreading.treebank import read_tagged
 from nextgram.text.vocabulary import BOS, EOS
@@ -72,7 +72,7 @@ class Grammar:
             storage.expect(is_sound, "its weights are misshapen")
             return cls(Tagger.from_file(settings, arrays), weights, float(settings["accuracy"]))
 
-    def reweigh(self, text: str, passage: Passage, weighed: Weighed, language: Language) -> Weighed:
+    def reweigh(self, text: str, passage: Excerpt, weighed: Weighed, language: Language) -> Weighed:
         """With the odds of each other form moved towards what the classifier says."""
         chosen, features = _features(text, passage, weighed, language, self.tagger)
         odds = weighed.odds.copy()
@@ -84,7 +84,7 @@ class Grammar:
         return f"<Grammar that tags {self.accuracy:.1%} of words right>"
 
 
-def tagger_tokens(text: str, passage: Passage, entries: Array, language: Language) -> list[str]:
+def tagger_tokens(text: str, passage: Excerpt, entries: Array, language: Language) -> list[str]:
     """The passage's tokens for the tagger: markers, known words as they are usually written."""
     lexicon = language.lexicon
     return [
@@ -98,7 +98,7 @@ def tagger_tokens(text: str, passage: Passage, entries: Array, language: Languag
 
 
 def _features(
-    text: str, passage: Passage, weighed: Weighed, language: Language, tagger: Tagger
+    text: str, passage: Excerpt, weighed: Weighed, language: Language, tagger: Tagger
 ) -> tuple[Array, Array]:
     """Which candidates the classifier judges, and a row for each. Saved weights fix the columns."""
     lexicon, entries = language.lexicon, weighed.entries

@@ -9,7 +9,7 @@ from nextgram.tasks.proofreading.candidates import Candidates
 from nextgram.tasks.proofreading.channel import Weighed, weigh
 from nextgram.tasks.proofreading.fluency import Fluency
 from nextgram.tasks.proofreading.parameters import SMALL_MODEL
-from nextgram.tasks.proofreading.passage import Passage, read_passages
+from nextgram.tasks.proofreading.passage import Excerpt, read_passages
 from nextgram.tasks.words import check_text, need_words
 
 
@@ -21,12 +21,12 @@ class Language:
         self.tokens = round(self.lexicon.counts.sum())
         self.is_small = self.tokens < SMALL_MODEL
 
-    def passages(self, text: str, accepted: frozenset[str] = frozenset()) -> Iterator[Passage]:
+    def passages(self, text: str, accepted: frozenset[str] = frozenset()) -> Iterator[Excerpt]:
         check_text(text, None)
         for passage in read_passages(text, self.candidates, accepted):
             checkpoint()
             yield passage
 
-    def weigh(self, passage: Passage) -> Weighed:
+    def weigh(self, passage: Excerpt) -> Weighed:
         """The passage must have candidates."""
         return weigh(passage, self.fluency)

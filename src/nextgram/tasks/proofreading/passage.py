@@ -1,4 +1,4 @@
-"""Text → `Passage`: its tokens as words, and which of them may be questioned."""
+"""Text → `Excerpt`: its tokens as words, and which of them may be questioned."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ _Token = tuple[str, int, int]
 
 
 @dataclass
-class Passage:
+class Excerpt:
     """Some sentences, each between markers. `words` and `spans` have an item for each position."""
 
     has_code: bool
@@ -67,10 +67,10 @@ class Passage:
         return rows
 
 
-def read_passages(text: str, candidates: Candidates, accepted: frozenset[str]) -> Iterator[Passage]:
+def read_passages(text: str, candidates: Candidates, accepted: frozenset[str]) -> Iterator[Excerpt]:
     """Only prose is doubted, and of that neither names nor the words that are `accepted`."""
     prose = find_prose(text)
-    passage, names, is_abroad = Passage(bool(prose.identifiers)), set[str](), False
+    passage, names, is_abroad = Excerpt(bool(prose.identifiers)), set[str](), False
     for tokens in _sentences(prose.text, candidates, accepted):
         words, is_opening = [], True
         for token, start, end in tokens:
@@ -95,7 +95,7 @@ def read_passages(text: str, candidates: Candidates, accepted: frozenset[str]) -
         is_abroad = is_whole
         if len(passage.words) > _PASSAGE_TOKENS:
             yield passage
-            passage = Passage(passage.has_code)
+            passage = Excerpt(passage.has_code)
     if passage.words:
         yield passage
 
@@ -129,7 +129,7 @@ def _sentences(
 
 
 def _add_sentence(
-    passage: Passage,
+    passage: Excerpt,
     text: str,
     tokens: list[_Token],
     words: list[Word],

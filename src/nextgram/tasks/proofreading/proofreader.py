@@ -13,7 +13,7 @@ from nextgram.tasks.proofreading.channel import Weighed
 from nextgram.tasks.proofreading.findings import Finding, Licence, apply_fixes, word_findings
 from nextgram.tasks.proofreading.grammar import Grammar, tagger_tokens
 from nextgram.tasks.proofreading.language import Language
-from nextgram.tasks.proofreading.passage import RULES, Passage
+from nextgram.tasks.proofreading.passage import RULES, Excerpt
 from nextgram.text.casefold import fold
 
 _NOT_A_NAME = regex.compile(r"\b\p{Ll}{2}|\p{Lo}")  # A list of authors is not another language.
@@ -85,17 +85,17 @@ class Proofreader:
             total, count = total + fit, count + words
         return float(total / count) if count else 0.0
 
-    def _weigh(self, text: str, passage: Passage) -> Weighed:
+    def _weigh(self, text: str, passage: Excerpt) -> Weighed:
         weighed = self._language.weigh(passage)
         if self._grammar:
             return self._grammar.reweigh(text, passage, weighed, self._language)
         return weighed
 
-    def _word_findings(self, text: str, passage: Passage, weighed: Weighed) -> Iterator[Finding]:
+    def _word_findings(self, text: str, passage: Excerpt, weighed: Weighed) -> Iterator[Finding]:
         spellings = self._language.candidates.spellings
         return word_findings(text, passage, weighed, spellings, self._licence)
 
-    def _nonsense(self, text: str, passage: Passage, weighed: Weighed) -> Iterator[Finding]:
+    def _nonsense(self, text: str, passage: Excerpt, weighed: Weighed) -> Iterator[Finding]:
         if not self._language.is_small:
             fits = self._language.fluency.fits(weighed.entries)
             for run in sense.implausible_runs(passage, weighed.entries, fits):

@@ -62,7 +62,7 @@ _NAME = re.compile(r"[^\W\d_]{2,}")
 _OPAQUE, _SOFT_HYPHEN = "X", "\xad"
 
 
-class Prose(NamedTuple):
+class MaskedText(NamedTuple):
     text: str
     """As long as the original. Markup and blocks of code are blank, code within a sentence is a
     run of X, and a word cut at the end of a line is held together by soft hyphens."""
@@ -70,10 +70,10 @@ class Prose(NamedTuple):
     """The words of the code, in small letters."""
 
 
-def find_prose(text: str) -> Prose:
+def find_prose(text: str) -> MaskedText:
     """
     >>> find_prose("Run `grpe` on <b>it</b>.")
-    Prose(text='Run XXXXXX on    it    .', identifiers=frozenset({'grpe'}))
+    MaskedText(text='Run XXXXXX on    it    .', identifiers=frozenset({'grpe'}))
     """
     code: list[str] = []
 
@@ -95,7 +95,7 @@ def find_prose(text: str) -> Prose:
     if _HAS_SYMBOL.search(text):
         text = _CHUNKS.sub(cover, _SPANS.sub(cover, text))
     text = _CUT.sub(lambda cut: _SOFT_HYPHEN * len(cut[0]), text)
-    return Prose(text, frozenset(_NAME.findall(" ".join(code).lower())))
+    return MaskedText(text, frozenset(_NAME.findall(" ".join(code).lower())))
 
 
 def _is_letter(text: str, at: int) -> bool:

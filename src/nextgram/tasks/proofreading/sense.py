@@ -7,13 +7,13 @@ import numpy as np
 from nextgram.arrays import Array
 from nextgram.backoff.lexicon import ModelLexicon
 from nextgram.tasks.proofreading import parameters
-from nextgram.tasks.proofreading.passage import Passage
+from nextgram.tasks.proofreading.passage import Excerpt
 from nextgram.text.vocabulary import BOS, EOS
 
 _WEIGHTS = np.array(parameters.SENSE)
 
 
-def total_fit(text: str, passage: Passage, fits: Array, lexicon: ModelLexicon) -> tuple[float, int]:
+def total_fit(text: str, passage: Excerpt, fits: Array, lexicon: ModelLexicon) -> tuple[float, int]:
     """The sum that `acceptability` averages, and the number of words and sentence ends in it."""
     total, count = float(fits.sum(axis=0) @ _WEIGHTS), 0
     total -= parameters.NO_WORD * sum(map(len, passage.foreign))
@@ -28,7 +28,7 @@ def total_fit(text: str, passage: Passage, fits: Array, lexicon: ModelLexicon) -
     return total, count
 
 
-def implausible_runs(passage: Passage, entries: Array, fits: Array) -> Iterator[range]:
+def implausible_runs(passage: Excerpt, entries: Array, fits: Array) -> Iterator[range]:
     """The positions of each run of words whose misfits add up to too much."""
     misfits = np.minimum(-fits @ _WEIGHTS, parameters.WORST_MISFIT) - parameters.TOLERATED
     # The model says little about names, symbols and unknown words, or about what follows them.
