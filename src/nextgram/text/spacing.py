@@ -77,12 +77,16 @@ def quote_notes(codes: Array, ids: Array, at: Array, opens: Array) -> Array:
 
 def summed(tables: Iterable[Array]) -> Array:
     """One table, sorted, with a row for each pair and trigram."""
-    rows = np.concatenate([np.empty((0, 3), np.int64), *tables])
-    _, pair_of = np.unique(rows[:, 0], return_inverse=True)
-    rows[:, 1] *= np.bincount(pair_of, rows[:, 2])[pair_of] < _MANY
-    rows = rows[np.lexsort((rows[:, 1], pair_of))]
-    firsts = np.flatnonzero(np.diff(rows[:, :2], axis=0, prepend=-1).any(axis=1))
-    return _rows(rows[firsts, 0], rows[firsts, 1], np.add.reduceat(rows[:, 2], firsts))
+    pairs, trigrams, counts = np.concatenate([np.empty((0, 3), np.int64), *tables]).T.copy()
+    distinct, pair_of = np.unique(pairs, return_inverse=True)
+    trigrams *= (np.bincount(pair_of, counts) < _MANY)[pair_of]
+    # One key sorts five times as fast as two. The top of a hash tells a pair's few trigrams apart.
+    bits = len(distinct).bit_length() + 1
+    keys = (pair_of << 64 - bits) + (trigrams >> bits)
+    order = keys.argsort()
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=np.iinfo(np.int64).min))
+    kept = order[firsts]
+    return _rows(pairs[kept], trigrams[kept], np.add.reduceat(counts[order], firsts))
 
 
 class Tally:
