@@ -24,6 +24,11 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Every worker must collect the same names, and an archive's bytes hold the time of day."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def tales():
     """The default model of the sample text."""
