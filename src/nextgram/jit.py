@@ -22,6 +22,7 @@ from nextgram.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+LANES = 16
 CHECK_BOUNDS = bool(numba.config.BOUNDSCHECK)
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -115,6 +116,22 @@ def _emit_float(builder: Any, bits: Any) -> Any:
     return builder.bitcast(builder.trunc(bits, ir.IntType(32)), ir.FloatType())
 
 
+def _emit_choice(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+    choice = builder.select(*arguments)
+    choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return choice
+
+
+def _emit_above(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+    number = ir.IntType(32)
+    vector = ir.VectorType(number, LANES)
+    values = builder.load(builder.inttoptr(arguments[0], vector.as_pointer()), align=4, typ=vector)
+    zeros = ir.Constant(vector, None)
+    limit = builder.insert_element(zeros, builder.trunc(arguments[1], number), number(0))
+    above = builder.icmp_signed(">", values, builder.shuffle_vector(limit, limit, zeros))
+    return builder.zext(builder.bitcast(above, ir.IntType(LANES)), ir.IntType(64))
+
+
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 """A plain 64-bit integer. Numba would compile a callee anew for each literal or narrower type."""
 
@@ -136,6 +153,27 @@ popcount: Callable[[int], int] = _machine_operation(
     types.int64, lambda code, bits: code.ctpop(bits)
 )
 """How many bits of an integer are set."""
+
+trailing_zeros: Callable[[int], int] = _machine_operation(
+    types.int64, lambda code, bits: code.cttz(bits, cgutils.true_bit)
+)
+leading_zeros: Callable[[int], int] = _machine_operation(
+    types.int64, lambda code, bits: code.ctlz(bits, cgutils.true_bit)
+)
+"""Of a 64-bit integer, which must not be 0."""
+
+choose: Callable[[bool, int, int], int] = intrinsic(
+    lambda _context, test, yes, no: (
+        types.int64(types.boolean, types.int64, types.int64),
+        _emit_choice,
+    )
+)
+"""`yes if test else no`, for a test that a branch would guess wrong half of the time."""
+
+lanes_above: Callable[[int, int], int] = intrinsic(
+    lambda _context, address, limit: (types.int64(types.int64, types.int64), _emit_above)
+)
+"""A bit for each of the `LANES` int32 at an address, set if it is above a limit."""
 
 as_float: Callable[[int], float] = _machine_operation(types.float32, _emit_float)
 """The low 32 bits of an integer, read as a float."""

@@ -5,7 +5,7 @@ import numpy as np
 from nextgram.arrays import Array, Record
 from nextgram.jit import inline, kernel
 from nextgram.text.vocabulary import BOS
-from nextgram.trie.columns import fetch_soon, offset, real
+from nextgram.trie.columns import fetch_offset_soon, fetch_soon, offset, real
 from nextgram.trie.search import MISSING, search, search_together
 
 _BLOCK = 256
@@ -53,7 +53,7 @@ def step(levels: Array, state: Array, word: int, after: Array) -> tuple[float, i
         level, context, found = levels[k], state[k], MISSING
         after[k] = node if length == k else MISSING
         if length == k:
-            fetch_soon(level.starts, node)
+            fetch_offset_soon(level.starts, node)
             fetch_soon(level.backoffs, node)
             found = child(level, context, word)
         if found != MISSING:
@@ -83,7 +83,7 @@ def score_tokens(levels: Array, ids: Array) -> tuple[Array, Array]:
     order, width = len(levels), min(len(ids), _BLOCK)
     log10s, lengths = np.empty(len(ids), np.float64), np.empty(len(ids), np.uint8)
     nodes = np.empty((order, width), np.int64)  # Of the n-gram of length k + 1 that ends at i.
-    searches = np.empty((width + 1, 4), np.int64)
+    searches = np.empty((width + 1, 5), np.int64)
     done = 0
     while done < len(ids):
         first = max(done - order + 1, 0)
@@ -118,7 +118,7 @@ def _find_ngrams(levels: Array, block: Array, nodes: Array, searches: Array) -> 
             # An n-gram can be there only if its context and its suffix both are.
             context = nodes[k - 1, i - 1]
             nodes[k, i] = MISSING
-            fetch_soon(level.starts, max(context, 0))
+            fetch_offset_soon(level.starts, max(context, 0))
             fetch_soon(level.backoffs, max(context, 0))
             searches[count, 0], searches[count, 2], searches[count, 3] = context, block[i], i
             count += (context | nodes[k - 1, i] >= 0) & (block[i] != BOS)

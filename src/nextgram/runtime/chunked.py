@@ -3,7 +3,7 @@
 import os
 import threading
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -129,16 +129,18 @@ class Chunked:
 class Block:
     """A range of a chunked array that many tasks read at random. Each process loads it once."""
 
-    def __init__(self, chunked: Chunked, start: int, stop: int) -> None:
-        self.chunked, self.start, self.stop = chunked, start, stop
+    def __init__(
+        self, chunked: Chunked, start: int, stop: int, prepare: Callable[[Array], Any] = np.asarray
+    ) -> None:
+        self.chunked, self.start, self.stop, self._prepare = chunked, start, stop, prepare
         self._lock = threading.Lock()
-        self._array: Array | None = None
+        self._prepared = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Block, (self.chunked, self.start, self.stop)
+        return Block, (self.chunked, self.start, self.stop, self._prepare)
 
-    def read(self) -> Array:
+    def read(self) -> Any:
         with self._lock:
-            if self._array is None:
-                self._array = self.chunked.read(self.start, self.stop, padding=2)
-            return self._array
+            if self._prepared is None:
+                self._prepared = self._prepare(self.chunked.read(self.start, self.stop, padding=2))
+            return self._prepared

@@ -27,8 +27,8 @@ from nextgram.storage import expect
 MAX_BITS = 56
 RUN_BITS = 6
 RUN = 1 << RUN_BITS  # So many values share a base, or a word of flags.
-_FIELDS = "address", "bits", "mask", "length", "table", "flags", "ranks", "high", "high_bits"
-COLUMN = np.dtype([(name, np.int64) for name in _FIELDS])
+_FIELDS = "address", "bits", "mask", "length", "table", "guide"
+COLUMN = np.dtype([(name, np.int64) for name in (*_FIELDS, "flags", "ranks", "high", "high_bits")])
 
 
 class Patches(NamedTuple):
@@ -50,6 +50,8 @@ class Column:
     table: Array | None = None
     """For reals, the float32 that each code stands for; for offsets, the int64 bases to add."""
     patches: Patches | None = None
+    guide: Array | None = None
+    """What `search` needs in a column of words."""
 
     @classmethod
     def over(cls, array: Array) -> "Column":
@@ -84,8 +86,8 @@ class Column:
 
     def record(self) -> tuple[int, ...]:
         """This column as a `COLUMN`. It is valid only while the column is alive."""
-        table = 0 if self.table is None else self.table.ctypes.data
-        plain = self.data.ctypes.data, self.bits, (1 << self.bits) - 1, self.length, table
+        extras = (0 if one is None else one.ctypes.data for one in (self.table, self.guide))
+        plain = self.data.ctypes.data, self.bits, (1 << self.bits) - 1, self.length, *extras
         if self.patches is None:
             return *plain, 0, 0, 0, 0
         flags, ranks, high = self.patches
@@ -94,10 +96,10 @@ class Column:
     def records(self) -> Array:
         return np.array([self.record()], COLUMN)
 
-    def integers(self, start: int = 0, stop: int | None = None) -> Array:
+    def integers(self, start: int = 0, stop: int | None = None, stride: int = 1) -> Array:
         """Unpack a range of ids, counts or offsets."""
-        out = np.empty((self.length if stop is None else stop) - start, np.int64)
-        _unpack(self.records(), start, out)
+        out = np.empty(len(range(start, self.length if stop is None else stop, stride)), np.int64)
+        _unpack(self.records(), start, stride, out)
         return out
 
     def narrow_integers(self) -> Array:
@@ -166,6 +168,12 @@ def fetch_soon(column: Record, index: int) -> None:
     prefetch(column.address + (index * column.bits >> 3))
 
 
+@inline
+def fetch_offset_soon(column: Record, index: int) -> None:
+    fetch_soon(column, index)
+    prefetch(column.table + 8 * (index >> RUN_BITS))
+
+
 @kernel
 def _ranks(flags: Array) -> Array:
     """How many bits are set before each word, and then in all."""
@@ -176,10 +184,10 @@ def _ranks(flags: Array) -> Array:
 
 
 @kernel
-def _unpack(columns: Array, start: int, out: Array) -> None:
+def _unpack(columns: Array, start: int, stride: int, out: Array) -> None:
     """Fill `out` with the values of `columns[0]` from `start` on."""
     for i in range(len(out)):
-        out[i] = offset(columns[0], start + i)
+        out[i] = offset(columns[0], start + i * stride)
 
 
 @kernel

@@ -13,6 +13,7 @@ from nextgram.storage import Arrays, Streamed, expect, gathered
 from nextgram.trie import bitpack
 from nextgram.trie.chunked import MAX_ORDER, ChunkedLevel
 from nextgram.trie.columns import COLUMN, RUN, RUN_BITS, Column
+from nextgram.trie.search import searchable
 from nextgram.trie.trie import COLUMNS, Trie
 
 SHRUNK_FROM = 1 << 16  # A shorter column is not worth compiling more kernels for.
@@ -31,6 +32,7 @@ class PackedTrie:
         self.sizes = [shape[1] for name, shape in shapes.items() if name.endswith(".words")]
         """How many n-grams each level has."""
         self.order, self.has_counts = len(self.sizes), "1.counts" in shapes
+        self._addressed: list[dict[str, Column]] = []  # Kept alive, whichever thread made them.
 
     @classmethod
     def of(cls, trie: Trie, smallest: bool = False) -> "PackedTrie":
@@ -85,7 +87,9 @@ class PackedTrie:
         """What kernels take: a record of columns for each level. It holds only their addresses."""
         levels = np.zeros(self.order, LEVEL)
         for depth, level in enumerate(self.columns):
-            for name, column in level.items():
+            guided = level | {"words": searchable(level["words"])}
+            self._addressed.append(guided)
+            for name, column in guided.items():
                 levels[depth][name] = column.record()
         return levels
 

@@ -18,7 +18,7 @@ from nextgram.runtime.workspace import Workspace
 from nextgram.text.encoded import add_counts
 from nextgram.trie.chunked import ChunkedLevel
 from nextgram.trie.columns import Column
-from nextgram.trie.search import MISSING, search_together
+from nextgram.trie.search import MISSING, search_together, searchable
 
 Result = TypeVar("Result")
 Step = Callable[[Span, Array | None], Array]
@@ -107,10 +107,14 @@ def _family_blocks(level: ChunkedLevel, budget: int) -> list[tuple[int, int, Blo
     blocks, first = [], 0
     for last in range(1, len(bounds)):
         if last + 1 == len(bounds) or sizes[last + 1] - sizes[first] > budget:
-            words = Block(level.words, children[first], children[last])
+            words = Block(level.words, children[first], children[last], _searchable)
             blocks.append((bounds[first], bounds[last], words))
             first = last
     return blocks
+
+
+def _searchable(words: Array) -> Column:
+    return searchable(Column.over(words))
 
 
 def _link_span(
@@ -126,7 +130,7 @@ def _link_span(
     starts, first, last = level.families(span)
     links = np.full(last - first, MISSING, dtype) if links is None else links
     suffixes = context_links.read(*span) - lower_starts.start
-    lower = lower_starts.read(), Column.over(lower_words.read()).records()
+    lower = lower_starts.read(), lower_words.read().records()
     _link(starts, level.words.read(first, last), suffixes, *lower, whole, links)
     return links
 
@@ -153,7 +157,7 @@ def _link(
         owners[unsigned(starts[context])] += 1
     for child in range(unsigned(len(words))):
         owners[child + unsigned(1)] += owners[child]
-    searches, found = np.empty((batch + 1, 4), np.int64), np.empty(batch, np.int64)
+    searches, found = np.empty((batch + 1, 5), np.int64), np.empty(batch, np.int64)
     for first in range(0, len(words), batch):
         size, count = min(batch, len(words) - first), unsigned(0)
         for i in range(unsigned(size)):

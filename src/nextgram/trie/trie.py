@@ -28,7 +28,7 @@ from nextgram.text.vocabulary import BOS, EOS
 from nextgram.trie.arrange import arrange
 from nextgram.trie.chunked import ChunkedLevel
 from nextgram.trie.columns import Column
-from nextgram.trie.search import MISSING, search_together
+from nextgram.trie.search import MISSING, search_together, searchable
 from nextgram.trie.suffix_links import link_level
 
 COLUMNS = ("starts", "words", "counts", "log10s", "backoffs")
@@ -200,7 +200,7 @@ class Trie:
 
     @cached_property
     def _searchable(self) -> list[Column]:
-        return [Column.over(words) for words in self.words]
+        return [searchable(Column.over(words)) for words in self.words]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Trie, tuple(getattr(self, name) for name in COLUMNS)  # Without what is cached.
@@ -223,7 +223,7 @@ def unite(
 @kernel
 def _descend(starts: Array, level: Array, contexts: Array, words: Array, found: Array) -> None:
     """`found[i]` is the child `words[i]` of `contexts[i]`, or `MISSING`. It may be `contexts`."""
-    searches = np.empty((_TOGETHER + 1, 4), np.int64)
+    searches = np.empty((_TOGETHER + 1, 5), np.int64)
     for first in range(0, len(words), _TOGETHER):
         count = 0
         for at in range(first, min(first + _TOGETHER, len(words))):
