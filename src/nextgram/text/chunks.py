@@ -10,6 +10,7 @@ import numpy as np
 from nextgram.arrays import Array
 from nextgram.jit import (
     address_of,
+    choose,
     inline,
     kernel,
     load,
@@ -21,7 +22,7 @@ from nextgram.jit import (
 )
 
 EMPTY = 0  # No key is 0.
-_AHEAD = 16
+_TOGETHER = 256
 _SPACES = sum(1 << byte for byte in b"\0\t\n\v\f\r ")
 
 
@@ -110,12 +111,29 @@ def find_chunk(table: tuple[Array, ...], address: int, size: int) -> int:
 
 
 @inline
-def _prepare(slots: Array, text: int, spans: Array, start: int, keys: Array) -> int:
-    """Compute the next few keys and start fetching their slots. Returns how many there are."""
-    count = min(len(keys), len(spans) - start)
-    for i in range(count):
-        keys[i] = key_of(text + spans[start + i, 0], spans[start + i, 1] - spans[start + i, 0])
-        prefetch(address_of(slots) + 16 * _home(keys[i], slots))
+def _prepare(
+    slots: Array, known: int, known_spans: Array, text: int, spans: Array, keys: Array
+) -> int:
+    """Put the first chunks' keys in column 0, and start fetching all that finding them will read.
+
+    Returns how many there are. Column 1 lists the long chunks, which have three things to fetch.
+    """
+    count, long = min(len(keys), len(spans)), unsigned(0)
+    for i in range(unsigned(count)):
+        size = spans[i, 1] - spans[i, 0]
+        keys[i, 0], keys[long, 1] = _word(text + spans[i, 0], size), i
+        prefetch(address_of(slots) + 16 * choose(size < 8, _home(keys[i, 0], slots), 0))
+        long += unsigned(size >= 8)
+    for row in range(long):
+        i = unsigned(keys[row, 1])
+        keys[i, 0] = key_of(text + spans[i, 0], spans[i, 1] - spans[i, 0])
+        keys[row, 1] = address_of(slots) + 16 * _home(keys[i, 0], slots)
+        prefetch(keys[row, 1])
+    for row in range(long):
+        keys[row, 1] = address_of(known_spans) + 16 * load(keys[row, 1] + 8)
+        prefetch(keys[row, 1])
+    for row in range(long):
+        prefetch(known + load(keys[row, 1]))
     return count
 
 
@@ -123,12 +141,12 @@ def _prepare(slots: Array, text: int, spans: Array, start: int, keys: Array) -> 
 def look_up(slots: Array, known: Array, known_spans: Array, text: Array, spans: Array) -> Array:
     """Each chunk's id, or 0 if it is not known."""
     ids = np.empty(len(spans), np.int32)
-    keys = np.empty(4 * _AHEAD, np.int64)
+    keys, base = np.empty((_TOGETHER, 2), np.int64), address_of(known)
     for first in range(0, len(spans), len(keys)):
-        for i in range(_prepare(slots, address_of(text), spans, first, keys)):
+        for i in range(_prepare(slots, base, known_spans, address_of(text), spans[first:], keys)):
             start, stop = spans[first + i, 0], spans[first + i, 1]
             chunk = address_of(text) + start
-            slot = _find_slot(slots, address_of(known), known_spans, keys[i], chunk, stop - start)
+            slot = _find_slot(slots, base, known_spans, keys[i, 0], chunk, stop - start)
             ids[first + i] = slots[slot, 1]
     return ids
 
@@ -141,12 +159,12 @@ def intern(
 
     Returns how many chunks are done, and the new size.
     """
-    keys = np.empty(4 * _AHEAD, np.int64)
+    keys, base = np.empty((_TOGETHER, 2), np.int64), address_of(known)
     for first in range(0, len(spans), len(keys)):
-        for i in range(_prepare(slots, address_of(text), spans, first, keys)):
+        for i in range(_prepare(slots, base, known_spans, address_of(text), spans[first:], keys)):
             start, length = spans[first + i, 0], spans[first + i, 1] - spans[first + i, 0]
             chunk = address_of(text) + start
-            slot = _find_slot(slots, address_of(known), known_spans, keys[i], chunk, length)
+            slot = _find_slot(slots, base, known_spans, keys[i, 0], chunk, length)
             if slots[slot, 0] == EMPTY:
                 used = known_spans[size - 1, 1] if size else 0
                 if size == len(known_spans) or used + length + 8 > len(known):
@@ -154,7 +172,7 @@ def intern(
                 for at in range(length):
                     known[used + at] = text[start + at]
                 known_spans[size, 0], known_spans[size, 1] = used, used + length
-                slots[slot, 0], slots[slot, 1] = keys[i], size
+                slots[slot, 0], slots[slot, 1] = keys[i, 0], size
                 size += 1
             ids[first + i] = slots[slot, 1]
     return len(spans), size
