@@ -52,6 +52,8 @@ def test_what_counts_cannot_give_is_refused(tmp_path, tales):
     (tmp_path / "a.counts").write_text("<s> a\t2\na </s>\t2\n")
     with pytest.raises(InputError, match="go up to order 2"):
         nextgram.train(tmp_path / "a.counts", order=3)
+    with pytest.raises(InputError, match="order must be"):
+        nextgram.train(tmp_path / "a.counts", order=0)
     (tmp_path / "b.counts").write_text("a b\t2\na c\t0.5\n")
     with pytest.raises(InputError, match=r"the line 'a c 0\.5'"):
         nextgram.train(tmp_path / "b.counts")

@@ -43,7 +43,7 @@ class ModelLexicon:
         """The flags of `text.traits` for each id."""
         kinds = self.traits[len(MARKERS) :] & (WORD | PIECE)
         self.spells_words = bool((kinds == PIECE).any())
-        # Where nothing parts words (DNA, names, Morse code), lengths count tokens.
+        # In text with no spaces (DNA, names, Morse code), lengths count tokens.
         self.parts_words = bool(kinds.any()) and not (kinds == PIECE).all()
         self.length_traits = self.traits | np.uint8(WORD * (not self.parts_words))
         self.length_traits[[BOS, EOS]] = 0

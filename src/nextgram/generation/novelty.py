@@ -8,6 +8,7 @@ A filter's last cell holds the length of its runs; those of version 1 have none,
 
 from dataclasses import dataclass
 from functools import partial, reduce
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -27,6 +28,8 @@ _COPY_WORDS, _COPY_SHARE, _ORIGINAL_SHARE = 8, 0.7, 0.5
 _FREE_WORDS = 3  # Of a prompt or a phrase, only so many count as the sentence's own.
 _BITS_PER_TOKEN = 10
 _ROOMY_TOKENS = 1 << 20  # Up to here the filter is larger: a small corpus has few new sentences.
+_MOST_FILTERS = 8  # Each share of the text gets one. Further workers share out the cells.
+_STRETCH = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -48,18 +51,33 @@ class Spellings:
 def remember(ids: Chunked, spellings: Spellings, work: Workspace) -> Chunked:
     """The filter for a corpus, as 64-bit cells."""
     cells = (_BITS_PER_TOKEN * len(ids) + 22 * min(len(ids), _ROOMY_TOKENS)) // 64 + 16
-    share = max(-(-cells // work.workers), 1 << 20)
-    task = partial(_fill, ids, spellings.codes, cells, work.store)
-    parts = work.map("Fingerprinting", task, cut(cells, min(share, work.task_bytes // 16)))
-    return Chunked(parts, np.int64)
+    texts = _whole_sentences(ids, min(work.workers, _MOST_FILTERS, len(ids) // _ROOMY_TOKENS + 1))
+    share = max(-(-cells * len(texts) // work.workers), 1 << 20)
+    tasks = list(product(cut(cells, min(share, work.task_bytes // 16)), texts))
+    fill = partial(_fill, ids, spellings.codes, cells, work.store)
+    parts, united = work.map("Fingerprinting", fill, tasks), []
+    for first in range(0, len(parts), len(texts)):
+        own = (part.read() for part in parts[first : first + len(texts)])
+        united.append(work.store.put(reduce(np.bitwise_or, own), "filter"))
+    Chunked(parts, np.int64).discard()
+    return Chunked(united, np.int64)
 
 
-def _fill(ids: Chunked, codes: Array, size: int, store: Spill, span: Span) -> Part:
-    cells, state = np.zeros(span[1] - span[0] + 1, np.int64), np.zeros(5, np.int64)
-    for stretch in cut(len(ids), 1 << 16):
-        _insert(_fingerprints(ids.read(*stretch), codes, RUN, state)[0], size, span[0], cells)
+def _whole_sentences(ids: Chunked, count: int) -> list[Span]:
+    """Up to `count` spans of about one size. A long sentence may lie across several parts."""
+    ends = [end for end in ids.bounds if not end or ids[end - 1] == EOS]
+    return list(pairwise(sorted({ends[(len(ends) - 1) * i // count] for i in range(count + 1)})))
+
+
+def _fill(ids: Chunked, codes: Array, size: int, store: Spill, task: tuple[Span, Span]) -> Part:
+    """A range of the filter's cells, for a range of the text."""
+    (first, last), (start, stop) = task
+    cells, state = np.zeros(last - first + 1, np.int64), np.zeros(5, np.int64)
+    for at in range(start, stop, _STRETCH):
+        stretch = ids.read(at, min(at + _STRETCH, stop))
+        _insert(_fingerprints(stretch, codes, RUN, state)[0], size, first, cells)
     cells[-1] = RUN
-    return store.put(cells if span[1] == size else cells[:-1])
+    return store.put(cells if last == size else cells[:-1])
 
 
 class Copies:

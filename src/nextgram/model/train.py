@@ -172,9 +172,8 @@ def _training(
     elif paths or options["text"] is not None or options["counts"]:
         raise InputError("sequences= holds ready tokens, so it cannot go with files or text=")
     has_counts = sources is not None and _holds_counts(sources, options)
-    recipe = Recipe.of(
-        {**options, "order": options["order"] or MAX_ORDER} if has_counts else options
-    )
+    longest = has_counts and options["order"] is None
+    recipe = Recipe.of({**options, "order": MAX_ORDER} if longest else options)
     if output is not None:
         check_output(output, kind_for(output), sources.files if sources else ())
     temp_dir, scheduler = options["temp_dir"], options["scheduler"]
