@@ -126,8 +126,8 @@ def test_offsets_and_counts_pass_two_to_the_32():
     root = Part.of(np.zeros(1, np.int32))
     pieces = [
         [
-            Piece(root, zeros, zeros, (i,), (i + 1,), nodes, nodes),
-            Piece(zeros, zeros, zeros, (i, 1), (i + 1, 0), 1, 1),
+            Piece(root, zeros, zeros, (0, i), (0, i + 1), nodes, nodes),
+            Piece(zeros, zeros, zeros, (0, 1), (nodes - 1, 0), 1, 1),
         ]
         for i in range(3)
     ]

@@ -39,18 +39,23 @@ def cut_range(text: Array, start: int, stop: int, edges: Array, count: int) -> i
     return count + was_inside
 
 
-@kernel
 def cut_sentences(text: Array, ends: Array) -> tuple[Array, Array]:
     """The spans of all chunks, and how many each sentence has."""
-    edges = np.empty(len(text) + len(ends) + 2, np.int64)
-    lengths = np.empty(len(ends), np.int64)
+    # NumPy asks for huge pages, and a kernel does not. Touching small ones costs more than the cut.
+    edges, lengths = np.empty(len(text) + len(ends) + 2, np.int64), np.empty(len(ends), np.int64)
+    return edges[: _cut_sentences(text, ends, edges, lengths)].reshape(-1, 2), lengths
+
+
+@kernel
+def _cut_sentences(text: Array, ends: Array, edges: Array, lengths: Array) -> int:
+    """Fill `edges` and `lengths`. Returns how many edges there are."""
     count = start = signed(0)
     for sentence in range(len(ends)):
         before = count
         count = cut_range(text, start, ends[sentence], edges, count)
         lengths[sentence] = (count - before) // 2
         start = ends[sentence]
-    return edges[:count].reshape(count // 2, 2), lengths
+    return count
 
 
 @inline

@@ -23,9 +23,9 @@ class Piece:
     starts: Part
     words: Part
     counts: Part
-    first: tuple[int, ...] = ()
-    """The first n-gram, which the piece before may have too."""
-    last: tuple[int, ...] = ()
+    first: tuple[int, int] = (0, 0)
+    """The context and the word of the first n-gram, which the piece before may have too."""
+    last: tuple[int, int] = (0, 0)
     first_count: int = 0
     last_count: int = 0
 
@@ -33,71 +33,78 @@ class Piece:
 def count_piece(
     shuffled: list[Shuffled], packing: Packing, store: Spill, piece: int
 ) -> list[Piece]:
+    """A radix sort from the first token on, in which each sort takes as many tokens as fit.
+
+    A window's key is its node so far, its next tokens, and the number of its row.
+    """
     parts = [one.rows.slice(int(one.bounds[piece]), int(one.bounds[piece + 1])) for one in shuffled]
     rows = Chunked(parts, np.int64).read().reshape(-1, packing.width)
-    row_bits, row_mask = packing.row_bits, (1 << packing.row_bits) - 1
-    if len(rows) > row_mask:
+    if len(rows) >> packing.row_bits:
         raise AssertionError("a piece has four times the size that its sample promised")
-    keys = rows[:, 0] >> packing.place(0)[1] << row_bits | np.arange(len(rows))
-    words, ends = np.empty(len(rows), np.int32), np.zeros(len(rows) + 1, np.int32)
-    levels, contexts = [], 1
+    keys, row_bits, bits = np.arange(len(rows)), len(rows).bit_length(), packing.bits
+    words, ends = np.empty(len(rows) + 1, np.int32), np.zeros(len(rows) + 1, np.int32)
+    levels, contexts, in_keys = [], 1, 0
     for depth in range(packing.order):
-        keys.sort()
-        edges = [_ngram(rows[key & row_mask], packing, depth) for key in (*keys[:1], *keys[-1:])]
+        if not in_keys:
+            room, in_keys = 63 - max(contexts - 1, 0).bit_length(), packing.order - depth
+            kept_bits = row_bits if in_keys * bits > room else 0  # The last sort needs no row.
+            in_keys = min(in_keys, (room - kept_bits) // bits)
+            _add_tokens(keys, rows, packing.fields(depth, in_keys), row_bits, kept_bits)
+            keys.sort()
+        in_keys -= 1
         starts = np.zeros(contexts + 1, np.int32)
-        following = packing.place(min(depth + 1, packing.order - 1))
-        nodes, going = _add_level(
-            keys, rows, packing.bits, row_bits, *following, starts, words, ends
-        )
-        counts = np.diff(ends[: nodes + 1])
-        columns = (starts[:-1], words[:nodes], counts)
-        kept = [store.put(column, f"{depth}") for column in columns]
-        levels.append(Piece(*kept, *edges, *counts[:1].tolist(), *counts[-1:].tolist()))  # type: ignore[arg-type]
+        nodes, going = _add_level(keys, bits, in_keys * bits + kept_bits, starts, words, ends)
+        levels.append(_piece(starts, words[:nodes], np.diff(ends[: nodes + 1]), store, f"{depth}"))
         keys, contexts = keys[:going], nodes
     return levels
 
 
-def _ngram(row: Array, packing: Packing, depth: int) -> tuple[int, ...]:
-    column, shift = packing.place(depth)
-    words = row.tolist()
-    return (*words[:column], words[column] >> shift)
+def _piece(starts: Array, words: Array, counts: Array, store: Spill, group: str) -> Piece:
+    kept = store.put(starts[:-1], group), store.put(words, group), store.put(counts, group)
+    if not len(words):
+        return Piece(*kept)
+    first, last = (starts.searchsorted(np.int32([0, len(words) - 1]), "right") - 1).tolist()
+    edges = (first, words.item(0)), (last, words.item(-1))
+    return Piece(*kept, *edges, counts.item(0), counts.item(-1))
+
+
+@kernel
+def _add_tokens(keys: Array, rows: Array, fields: Array, row_bits: int, kept_bits: int) -> None:
+    """Turn keys `(node, row)` into `(node, tokens, row)`, with only `kept_bits` of the row."""
+    column, shift, width, next_column, next_shift, next_width = fields
+    for i in range(unsigned(len(keys))):
+        row = keys[i] & (1 << row_bits) - 1
+        key = keys[i] >> row_bits << width
+        key |= rows[unsigned(row), unsigned(column)] >> shift & (1 << width) - 1
+        key <<= next_width
+        key |= rows[unsigned(row), unsigned(next_column)] >> next_shift & (1 << next_width) - 1
+        keys[i] = key << kept_bits | row & (1 << kept_bits) - 1
 
 
 @kernel
 def _add_level(
-    keys: Array,
-    rows: Array,
-    bits: int,
-    row_bits: int,
-    column: int,
-    shift: int,
-    starts: Array,
-    words: Array,
-    ends: Array,
+    keys: Array, bits: int, rest_bits: int, starts: Array, words: Array, ends: Array
 ) -> tuple[int, int]:
-    """Turn sorted keys `(context, token, row)` into nodes, and into the keys of the next level.
+    """Turn sorted keys `(context, token, rest)` into nodes, and into keys `(node, rest)`.
 
-    Each run of one context and token is a node; its count is the length of the run.
-    For `a b a c a` at level 0, the keys
+    Each run of one context and token is a node; its count is the length of the run. A window that
+    has ended is dropped. For `a b a c a` at level 0, where the rest is the next token, the keys
 
-        (0 a 0) (0 a 2) (0 a 4) (0 b 1) (0 c 3)    give    words [a b c]    ends [0 3 4 5]
-        (0 b 0) (0 c 2)         (1 a 1) (2 a 3)    which are the next level's, once sorted.
+        (0 a -) (0 a b) (0 a c) (0 b a) (0 c a)    give    words [a b c]    ends [0 3 4 5]
+          (0 -)   (0 b)   (0 c)   (1 a)   (2 a)    which are the next level's.
 
-    `column` and `shift` say where a row has its next token. `starts` must be zeros.
-    Returns how many nodes there are, and how many windows go on.
+    `starts` must be zeros. Returns how many nodes there are, and how many keys.
     """
-    one, token_mask, row_mask = unsigned(1), (1 << bits) - 1, (1 << row_bits) - 1
     nodes, going, previous = unsigned(0), unsigned(0), -1
     for i in range(unsigned(len(keys))):
-        ngram, row = keys[i] >> row_bits, keys[i] & row_mask
-        nodes += unsigned(ngram != previous)
+        ngram, rest = keys[i] >> rest_bits, keys[i] & (1 << rest_bits) - 1
+        token = ngram & (1 << bits) - 1
+        words[nodes] = token - 1
+        nodes += unsigned((ngram != previous) & (token != 0))
         previous = ngram
-        words[nodes - one] = (ngram & token_mask) - 1
-        ends[nodes] = i + one
-        starts[unsigned((ngram >> bits) + 1)] = nodes
-        token = rows[unsigned(row), unsigned(column)] >> shift & token_mask
-        keys[going] = ((signed(nodes) - 1) << bits | token) << row_bits | row
+        keys[going] = (signed(nodes) - 1) << rest_bits | rest
         going += unsigned(token != 0)
+        ends[nodes], starts[unsigned((ngram >> bits) + 1)] = going, nodes
     reached = 0
     for context in range(len(starts)):  # A context with no children starts where the last ended.
         starts[context] = reached = max(reached, starts[context])
@@ -140,19 +147,22 @@ def join_pieces(pieces: list[list[Piece]], dtype: DTypeLike) -> list[ChunkedLeve
     """Put the pieces end to end. An n-gram on the border of two belongs to the first."""
     levels = []
     shared_context = [index > 0 for index in range(len(pieces))]  # All have the root.
+    first_context = [0] * len(pieces)
     for depth in range(len(pieces[0])):
         starts, words, counts = [], [], []
         total, last, last_count = 0, None, np.zeros(1, dtype)
         for index, piece in enumerate(one[depth] for one in pieces):
-            shared, nodes = piece.first == last, len(piece.words)
+            nodes, base = len(piece.words), first_context[index]
+            shared = nodes > 0 and (base + piece.first[0], piece.first[1]) == last
             own = piece.starts.slice(shared_context[index], len(piece.starts))
             starts.append(own.shifted(total - shared))
-            shared_context[index] = shared
+            shared_context[index], first_context[index] = shared, total - shared
             if shared:
                 last_count += piece.first_count
             if nodes > shared:
                 # The last count stands apart, because later pieces may add to it.
-                last, last_count = piece.last, np.array([piece.last_count], dtype)
+                last = base + piece.last[0], piece.last[1]
+                last_count = np.array([piece.last_count], dtype)
                 words.append(piece.words.slice(shared, nodes))
                 counts += [piece.counts.slice(shared, nodes - 1), Part.of(last_count)]
                 total += nodes - shared

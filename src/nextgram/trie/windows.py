@@ -44,10 +44,13 @@ class Packing(NamedTuple):
         """Room for a row's number in a sort key, which also holds a token and a parent."""
         return (63 - self.bits) // 2
 
-    def place(self, depth: int) -> tuple[int, int]:
-        """The column and the shift of a window's token number `depth`."""
+    def fields(self, depth: int, count: int) -> Array:
+        """The column, shift and width of `count` tokens from number `depth` on, in two parts."""
         column, within = divmod(depth, self.per_word)
-        return column, self.bits * (self.per_word - 1 - within)
+        here = min(count, self.per_word - within)
+        shifts = self.per_word - within - here, self.per_word - (count - here)
+        parts = (column, shifts[0], here), (column + (here < count), shifts[1], count - here)
+        return (np.array(parts) * [1, self.bits, self.bits]).reshape(-1)
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,7 @@ def _shuffle(
 ) -> Shuffled:
     rows = _windows(_read(ids, packing, span), np.array(packing))[: span[1] - span[0]]
     if not packing.boundaries:  # Those that begin with a marker are not counted.
-        first_tokens = (rows[:, 0] >> packing.place(0)[1]) - 1
+        first_tokens = (rows[:, 0] >> packing.bits * (packing.per_word - 1)) - 1
         rows = rows[(first_tokens != BOS) & (rows[:, 0] != 0)]
     bounds = np.array([0, len(rows)])
     if len(splitters):
