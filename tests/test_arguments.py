@@ -30,6 +30,7 @@ def index():
         "nextgram.detokenize(given)",
         "nextgram.ngrams(given)",
         "nextgram.train(sequences=given)",
+        "nextgram.train(text='a', temp_dir=given)",
         "nextgram.mix(given)",
         "nextgram.Oracle(given)",
         "nextgram.chain_graph(model, given)",
@@ -114,3 +115,8 @@ def test_reprs_are_short(tales, index):
     assert repr(nextgram.Tagger.train([[("a", "DT"), ("b", "NN")]])) == "<Tagger of 2 tags>"
     assert repr(nextgram.Chat(tales)) == "<Chat: topic None>"
     assert repr(nextgram.Predictor(tales)) == f"<Predictor on {tales!r}>"
+
+
+def test_a_column_is_not_one_of_the_choices():
+    with pytest.raises(nextgram.InputError, match="split must be one of"):
+        nextgram.train(text="a", split=FRAME["the"])

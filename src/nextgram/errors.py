@@ -206,5 +206,5 @@ def _named(name: str) -> str:
 
 
 def one_of(name: str, value: object, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"{_named(name)} must be one of {', '.join(choices)}; not {value!r}")
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{_named(name)} must be one of {', '.join(choices)}; not {value!r:.60}")

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from nextgram.errors import FileError, InputError, option
-from nextgram.files import PathLike, check_space
+from nextgram.files import PathLike, check_path, check_space
 from nextgram.runtime.machine import available_memory
 from nextgram.runtime.progress import Report, reporting, silent
 from nextgram.runtime.spill import Spill
@@ -87,6 +87,7 @@ def workspace(
         raise InputError(f"memory must be at least {MIN_MEMORY >> 20}M, not {memory}")
     if temp_dir is None:
         temp_dir = _disk_backed_temp_dir() if scheduler is None else os.curdir
+    check_path(temp_dir)
     if not os.path.isdir(temp_dir):
         raise FileError(f"the temporary folder {temp_dir} does not exist")
     folder = os.path.join(os.path.abspath(temp_dir), f"nextgram-{secrets.token_hex(8)}")
