@@ -20,14 +20,13 @@ def features(setup: Setup) -> None:
     paragraph = setup.scratch / "paragraph.txt"
     paragraph.write_text(nextgram.sample_text().split("\n\n")[1], "utf-8")
     _feature_times(setup, paragraph)  # To compile.
-    columns = [_feature_times(setup, text) for text in (paragraph, setup.book, setup.large)]
-    print("\nLibrary / command / HTTP\n\n| Feature | A paragraph | A book | The large corpus |")
-    print("|---|---|---|---|")
-    for name in columns[0]:
-        print(f"| {name} | {' | '.join(column[name] for column in columns)} |")
+    for text in (paragraph, setup.book, setup.large):
+        print(f"\n| {text.name} | Library | Command | HTTP |\n|---|---|---|---|")
+        for name, times in _feature_times(setup, text).items():
+            print(f"| {name} | {' | '.join(map(figure, times))} |", flush=True)
 
 
-def _feature_times(setup: Setup, text: Path) -> dict[str, str]:
+def _feature_times(setup: Setup, text: Path) -> dict[str, list[float]]:
     saved, indexed = setup.scratch / "tour.ngram", setup.scratch / "tour.index"
     line = setup.scratch / "line.txt"
     line.write_text(SENTENCE, "utf-8")
@@ -72,7 +71,7 @@ def _feature_times(setup: Setup, text: Path) -> dict[str, str]:
     with serving(text) as (url, _), httpx.Client(base_url=f"{url}api/", timeout=300) as client:
         for name, (_, _, endpoint, body) in ways.items():
             times[name].append(seconds(_asking(client, endpoint, body), 3 if big else 9))
-    return {name: " / ".join(figure(value) for value in values) for name, values in times.items()}
+    return times
 
 
 def _asking(client: httpx.Client, endpoint: str, body: dict) -> Callable[[], object]:

@@ -42,12 +42,18 @@ def score_word(levels: Array, state: Array, word: int) -> tuple[float, int]:
 
 
 @inline
-def step(levels: Array, state: Array, word: int, after: Array) -> tuple[float, int]:
-    for k in range(1, len(levels)):  # The searches are independent, so their misses can overlap.
+def fetch_children(levels: Array, state: Array) -> None:
+    """A state's searches are independent, so their first misses can overlap."""
+    for k in range(1, len(levels)):
         if state[k] != MISSING:
             first = offset(levels[k].starts, state[k])
             fetch_soon(levels[k].words, first)
             fetch_soon(levels[k].log10s, first)
+
+
+@inline
+def step(levels: Array, state: Array, word: int, after: Array) -> tuple[float, int]:
+    fetch_children(levels, state)
     backoff, node, length = 0.0, word, 1
     for k in range(1, len(levels)):
         level, context, found = levels[k], state[k], MISSING

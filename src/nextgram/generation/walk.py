@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.backoff.descent import advance
+from nextgram.backoff.descent import advance, fetch_children
 from nextgram.generation.chain import ENDLESS_TOKENS, Chain
 from nextgram.generation.constraints import GAP, KIND_SHIFT, LAST, SKIPPED, Bans
 from nextgram.generation.options import Request
@@ -157,6 +157,7 @@ def _walk(
             while read < at:
                 advance(levels, contexts, signed(out[read]))
                 read += 1
+            fetch_children(levels, contexts)
             token = draw(levels, totals, contexts, bans, styles)
             if phrases is not None:
                 token = _allowed(
