@@ -24,6 +24,8 @@ from nextgram.sources.word_list import words_in
         "[3/14/24, 9:05:00\u202fPM] ",
         "\u200e[14.03.24, 21:05:00] ",
         "[2024-03-14 21:05:00] ",
+        "14/03/2024, 21:05:00: ",
+        "[21:05, 14/03/2024] ",
     ],
 )
 def test_whatsapp_from_phones_of_many_countries(load, stamp):
@@ -43,6 +45,22 @@ def test_whatsapp_from_phones_of_many_countries(load, stamp):
     assert done.column("author") == ["Ann", "+44 7700 900123", "Cy", "Cy"]
     assert set(done.column("date")) == {"2024-03-14T21:05:00"}
     assert "left out 8 notices" in done.notes
+
+
+def test_whatsapp_names_polls_and_documents(load):
+    messages = [
+        'Tom "TJ" Lee\xa0: Hi',
+        "Bo: POLL:\nSoup?\nOPTION: Yes (1 vote)",
+        "Bo: a.pdf • \u200e3 pages \u200edocument omitted",
+        "Bo: image omitted",
+    ]
+    done = load("a.txt", "".join(f"14/03/2024, 21:05 - {one}\n" for one in messages))
+    assert (done.texts, done.column("author")) == (["Hi"], ['Tom "TJ" Lee'])
+
+
+def test_captions_and_treebanks_under_other_names(load):
+    assert load("a.sbv", "0:00:01.000,0:00:02.000\nHello there\n").texts == ["Hello there"]
+    assert load("a.conll", "# sent_id = 1\n1\tHi\t_\t_\t_\t_\t0\troot\t_\t_\n").texts == ["Hi"]
 
 
 def test_whatsapp_dates_are_not_guessed(load):
@@ -181,3 +199,8 @@ def test_conllu(load):
 )
 def test_word_lists(text, words):
     assert words_in(text) == words
+
+
+@pytest.mark.parametrize("text", ["0 cat\n1 dog\n", "1,cat\n2,dog\n"])
+def test_a_word_list_with_the_numbers_first(text):
+    assert words_in(text) == ["cat", "dog"]

@@ -60,6 +60,7 @@ def test_a_footer_alone_is_found_wherever_the_blocks_end():
         "This Project Gutenberg Etext was prepared by A. Volunteer.",
         "Note: Project Gutenberg also has an HTML version of this\n      file, with pictures.",
         "Images of the original pages are available through\nInternet Archive.",
+        "This file was produced from scans.\n\nPrepared by A. Volunteer.\n\nHTML version by B.",
         "Transcriber's note:\n\n   Spelling is as it was printed.",
     ],
 )

@@ -33,6 +33,27 @@ def test_every_paragraph_of_a_page_is_read(load, markup, count):
     assert not done.notes
 
 
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<main>Hi</main><article>{}</article>",
+        "<p>Hi<svg><g><p>{}",
+        "<p>Hi</p><a href=x><p>{}",
+        "<p>Hi<table><tr><td>{}</table>",
+        "<h1>Hi<a href=#hi>¶</a></h1><p><img alt=T>he owl hunts at dusk.",
+    ],
+)
+def test_a_short_sentence_is_kept_wherever_it_stands(load, markup):
+    page = markup.format("The owl hunts at dusk.")
+    assert load("a.html", page).paragraphs == ["Hi", "The owl hunts at dusk."]
+
+
+def test_the_extensions_of_markdown_are_no_prose(load):
+    text = "::: tip\nSee [[Owls|the owl]].\n:::\n\n$$\na=b\n$$\n\n{% toc %}\n\n"
+    text += '!!! note "A"\n    Hush.'
+    assert load("a.mdx", text).paragraphs == ["See the owl.", "Hush."]
+
+
 def test_what_surrounds_an_article_is_counted(load):
     page = f"""<div id="cookie-banner">We use cookies.</div><ul><li><a href="/">Home</a></ul>
     <div class="content-sidebar-wrap"><h1>Lamp</h1><p>{LONG}</p>
@@ -152,5 +173,8 @@ def test_word(load):
     <w:del><w:r><w:delText>Not so.</w:delText></w:r></w:del></w:p></w:body></w:document>"""
     done = load("a.docx", zipped({"word/document.xml": body}))
     assert (done.paragraphs, done.headings) == (["Dusk", "The owl hunts."], [("Dusk", 1)])
+    cell = "<w:tbl><w:tr><w:tc><w:p><w:r><w:t>Ann</w:t></w:r></w:p></w:tc></w:tr></w:tbl></w:body>"
+    inner = zipped({"word/document.xml": body.replace("</w:body>", cell)})
+    assert load("a.zip", zipped({"a.docx": inner})).paragraphs == [*done.paragraphs, "Ann"]
     with pytest.raises(InputError, match="not a whole Word document"):
         load("a.docx", zipped({"word/document.xml": body[:-20]}))

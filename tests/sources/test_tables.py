@@ -77,6 +77,10 @@ def test_delimiters_and_title_rows(read, delimiter, titles):
         ("good, Rain all day\nbad, Fog now\n" * 2, [" Rain all day", " Fog now"] * 2),
         ("id,text,,\n1,Rain,,\n", ["Rain"]),
         ("id,text\n", []),
+        (",0\n0,Rain today\n1,Fog\n", ["Rain today", "Fog"]),
+        ('id,text\n7,"It cost\n10,000"\n', ["It cost\n10,000"]),
+        ('id\ttext\n1\t"a ""b""\nc\td"\n', ['a "b"\nc\td']),
+        ('id\ttext\tx\n1\t"Up\tu\n5\tFog\n9\tdown"\tv\n', ['"Up', "Fog", 'down"']),
     ],
 )
 def test_csv_as_people_write_it(read, content, texts):
@@ -107,8 +111,9 @@ def test_whatever_a_csv_writer_wrote_is_read_back(read, texts, delimiter):
         json.dumps({record["id"]: record for record in RECORDS}),
         json.dumps({"Said": TEXTS, "by": AUTHORS}),
         json.dumps({"Said": dict(enumerate(TEXTS)), "by": dict(enumerate(AUTHORS))}),
+        json.dumps({"columns": ROWS[0], "index": [0, 1, 2], "data": ROWS[1:]}),
     ],
-    ids=["lines", "list", "wrapped", "by name", "by number", "columns", "pandas"],
+    ids=["lines", "list", "wrapped", "by name", "by number", "columns", "pandas", "split"],
 )
 @pytest.mark.parametrize("size", [1, 50, 1000])
 def test_json_in_its_usual_shapes(read, content, size, monkeypatch):
@@ -125,6 +130,11 @@ def test_nested_missing_and_broken_values(read):
     assert read("a.json", '["one", "two"]') == ["one", "two"]
 
 
+def test_of_several_lists_the_one_with_text_holds_the_records(read):
+    chat = {"participants": [{"name": "Ann"}], "messages": [{"content": one} for one in TEXTS]}
+    assert read("a.json", json.dumps(chat)) == TEXTS
+
+
 def test_parquet(read):
     arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
     days = [datetime.date(2024, 1, day) for day in (1, 2, 3)]
@@ -135,6 +145,9 @@ def test_parquet(read):
     assert read("a.parquet", data, metadata="day") == list(map(str, days))
     with pytest.raises(InputError, match="not a whole Parquet file"):
         read("a.parquet", data[:-20])
+    maps = arrow.array([{"text": one} for one in TEXTS], arrow.map_("string", "string"))
+    parquet.write_table(arrow.table({"id": list("abc"), "post": maps}), file := io.BytesIO())
+    assert read("a.parquet", file.getvalue()) == TEXTS
 
 
 @pytest.mark.parametrize(
@@ -195,6 +208,9 @@ def test_rows_stay_with_their_metadata_across_blocks(tmp_path, monkeypatch):
         ("ham\tSee you then\nham\ttext\nspam\tWin a car today\n", 3),
         ("1,Rain all day\n2,comment\n3,Fog at dawn\n", 3),
         ("Lovely\nThe bread was stale\nmessage\nNever again\n", 4),
+        ("tweet,I love this so much\nemail,Dear sir or madam\nsms,see you soon\n", 3),
+        ("spam\tWin money now\n" + "ham\tSee you\n" * 3, 4),
+        ("neutral\tOk\n" + "good\tI like it\nbad\tI hate it\n" * 3, 7),
         ("Nice, clean\nBad, dirty\n", 2),
         ("Lovely\nStale bread\nIt cost 1,000\n", 3),
     ],
@@ -310,9 +326,11 @@ def test_nested_parquet_is_read_as_the_same_json(load, nest):
 
 @pytest.mark.filterwarnings("ignore:read HTML codes")
 def test_html_codes_in_cells_except_for_whitespace_tokens(load, tmp_path):
-    cell = "Tom &amp; I can&#39;t<br />go <i>to</i> x?a=1&copy=2 &nope; <3 <b>"
+    cell = "Tom &amp; I can&#39;t<br />go <i>to</i> x?a=1&copy=2 &nope; <3"
     content = as_csv([["id", "text"], [1, cell]])
-    assert load("a.csv", content).texts == ["Tom & I can't\ngo to x?a=1&copy=2 &nope; <3 <b>"]
+    assert load("a.csv", content).texts == ["Tom & I can't\ngo to x?a=1&copy=2 &nope; <3"]
+    nested = as_csv([["text"], ['<p class="x"><b><i>Hi</i></b></p><div>you</div>'], ["a <b> tag"]])
+    assert load("b.csv", nested).paragraphs == ["Hi", "you", "a <b> tag"]
     (tmp_path / "a.csv").write_text(content)
     model = nextgram.train(tmp_path / "a.csv", tokenizer="whitespace")
     assert set(cell.split()) <= set(model.vocabulary)

@@ -1,6 +1,7 @@
 """EPUB and Word files, which are ZIP archives of one document → Prose."""
 
 import posixpath
+from types import SimpleNamespace
 from typing import Any
 from urllib.parse import unquote
 
@@ -11,6 +12,7 @@ from nextgram.sources.html import decoded_page, paragraphs_of
 from nextgram.sources.prose import MAX_MARKUP, Paragraph, Prose
 
 _EPUB, _WORD = "META-INF/container.xml", "word/document.xml"
+_FILE_METHODS = ("read", "seek", "seekable", "tell")  # mammoth fails on a temporary file's name.
 
 
 def is_book(archive: Archive) -> bool:
@@ -68,9 +70,10 @@ def _path_in(link: str) -> str:
 
 def _word(archive: Archive, file: OpenFile) -> list[Paragraph]:
     mammoth = require("mammoth", "reading Word")
+    unnamed = SimpleNamespace(**{one: getattr(archive.data, one) for one in _FILE_METHODS})
     try:
         page = mammoth.convert_to_html(
-            archive.data, convert_image=lambda image: [], include_embedded_style_map=False
+            unnamed, convert_image=lambda image: [], include_embedded_style_map=False
         ).value
     except (NextgramError, MemoryError):
         raise

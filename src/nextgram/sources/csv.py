@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from typing import Any, Self
 
 from nextgram.errors import InputError, option
@@ -19,6 +19,7 @@ from nextgram.sources.tables import Table, Values
 
 SAMPLE_CHARACTERS = 1 << 20
 _DELIMITERS = "\t;,|"  # A tie goes to the earlier one, which is the rarer in prose and numbers.
+_ID = re.compile("[0-9]{1,19}")
 _MOST_TITLE_ROWS = 20
 _CELL_BYTES = 50  # What a short string takes in memory.
 
@@ -121,18 +122,19 @@ class Dialect:
     def _swallowed(self, lines: list[str], width: int) -> str | None:
         """A note, if the lines of one quoted row are each a row. Prose has commas, but no tabs."""
         counts = {line.count(self.delimiter) + 1 for line in lines if line.strip()}
-        if len(counts) > 1 or min(counts) < 2 or width not in (0, 1, *counts):
+        is_tsv = self.delimiter == "\t"
+        is_even = len(counts) == 1 and width in (0, 1, *counts)
+        if min(counts) < 2 or not (is_even or (is_tsv and width in counts)):
             return None
         rows = [self._split(line) for line in lines if line.strip()]
-        if self.delimiter == "\t" or any(map(_counts_up, zip(*rows, strict=True))):
+        columns = zip(*rows, strict=False)
+        ids = [list(map(int, own)) for own in columns if all(map(_ID.fullmatch, own))]
+        if any(is_tsv or own == list(range(own[0], own[0] + len(own))) for own in ids):
             return _STRAY
+        if is_tsv:  # A doubled quote shows that the writer knew of quoting.
+            return _SUSPECT if any(re.search(r'\w""|""\w', line) for line in lines) else _STRAY
         is_prose = len(rows) < 3 or any(cell[:1] == " " for row in rows for cell in row[1:])
-        return None if is_prose else _SUSPECT
-
-
-def _counts_up(cells: Sequence[str]) -> bool:
-    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 20]
-    return len(numbers) == len(cells) and all(b == a + 1 for a, b in pairwise(numbers))
+        return None if is_prose and not ids else _SUSPECT
 
 
 def read_delimited(file: OpenFile) -> Iterator[Table]:
@@ -150,7 +152,8 @@ def read_delimited(file: OpenFile) -> Iterator[Table]:
     titles = [dialect.delimiter.join(row).strip(" ,;\t|") for _, row in sample[: top.titles]]
     file.note(_TITLES, len(titles), ", ".join(repr(title[:40]) for title in titles))
     if top.is_doubtful:
-        file.note(_LIKELY_HEADER if top.has_header else _NO_HEADER)
+        first = repr(dialect.delimiter.join(sample[top.titles][1])[:40]) * top.has_header
+        file.note(_LIKELY_HEADER if top.has_header else _NO_HEADER, 1, first)
     header = sample[top.titles][1] if top.has_header else None
     names = _names(header or [""] * width)
 

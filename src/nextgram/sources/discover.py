@@ -13,8 +13,9 @@ from nextgram.sources.streams import STDIN, is_url, open_bytes
 
 _OFTEN_CONVERTED = {".docx", ".epub", ".conllu", ".srt", ".vtt"}
 _SLACK_LISTS = {
-    "canvases", "channels", "content_flags", "dms", "file_conversations", "groups",
-    "huddle_transcripts", "integration_logs", "lists", "mpims", "org_users", "users",
+    "canvas_in_the_conversation", "canvases", "channels", "content_flags", "dms",
+    "file_conversations", "groups", "huddle_transcripts", "integration_logs", "lists", "mpims",
+    "org_users", "users",
 }  # fmt: skip
 
 
@@ -85,6 +86,7 @@ def reason_to_skip(name: str, siblings: Set[str]) -> str | None:
     if SUFFIXES.get(suffix) in (Format.ZIP, Format.TAR) and f"{stem}/" in siblings:
         return "it is unpacked beside it"
     is_slack = suffix == ".json" and {"users.json", "channels.json"} <= siblings
+    is_slack |= name == "canvas_in_the_conversation.json"
     is_twitter = name == "Your archive.html" or (name == "README.txt" and "manifest.js" in siblings)
     if is_twitter or (is_slack and stem in _SLACK_LISTS):
         return "part of an export, with no messages"

@@ -35,13 +35,13 @@ SUFFIXES = {
     suffix: format
     for format, suffixes in {
         Format.TEXT: ".txt .text .rst .utf-8",
-        Format.MARKDOWN: ".md .markdown",
+        Format.MARKDOWN: ".md .markdown .mdx .qmd .rmd",
         Format.HTML: ".html .htm .xhtml",
         Format.CSV: ".csv",
         Format.TSV: ".tsv .tab",
         Format.JSON: ".json .jsonl .ndjson",
         Format.PARQUET: ".parquet .pq",
-        Format.SUBTITLES: ".srt .vtt .ass .ssa",
+        Format.SUBTITLES: ".srt .vtt .ass .ssa .sbv",
         Format.CONLLU: ".conllu",
         Format.ZIP: ".zip .epub .docx",
         Format.TAR: ".tar .tgz .tbz2 .txz",
@@ -63,15 +63,20 @@ _MEDIA_TYPES = {
 }
 SCRIPT = r"\s*+(?:window\.YTD|Grailbird)\.[\w.]+\s*=\s*"
 """How each JSON file of a Twitter archive begins."""
-WHATSAPP_STAMP = (
-    r"(?m)^[\u200e\u200f]?(?P<bracket>\[)?(?P<date>\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4})\.?[,،]?"
-    r"\s{1,2}(?P<before>[^\W\d]{1,6}\.? ?)?(?P<hour>\d\d?)[:.](?P<minute>\d\d)"
-    r"(?(bracket)(?:[:.](?P<second>\d\d))?)\s?(?P<after>[AaPp]\.?\s?[Mm]\.?|[^\W\d]{1,6}\.?)?"
-    r"(?(bracket)\]\s|\s[-–]\s)"
+_DATE = r"(?P<date>\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4})\.?"
+_TIME = (
+    r"(?P<before>[^\W\d]{1,6}\.? ?)?(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
+    r"\s?(?P<after>[AaPp]\.?\s?[Mm]\.?|[^\W\d]{1,6}\.?)?"
 )
-"""How a message begins on iOS, in brackets, and on Android."""
+WHATSAPP_STAMPS = (
+    rf"(?m)^[\u200e\u200f]?(?P<bracket>\[)?{_DATE}[,،]?\s{{1,2}}{_TIME}"
+    r"(?(bracket)\]\s|(?(second):\s|\s[-–]\s))",
+    rf"(?m)^\[{_TIME}, {_DATE}\]\s",
+)
+"""How a message begins on a phone, and when it is copied from a computer."""
 _LOG = r"(?m)^\S+ \S+ (?:- )?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR)\b"
 _CUES = r"WEBVTT\b|\s*\d+\s+[\d:,.]+ --> |\[Script Info\]"
+_TREEBANK = r"(?:#.*\n)*+1(?:-\d)?(?:\t[^\t\n]+){5}\t(?:\d+|_)(?:\t[^\t\n]+){3}\n"
 _PACKED = re.compile(r"\.(gz|bz2|xz|zstd?)$")
 _PAGE = re.compile(r"(?is)\s*+(?:<\?xml[^>]*+>\s*+|(?><!--.*?-->)\s*+)*+<(?:!doctype\s+)?html\b")
 _RECORDS = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:')
@@ -144,6 +149,8 @@ def text_format(
         return Format.JSON
     if named is None and re.match(_CUES, text):
         return Format.SUBTITLES
+    if named is None and re.match(_TREEBANK, text):
+        return Format.CONLLU
     if _is_chat(text):
         return Format.WHATSAPP
     if column is None and not is_pipe:
@@ -160,7 +167,8 @@ def text_format(
 def _is_chat(text: str) -> bool:
     """One of the first lines has WhatsApp's stamp, most such lines an author, and it is no log."""
     lines = text.lstrip().splitlines()[:200] if re.search(r"\d[:.]\d\d", text[:400]) else []
-    stamps = [re.match(WHATSAPP_STAMP, line) for line in lines]
+    phone, computer = WHATSAPP_STAMPS
+    stamps = [re.match(phone, line) or re.match(computer, line) for line in lines]
     authors = [": " in stamp.string[stamp.end() :][:80] for stamp in stamps if stamp]
     return any(stamps[:4]) and 4 * sum(authors) >= len(authors) and not re.search(_LOG, text)
 

@@ -25,10 +25,12 @@ _PARAGRAPH = re.compile(
     r"(?=[ \t]*+[\r\n])"
 )
 _VOLUNTEERS = re.compile(
-    r"""(?ix) \A\W*(?:(?:produced|transcribed|scanned|digitized)\s(?:by|from|at)|credits:
-                    |transcriber['’]?s?['’]?\snote)
+    r"""(?ix) \A\W*(?:(?:(?:this|the)\s(?:file|text|book)\swas\s|html\sversion\s)?
+                    (?:(?:produced|transcribed|scanned|digitized|prepared|typed|proof\w+)
+                       \s(?:and\s\w+\s)?(?:by|from|at)|(?<=version\s)by)\b
+                    |credits:|transcriber['’]?s?['’]?\snote)
     | project\s+gutenberg | gutenberg\.(?:org|net) | \be-?(?:text|book)\b | pgdp\.net
-    | distributed\s+proofread | internet\s+archive"""
+    | distributed\s+proofread | internet\s+archive | images\s+generously"""
 )
 _MENTION = re.compile(r"(?i)project\s+gutenberg")
 _REST_OF_PARAGRAPH = re.compile(

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Set
 from typing import NamedTuple
 
-from nextgram.sources.columns import TEXT_NAMES
+from nextgram.sources.columns import TEXT_NAMES, words_of
 
 Row = list[str]
 
@@ -52,6 +52,8 @@ def find_top(
     lone = next((at for at, row in enumerate(rows) if len(row) >= min(width, 2)), 0)
     if header is False:
         return Top(lone, False)
+    if rows[0][0] in ("", "0") and _is_from_pandas(rows):
+        return Top(0, True)
     used = [at for at in range(width) if any("".join(row[at : at + 1]) for row in rows)]
     first = next((at for at, row in enumerate(rows) if _is_full(row, used)), 0)
     for at in range(lone, min(first + _MOST_WIDE_TITLES + 1, len(rows))):
@@ -59,8 +61,9 @@ def find_top(
         if at < first:  # It has fewer names than there are cells below it.
             is_header = any(row[1:]) and _has_text_name(row, asked)
         elif at == first:
-            is_header = _is_known(row, asked) == len(row) or _has_text_name(row, asked)
-            is_header = is_header or _differs(row, below)
+            is_header = _is_known(row, asked) == len(row) or _differs(row, below)
+            is_header = is_header or _has_text_name([_above_text(row, below)], asked)
+            is_header = is_header or not {"text", *asked}.isdisjoint(map(str.casefold, row))
         elif width == 1:
             stands_apart = sample[at][0] > sample[at - 1][0] + 1
             is_named = row[0].casefold() in {"text", *asked}
@@ -71,13 +74,15 @@ def find_top(
             )
         if is_header and not _NUMBER.fullmatch(row[0]) and not _recurs(row, below):
             # A list of words may begin with "abstract" or "act".
-            is_plain = header or width > 1 or _has_text_name(row, {*asked, "name", "word"})
-            return Top(at, True, is_doubtful=not is_plain)
+            is_plain = _has_text_name(row, {*asked, "name", "word"})
+            is_plain |= width > 1 and (names_columns(row, asked) or " " not in "".join(row))
+            return Top(at, True, is_doubtful=not (header or is_plain))
     row, below = rows[first], rows[first + 1 :]
     if header:
         return Top(first, True)
     could_name = not any(map(_is_data, row)) and not _recurs(row, below)
-    if could_name and (names_columns(row, asked) or _is_no_label(row, below)):
+    words, known = len(_above_text(row, below).split()), _is_known(list(filter(None, row)), asked)
+    if could_name and (known > (words > 2) or (words == 1 and _is_no_label(row, below))):
         return Top(first, True, is_doubtful=True)
     return Top(lone, False, is_doubtful=width > 1 or (could_name and len(row[0].split()) < 4))
 
@@ -99,6 +104,19 @@ def _is_known(row: Row, asked: Set[str]) -> int:
         is_usual = is_usual and bool(words) and not re.search(r"[.!?,]$", cell)
         known += not cell or is_usual or cell.casefold() in asked
     return known
+
+
+def _is_from_pandas(rows: list[Row]) -> bool:
+    """Columns with no names are numbered from 0, and the index, which counts rows, has no name."""
+    names = rows[0][1:] if rows[0][0] == "" else rows[0]
+    has_index = [row[0] for row in rows[:3]] in (["", "0", "1"], ["", "1", "2"])
+    return has_index or names == list(map(str, range(len(names))))
+
+
+def _above_text(row: Row, below: list[Row]) -> str:
+    """The cell whose column has the most words."""
+    columns = _columns(row, below[:50]) or [("", [])]
+    return max(columns, key=lambda column: sum(map(words_of, column[1])))[0]
 
 
 def _has_text_name(row: Row, asked: Set[str]) -> bool:
@@ -140,7 +158,8 @@ def _recurs(row: Row, below: list[Row]) -> bool:
 def _is_no_label(row: Row, below: list[Row]) -> bool:
     """A column has a few values, each many times, and this row's is not among them."""
     counts = (Counter(under).values() for _, under in _columns(row, below))
-    return any(min(times, default=0) >= 3 for times in counts)
+    is_one_style = len({cell[0].islower() for cell in row if cell}) == 1  # Not "spam", "Ok".
+    return is_one_style and any(min(times, default=0) >= 3 for times in counts)
 
 
 def _is_full(row: Row, used: list[int]) -> bool:

@@ -18,7 +18,9 @@ from nextgram.sources.streams import declared_encoding, decode
 MAX_NESTING = 100_000  # Unclosed tags nest too.
 _LONGEST_LINK = 200
 _SHORTEST_ARTICLE = 1000
-_SHORTEST_PROSE_CELL = 100  # On average. Old pages use tables for their layout.
+_SHORTEST_PROSE_CELL = (
+    100  # Characters for each cell that is no sentence. Old pages use tables for their layout.
+)
 
 
 def _names(names: str) -> frozenset[str]:
@@ -31,8 +33,8 @@ _BLOCKS = _HEADINGS.keys() | _names(
     "figcaption figure footer form header hgroup hr html legend li main menu nav ol p pre section "
     "summary table td th tr ul"
 )
-_UNSEEN = _names("script style svg template title")
-_ASIDES = _names("button iframe label math noscript option rp rt rtc select textarea")
+_UNSEEN = _names("script style template title")
+_ASIDES = _names("button iframe label math noscript option rp rt rtc select svg textarea")
 _ASIDE_NAMES = re.compile(
     r"(?i)(?<![\w-])(?:mw-editsection|noprint|mwe-math-element|pagenum|pagebreak|(?:doc-)?noteref"
     r"|doc-pagebreak|fnanchor|headerlink|sr-only|screen-reader-text|visually-?hidden)(?![\w-])"
@@ -51,6 +53,8 @@ _HIDDEN = re.compile(r"display\s*:\s*none")
 _CHARSET = re.compile(
     rb"""(?is)<!--.*?(?:-->|\Z)|<(?:meta[^<>]*?charset|\?xml[^<>]*?encoding)\s*=\s*["']?([\w:.-]+)"""
 )
+_ANCHOR_MARKS = ("#", "¶")
+_SENTENCE = re.compile(r"(?s)(?:\S++\s++){3}.*\w[.。][\"'”’»)]?")
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 
 
@@ -77,6 +81,7 @@ class _Context:
     is_verse: bool = False
     is_code: bool = False
     is_main: bool = False
+    is_article: bool = False
     is_raised: bool = False
 
 
@@ -103,6 +108,8 @@ class _Walk:
         elif tag in _BLOCKS:
             self._end_paragraph()
             here = self._block(tag, attributes, here)
+        elif tag == "img" and len(attributes.get("alt", "")) == 1:  # A decorated initial.
+            self.data(attributes["alt"] * attributes["alt"].isupper())
         elif tag == "br":
             self.parts.append("\n")
         elif tag == "code" and here.is_verse and not "".join(self.parts[:3]).strip():
@@ -120,7 +127,7 @@ class _Walk:
         here = self.open[-1]
         if here.is_aside and not here.is_unseen:
             self.asides += len(text.strip())
-        elif not here.is_unseen:
+        elif not here.is_unseen and not (here.is_link and text.strip() in _ANCHOR_MARKS):
             self.parts.append(text if here.is_verse else _SPACE.sub(" ", text))
             self.linked += len(text.strip()) * here.is_link
 
@@ -134,10 +141,12 @@ class _Walk:
             text = " ".join(text.split()) if here.level else re.sub(r"\n{3,}", "\n\n", text)
             is_short = self.linked < _LONGEST_LINK or self.linked < len(text) - 2
             is_links = 3 * self.linked > 2 * len(text) and is_short and not here.level
+            is_sentence = bool((is_links or here.reason) and _SENTENCE.fullmatch(text))
+            is_links = is_links and not is_sentence
             self.found.append((text, here, is_links))
             if here.reason and not is_links:
                 here.reason.size += len(text)
-                here.reason.cells += 1
+                here.reason.cells += not is_sentence
         self.parts, self.linked = [], 0
 
     def _block(self, tag: str, attributes: Mapping[str, str], here: _Context) -> _Context:
@@ -148,7 +157,7 @@ class _Walk:
             while around and around.holds and (is_main or around.name[0] == "."):
                 around.holds, around = False, around.outer
         name, is_code = None, here.is_code or bool(_CODE.search(attributes.get("class", "")))
-        if tag in _FURNITURE or tag == "table" or role in _FURNITURE_ROLES:
+        if tag in _FURNITURE or (tag == "table" and not self.is_book) or role in _FURNITURE_ROLES:
             name = tag
         elif tag == "pre" and is_code:
             name = "code"
@@ -168,6 +177,7 @@ class _Walk:
             is_verse=here.is_verse or tag == "pre",
             is_code=is_code,
             is_main=here.is_main or is_main,
+            is_article=here.is_article or tag == "article",
         )
 
     def _reason(self, name: str, here: _Context) -> _Reason:
@@ -183,7 +193,8 @@ class _Walk:
         kept = [
             Paragraph(text, here.level)
             for text, here, is_links in self.found
-            if not is_links and here.reason not in against and (here.is_main or not only_main)
+            if not is_links and here.reason not in against
+            if here.is_main or here.is_article or not only_main
         ]
         if all(paragraph.level for paragraph in kept) and not self.is_book:
             return [Paragraph(text, here.level) for text, here, links in self.found if not links]
@@ -230,7 +241,7 @@ def _inline(tag: str, attributes: Mapping[str, str], here: _Context) -> _Context
 
 
 def paragraphs_of(page: str, file: OpenFile, is_book: bool = False) -> list[Paragraph]:
-    """A book's class names and ids are not a web site's, so they are no reason against text."""
+    """A book keeps its tables, and its class names and ids are no reason against text."""
     etree = require("lxml.etree", "reading HTML", "lxml")
     walk = _Walk(file.name, is_book)
     parser = etree.HTMLParser(target=walk, huge_tree=True, encoding="utf-8")

@@ -134,7 +134,7 @@ class JsonTable(Table):
             path = max(usual, key=lambda one: len(new[one]))
             self.file.note("took the text of {n} record{s} from another field in {files}", 1, path)
             return field_text(record, path)
-        other = next((path for path, value in new.items() if words_of(value) >= 3), None)
+        other = next((path for path, value in new.items() if words_of(value) >= 2), None)
         if other is not None and name not in record:
             raise InputError(
                 f"{self.place(row)} has no field {name!r}, as others do, but has words in "
@@ -251,15 +251,20 @@ def _records_in(value: Record, file: OpenFile, depth: int = MAX_DEPTH) -> list[A
     if named(plain, file.column or "text"):
         return [value]
     lists = {name: part for name, part in value.items() if type(part) is list and part}
+    if {"columns", "data"} <= lists.keys() and {type(row) for row in lists["data"]} == {list}:
+        names = list(map(str, lists["columns"]))  # As pandas writes it with orient="split".
+        return [dict(zip(names, row, strict=False)) for row in lists["data"]]
     if len(lists) == len(parts) and not any(type(part[0]) is dict for part in lists.values()):
         return [dict(zip(value, row, strict=True)) for row in zip_longest(*lists.values())]
-    tables = {name: part for name, part in lists.items() if type(part[0]) is dict}
-    if len({frozenset(part[0]) for part in tables.values()}) != 1:
+    shapes = {name: frozenset(part[0]) for name, part in lists.items() if type(part[0]) is dict}
+    with_text = {name: keys for name, keys in shapes.items() if any(map(has_usual_name, keys))}
+    tables = with_text or shapes
+    if len(set(tables.values())) != 1:
         return [value]
     for name in value:
         if name not in tables and any(words_of(leaf) >= 8 for _, leaf in _leaves(value[name])):
             file.note("left out {n} field{s} beside the list of records from {files}", 1, name)
-    return [record for part in tables.values() for record in part]
+    return [record for name in tables for record in lists[name]]
 
 
 def parsed(text: str) -> object:

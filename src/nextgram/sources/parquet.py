@@ -49,12 +49,12 @@ def read_parquet(file: OpenFile) -> Iterator[Table]:
     with file.seekable() as data:
         try:
             reader = parquet.ParquetFile(data, buffer_size=1 << 20)
+            first = next(reader.iter_batches(SAMPLE_ROWS), None)
             paths = {
                 f"{field.name}.{path}" if path else field.name: (at, path)
                 for at, field in enumerate(reader.schema_arrow)
-                for path in _paths(field.type)
+                for path in (first and _keys(first.column(at))) or _paths(field.type)
             }
-            first = next(reader.iter_batches(SAMPLE_ROWS), None)
             if first is None:
                 yield ArrowTable(arrow.RecordBatch.from_pylist([], reader.schema_arrow), paths)
                 return
@@ -67,6 +67,12 @@ def read_parquet(file: OpenFile) -> Iterator[Table]:
 def _is_list(kind: Any) -> bool:
     types = _arrow().types
     return bool(types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind))
+
+
+def _keys(column: Any) -> list[str]:
+    """A map has no fields in its type, so they are taken from its first rows."""
+    keys = column.keys.unique().to_pylist() if _arrow().types.is_map(column.type) else []
+    return [key for key in keys[:SAMPLE_ROWS] if isinstance(key, str)]
 
 
 def _paths(kind: Any) -> list[str]:

@@ -1,4 +1,4 @@
-"""SubRip, WebVTT and SubStation subtitles: a row for each run of speech, with `author`, `start`."""
+"""Subtitles: a row for each run of speech, with `author` and `start`."""
 
 import html
 import re
@@ -9,7 +9,7 @@ from nextgram.errors import InputError
 from nextgram.sources.file import OpenFile
 from nextgram.sources.tables import ColumnTable, Table
 
-_TIMES = re.compile(r"\s*(\d[\d:,.]*+)\s*-+>\s*\d+:[\d:,.]+.*")
+_TIMES = re.compile(r"\s*(\d++:[\d:]++[,.]?\d*+)(?:\s*-+>\s*|,(?=\d+:\d\d:))\d+:[\d:,.]+.*")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}")
 _VOICE = re.compile(r"<v(?:\.\S+)? ([^<>]+)>")
 _SOUND = re.compile(r"\[[^\[\]]*\]|^\W*\([^()]*\)|[♪♫]")

@@ -18,11 +18,13 @@ from nextgram.sources.where import Selection
 Values = list[str | None]
 MAX_DEPTH = 8  # Of the nested fields that count as columns.
 _ROWS_AT_ONCE = 1 << 14
-_MARKUP = re.compile(
-    r"&(?P<entity>\w{2,32};|#\d{1,7};|#[xX][0-9a-fA-F]{1,6};)"
-    r"|(?i:(?P<line><br ?/?>)|(?P<paragraph></?p>)"
-    r"|<(?P<tag>a(?= href)|[biu]|em|strong)(?: href[^<>]*+)?>(?P<inner>[^<]*+)</(?P=tag)>)"
-)
+_ENTITY = re.compile(r"&(?:\w{2,32}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
+_BLOCKS = "p|div|li|ul|ol|h[1-6]|blockquote|pre|hr"
+_INLINE = "a|b|i|u|s|em|strong|span|font|sup|sub|small|code|img"
+_ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*+"|'[^'<>]*+'|[^\s<>]++))*+\s*/?>"""
+_TAG = re.compile(rf"(?i)</?(?:(?P<line>br)|(?P<block>{_BLOCKS})|{_INLINE}){_ATTRIBUTES}")
+_BREAK = re.compile(r"(?i)</?(?:(?P<line>br)|(?P<block>p))\s*/?>")
+_END_TAG = re.compile(rf"(?i)</(?:{_BLOCKS}|{_INLINE})>")
 
 
 class Table(ABC):
@@ -101,6 +103,8 @@ def field_text(value: Any, path: str = "", depth: int = MAX_DEPTH) -> str | None
     """
     if value is None or depth < 0:
         return None
+    if type(value) is list and value and type(value[0]) is tuple:  # Arrow's map.
+        value = dict(value)
     if type(value) is list:
         is_run = not path and {str, dict} <= set(map(type, value))
         parts = (field_text(one, path or "text" * (type(one) is dict), depth - 1) for one in value)
@@ -179,19 +183,22 @@ _UNESCAPED = (
 
 def _without_markup(texts: list[str], source: str, ledger: Ledger) -> list[str]:
     """The same list, if no text has any."""
-    plain = [_MARKUP.sub(_meaning, one) if "&" in one or "<" in one else one for one in texts]
+    plain = [_plain(one) if "&" in one or "<" in one else one for one in texts]
     if plain == texts:
         return texts
     ledger.add(_UNESCAPED, source, sum(map(str.__ne__, plain, texts)))
     return plain
 
 
-def _meaning(match: re.Match[str]) -> str:
-    if entity := match["entity"]:
-        return unescape(match[0]) if entity[0] == "#" or entity in html5 else match[0]
-    if match["tag"]:
-        return _MARKUP.sub(_meaning, match["inner"])
-    return "\n" if match["line"] else "\n\n"
+def _plain(text: str) -> str:
+    """With no end tag, "<b>" and the like are what someone typed. So is "&copy" in a URL."""
+    tags = _TAG if _END_TAG.search(text) else _BREAK
+    text = tags.sub(lambda tag: "\n" if tag["line"] else "\n\n" if tag["block"] else "", text)
+    return _ENTITY.sub(_character, text)
+
+
+def _character(entity: re.Match[str]) -> str:
+    return unescape(entity[0]) if entity[0][1] == "#" or entity[0][1:] in html5 else entity[0]
 
 
 def in_stretches(block: Documents) -> Iterator[Documents]:

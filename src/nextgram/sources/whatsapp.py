@@ -7,22 +7,26 @@ from itertools import pairwise
 from nextgram.errors import InputError, option
 from nextgram.sources.exports import NOT_SAID, without_emphasis
 from nextgram.sources.file import OpenFile
-from nextgram.sources.formats import WHATSAPP_STAMP
+from nextgram.sources.formats import WHATSAPP_STAMPS
 from nextgram.sources.tables import ColumnTable, Table
 
-_AUTHOR = re.compile(r'([^\n:"“„«]{1,80}):(?:\s|\Z)')
+# A colon within quotes is of a notice, such as a group's new name.
+_AUTHOR = re.compile(r'((?:[^\n:"“„«]|["“„«][^\n:"“”»]{1,30}["“”»]){1,80}+):(?:\s|\Z)')
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u202a\u202b\u202c\u2068\u2069"))
 # In any language, Android puts its own words in <>, and iOS puts U+200E before them.
 _NOT_TYPED = re.compile(
-    r"""(?mx) \A\u200e.* | \u200e[^\u200e\n]*(?:>|omitted)$
+    r"""(?mx) \A\u200e.* | \A[^\n]*\u200edocument[ ]omitted$ | \u200e[^\u200e\n]*(?:>|omitted)$
+    | \A(?:image|video|audio|sticker|GIF|document|Contact[ ]card)[ ]omitted$ | \APOLL:\n(?s:.*)
     | (?:^|[ ])<[^\W\d][^<>\n ]*+[ ][^<>\n]*+>$
     | \A<\w+>$ | \A[^\n]+\.(?:jpe?g|png|webp|mp[34]|m4a|opus|pdf|vcf|docx?|xlsx?|zip)
       [ ]\([^\W\d]+[ ][^\W\d]+\)$
     | \AMessages[ ]and[ ]calls[ ]are[ ]end-to-end[ ]encrypted\..*
     | \A(?:null|This[ ]message[ ]was[ ]deleted|You[ ]deleted[ ]this[ ]message
          |Missed[ ](?:group[ ])?(?:voice|video)[ ]call|Waiting[ ]for[ ]this[ ]message
-         |Diese[ ]Nachricht[ ]wurde[ ]gelöscht|Se[ ]eliminó[ ]este[ ]mensaje|Mensagem[ ]apagada
-         |Ce[ ]message[ ]a[ ]été[ ]supprimé|location:[ ]https://\S+)\.?\Z"""
+         |Diese[ ]Nachricht[ ]wurde[ ]gelöscht|Du[ ]hast[ ]diese[ ]Nachricht[ ]gelöscht
+         |(?:Se[ ]eliminó|Eliminaste)[ ]este[ ]mensaje|Mensagem[ ]apagada
+         |Ce[ ]message[ ]a[ ]été[ ]supprimé|Vous[ ]avez[ ]supprimé[ ]ce[ ]message
+         |Questo[ ]messaggio[ ]è[ ]stato[ ]eliminato|location:[ ]https://\S+)\.?\Z"""
 )
 _AFTERNOON = re.compile(r"(?i)p|nachm|abends|下午|晚上|午後|오후|م|ös|ch")
 _MORNING = re.compile(r"(?i)a|vorm|上午|凌晨|午前|오전|ص|öö|sa")
@@ -30,7 +34,7 @@ _MORNING = re.compile(r"(?i)a|vorm|上午|凌晨|午前|오전|ص|öö|sa")
 
 def read_whatsapp(file: OpenFile) -> Iterator[Table]:
     text = re.sub(r"\r\n?", "\n", file.text())
-    stamps = list(re.finditer(WHATSAPP_STAMP, text))
+    stamps = max((list(re.finditer(stamp, text)) for stamp in WHATSAPP_STAMPS), key=len)
     if not stamps:
         raise InputError(f"{file.name} has no line that begins as WhatsApp's messages do")
     day_first = _is_day_first(stamps)
@@ -43,7 +47,7 @@ def read_whatsapp(file: OpenFile) -> Iterator[Table]:
         said = without_emphasis(said.translate(_DIRECTION_MARKS).strip())
         unsaid += notices if said else 1
         if author and said:
-            name = author[1].translate(_DIRECTION_MARKS).lstrip("~\u202f\xa0 ")
+            name = author[1].translate(_DIRECTION_MARKS).lstrip("~").strip()
             rows.append((said, name, _date(stamp, day_first)))
     file.note(f"{NOT_SAID}, as a WhatsApp chat; {option('read_as', 'text')} reads it all", unsaid)
     return ColumnTable.of_rows(("text", "author", "date"), rows)

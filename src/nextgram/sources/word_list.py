@@ -23,7 +23,7 @@ def read_words(path: PathLike, encoding: str | None = None) -> list[str]:
 
 
 def words_in(text: str) -> list[str]:
-    """Words with spaces, line breaks or commas between them, or each with a number after it.
+    """Words with spaces, line breaks or commas between them, or each with a number.
 
     >>> words_in("<eps> 0\\ncat 1\\n, 2\\n#0 3\\n")
     ['cat', ',']
@@ -37,11 +37,15 @@ def words_in(text: str) -> list[str]:
     rows = [re.split(r"[ \t]+", line) for line in lines]
     for mark in ",;":
         # Among words that stand apart, a comma is a token or part of a number.
-        marked = sum(mark in line and line != mark and not line[0].isdigit() for line in lines)
+        marked = sum(
+            mark in line != mark and not re.fullmatch(r"\d[\d,;.]*", line) for line in lines
+        )
         if 2 * marked >= len(lines) > 0 and not any(mark in row for row in rows if len(row) > 3):
             cells = csv.reader(lines, delimiter=mark, skipinitialspace=True)
             rows = [[word for cell in row for word in cell.split()] for row in cells]
             break
+    if len(rows) > 1 and all(len(row) == 2 and row[0].isdecimal() for row in rows):
+        rows = [row if _NUMBER.fullmatch(row[1]) else row[::-1] for row in rows]  # "7 cat"
     numbered = [len(row) == 2 and bool(_NUMBER.fullmatch(row[1])) for row in rows]
     if rows and (all(numbered) or (len(rows) > 2 == len(rows[0]) and all(numbered[1:]))):
         entries = rows if numbered[0] else rows[1:]  # Below a header such as "word,count".
