@@ -96,6 +96,9 @@ def english():
         ("We couldn't be happier", 1),
         ("The film was kind of boring", -1),
         ("How kind of you", 1),
+        ("I can't thank you enough", 1),
+        ("The soup was pretty dull", -1),
+        ("It looks like a bus", 0),
         ("The least helpful clerk", -1),
         ("At least it was warm", 1),
         ("New boots :)", 1),
@@ -112,6 +115,17 @@ def english():
 def test_idioms_emoticons_and_emoji(english, text, sign):
     assert np.sign(english.score(text).score) == sign
     assert english.score_many([text]) == [english.score(text)]
+
+
+def test_a_text_may_be_a_list_of_tokens(english):
+    wanted = english.score("It is not good")
+    assert english.score_many([["It", "is", "not", "good"]]) == [wanted]
+    assert english.score(("It", "is", "not", "good")) == wanted
+
+
+def test_a_short_sentence_of_false_friends_is_refused(english):
+    with pytest.raises(nextgram.InputError, match="German"):
+        english.score("Die Suppe war gut.")
 
 
 GERMAN = "Die Sonne war warm, und die Kinder waren froh. Die Reise war wunderbar."

@@ -29,6 +29,10 @@ def load(folder, files, **options):
         {"a.txt": "snug|ADJX\t0.004\tsnugger,cosy\nwarm|NN\t0.5\n", "b.txt": "grim|NN\t-0.3\t\n"},
         {"positive-words.txt": ";;;\n; Words, 2004\n;\n\ncosy\nwell made\n", "neg.txt": "grim\r\n"},
         {"words.txt": "# Positive\ncosy\n\n[negative]\ngrim\n"},
+        {"ids.csv": "id,word,Positive,Negative\n1,cosy,1,0\n2,grim,0,1\n"},
+        {"a.json": '{"cosy": 2, "grim": -2}'},
+        {"positive.txt": "cosy\t2\n", "negative.txt": "grim\t2\nbleak\t3\n"},
+        {"positive.txt": "snug cosy warm", "negative.txt": "bleak grim"},
         {"labels.tsv": "cosy\tpositive\ngrim\tNegative\nspoon\tneutral\n"},
     ],
     ids=lambda files: ascii(next(iter(files.values())))[:24],
@@ -36,6 +40,11 @@ def load(folder, files, **options):
 def test_lexicons_as_they_are_published(tmp_path, files):
     cosy, grim, spoon = load(tmp_path, files).score_many(["cosy", "grim", "spoon"])
     assert cosy.score > spoon.score == 0 > grim.score
+
+
+def test_a_column_of_numbers_is_not_guessed(tmp_path):
+    with pytest.raises(nextgram.InputError, match="several columns of numbers"):
+        load(tmp_path, {"a.csv": "word,rank,mean\nlove,3,2.5\nhate,999,-2.5\n"})
 
 
 def test_emotions_are_left_out_and_counted(tmp_path):
@@ -49,6 +58,8 @@ def test_emotions_are_left_out_and_counted(tmp_path):
     [
         ("Word\tValence\tArousal\nhate\t0.03\t0.8\nlove\t1\t0.5\n", 0.5),
         ("hate,0\nlove,1\n", 0.5),
+        ("word\thappiness_rank\thappiness_average\nlove\t3\t8.4\nhate\t999\t2.3\n", 5),
+        ("Description,Word No.,Valence Mean\nhate,201,2.1\nlove,263,8.7\n", 5),
         ("love 8.4\nhate 2.3\n", 5),
     ],
 )

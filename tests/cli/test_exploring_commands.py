@@ -142,6 +142,8 @@ def test_several_files_keywords_verdicts_and_likeness(run, tmp_path, monkeypatch
     assert column("count docs/sea.txt --against docs/land.txt -k 1", "keywords", "ngram") == [
         "whale"
     ]
+    several = "count docs/sea.txt --against docs/land.txt docs/sea.txt -k 1"
+    assert column(several, "keywords", "reference_count") == column(several, "keywords", "count")
     loosely = "find docs new.jsonl --overlaps --min-tokens 5 -i --ignore-punctuation"
     assert column(loosely, "verdicts", "copied") == [True, False]
     assert column("sentiment new.jsonl --like docs", "documents", "label") == ["sea", "land"]

@@ -107,3 +107,13 @@ def test_the_best(text, options, best):
 def test_mistakes_are_named(options, cause):
     with pytest.raises(nextgram.InputError, match=cause):
         count_ngrams(text="a b", **options)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "word"),
+    [("fr", "l' eau qu' il a", "eau"), ("el", "αυτό είναι νερό", "νερό")],
+)
+def test_stop_words_cover_elisions_that_stand_apart_and_accents(language, text, word):
+    assert [row.ngram for row in nextgram.count_ngrams(text=text, n=1, stop_words=language)] == [
+        word
+    ]

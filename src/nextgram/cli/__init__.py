@@ -36,7 +36,7 @@ def run(arguments: list[str], may_spawn: bool = False) -> int:
     import typer
 
     from nextgram.cli import output
-    from nextgram.cli.app import build_app
+    from nextgram.cli.app import build_app, with_repeats
 
     output.use_utf8()
     with warnings.catch_warnings():
@@ -46,7 +46,7 @@ def run(arguments: list[str], may_spawn: bool = False) -> int:
         )
         try:
             code = build_app(arguments, may_spawn)(
-                arguments or ["--help"], "nextgram", standalone_mode=False
+                with_repeats(arguments) or ["--help"], "nextgram", standalone_mode=False
             )
             sys.stdout.flush()
         except (BrokenPipeError, SystemExit) as error:

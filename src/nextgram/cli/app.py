@@ -16,6 +16,30 @@ COMMANDS = {
     "Explore": "count index find trends sentiment graph serve",
 }
 
+_TAKE_SEVERAL = ("--against", "--reference", "--like", "--lexicon")
+
+
+def with_repeats(arguments: list[str]) -> list[str]:
+    """Once the corpus is named, all that a shell's glob puts after one of these options is its own.
+
+    >>> " ".join(with_repeats("count a --against b c -i".split()))
+    'count a --against b --against c -i'
+    """
+    if len(arguments) < 2 or _is_option(arguments[1]):
+        return arguments
+    result, last = list[str](), ""
+    for argument in arguments:
+        if _is_option(argument):
+            last = argument
+        elif last in _TAKE_SEVERAL and result[-1] != last:
+            result.append(last)
+        result.append(argument)
+    return result
+
+
+def _is_option(argument: str) -> bool:
+    return argument.startswith("-") and argument != "-"
+
 
 def build_app(arguments: list[str], may_spawn: bool = False) -> typer.Typer:
     """The application; with only the command that `arguments` name, since each costs time.

@@ -35,6 +35,7 @@ def stop_words_of(languages: str) -> list[str]:
     for code in languages.lower().replace(",", " ").split() or [languages]:
         words = listed("function_words", code) or _from_stopwords_iso(code)
         found += words
+        found += [form for one in listed("elisions", code) for form in (one, one.rstrip("'"))]
         found += [elision + word for elision in listed("elisions", code) for word in words]
         found += [word + clitic for clitic in listed("clitics", code) for word in words]
     return found

@@ -50,7 +50,7 @@ class LanguageTest:
             for name, own in clues.items()
             if counts[name] == best and len(own) + len(own & self.false_friends) >= _FEWEST_CLUES
         ]
-        if names and best > max(_FOREIGN_SHARE * total, 2 * english, 2):
+        if names and best > max(_FOREIGN_SHARE * total, 2 * english, 1):
             return " or ".join(names)
         in_other_script = sum(count for word, count in words.items() if _OTHER_SCRIPT.match(word))
         unfamiliar = total >= _LONG_TEXT or in_other_script >= max(total / 2, _FEWEST_CLUES)

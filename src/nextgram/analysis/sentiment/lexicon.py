@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import chain
 from numbers import Real
 from string import punctuation
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from nextgram.jit import kernel
 from nextgram.languages.english import sentiment as english
 from nextgram.languages.profiles import listed
 from nextgram.results import Rows
-from nextgram.sources.documents import from_strings
+from nextgram.sources.documents import from_strings, strings_of
 from nextgram.text.casefold import fold
 from nextgram.text.rules import TextRules
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, Vocabulary
@@ -109,13 +109,13 @@ class Lexicon:
         """
         return cls(read_valences(path, encoding, neutral), negations)
 
-    def score(self, text: str) -> Sentiment:
+    def score(self, text: str | Sequence[str]) -> Sentiment:
         """A short text in another language may be one message among many, so it gets a warning.
 
         It is refused if it has several false friends, such as German's "die" and "war".
         """
         tokens: list[str] = []
-        for sentence in _RULES.sentences(text):
+        for sentence in _RULES.sentences(_as_text(text)):
             tokens += chain(*map(_folded_tokens, sentence.split()), [MARKERS[EOS]])
         known = self._codes.get
         codes = np.array([known(token) or self._code(token) for token in tokens], np.int32)
@@ -131,10 +131,11 @@ class Lexicon:
         words = int(np.count_nonzero(codes & _ROLE < _MARK))
         return Sentiment(round(sum(values, 0.0), 9), *signs, words)
 
-    def score_many(self, texts: Iterable[str]) -> Rows[Sentiment]:
+    def score_many(self, texts: Iterable[str | Sequence[str]]) -> Rows[Sentiment]:
         if isinstance(texts, str):
             raise InputTypeError("score_many takes a list of texts; for one text, use score")
-        return self.score_documents(Collection.read(from_strings(texts), _RULES))
+        listed = from_strings(map(_as_text, strings_of(texts)))
+        return self.score_documents(Collection.read(listed, _RULES))
 
     def score_documents(self, collection: Collection) -> Rows[Sentiment]:
         codes, size = self._codes_of(collection), len(collection.catalog)
@@ -224,6 +225,12 @@ class Lexicon:
                 f"{collection.catalog.name(foreign[0])}, do not seem to be in English, as the "
                 "lexicon is; their scores mean nothing"
             )
+
+
+def _as_text(text: str | Sequence[str]) -> str:
+    """Tokens are split again, as the lexicon's own entries were."""
+    is_list = isinstance(text, list | tuple)
+    return " ".join(map(str, text)) if is_list else cast("str", text)
 
 
 @lru_cache(1 << 16)

@@ -1,9 +1,11 @@
 """Where a lexicon's entries come from: VADER's package, or files as they are published."""
 
 import csv
+import json
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from importlib.util import find_spec
@@ -15,15 +17,17 @@ from typing import NamedTuple
 
 from nextgram.errors import InputError, items_of, option, real_number, require, warn
 from nextgram.files import PathLike
-from nextgram.languages.english.sentiment import EMOJI_NAMES, SURELY_NEGATIVE
+from nextgram.languages.english.sentiment import EMOJI_NAMES, HEDGE, SURELY_NEGATIVE
 from nextgram.sources.reader import read_text
 
 _NUMBER = re.compile(r"(?i)[-+]?\d*\.?\d+(e[-+]?\d+)?")
 _AS_TYPED = str.maketrans(",−", ".-")
 _SIGNS = {"positive": 1.0, "negative": -1.0, "pos": 1.0, "neg": -1.0, "neutral": 0.0, "both": 0.0}
 _POLARITY = re.compile(r"(?i)(?<![a-z])(?:(pos)|neg)(?:itiv|ativ|words|(?![a-z]))")
-_WORD_COLUMN = re.compile(r"(?i)(english[ _])?(word|term|token|phrase|lemma|entry)s?")
-_VALUE_COLUMN = re.compile(r"(?i)score|valence.*|value|weight|sentiment.*|polarity|v\.mean\.sum")
+_WORD_COLUMN = re.compile(r"(?i)(english[ _])?(word|term|token|phrase|lemma|entry|description)s?")
+_VALUE_COLUMN = re.compile(
+    r"(?i)score|valence.*|value|weight|sentiment.*|polarity|v\.mean\.sum|happiness_average"
+)
 _SENTIWS = re.compile(r"(.+)\|[A-Z]+\t(\S+)(?:\t(.*))?")
 _MPQA = re.compile(r"type=.* word1=(\S+).* priorpolarity=\w*?(neg|pos|neutral|both).*")
 # VADER's other emoticons are also what prose and numbers make by chance: "8)", "(:", "143".
@@ -52,6 +56,7 @@ def vader_valences() -> dict[str, float]:
         for word, value, *_ in listed
         if re.fullmatch(r"[^\W\d_][\w' -]+", word) or _EMOTICON.fullmatch(word)
     }
+    valences |= {f"{HEDGE} {word}": value for word, value in valences.items() if value < 0}
     for sign, name in emoji:
         known = (value for words, value in EMOJI_NAMES.items() if words in name)
         if value := next(known, sum(valences.get(word, 0) for word in re.findall(r"\w+", name))):
@@ -106,6 +111,9 @@ def _check_scale(entries: list[_Entry], name: str) -> None:
 
 
 def _entries(name: str, text: str) -> list[_Entry]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(listed := json.loads(text), dict):
+            text = "\n".join(f"{word}\t{value}" for word, value in listed.items())
     lines = [
         (number, line)
         for number, line in enumerate(map(str.strip, text.splitlines()), 1)
@@ -126,8 +134,18 @@ def _entries(name: str, text: str) -> list[_Entry]:
     else:
         entries = _by_category(name, rows) or list(_word_and_value(name, lines, rows))
     if not entries:
-        raise InputError(f"{name} has no entries; each line needs a word, then a number")
+        example = f", not {texts[-1]!r:.60}" if texts else ""
+        raise InputError(f"{name} has no entries; each line needs a word, then a number{example}")
+    if all(_number(entry.word) is not None for entry in entries):
+        raise InputError(f"{name} has numbers where the words should be; call their column word")
+    if _named_sign(name) == -1 and all(not one.signed and one.value > 0 for one in entries):
+        return [_Entry(word, -value, True) for word, value, _ in entries]  # They are strengths.
     return entries
+
+
+def _named_sign(name: str) -> float | None:
+    named = {bool(match[1]) for match in _POLARITY.finditer(Path(name).name)}
+    return None if len(named) != 1 else 1.0 if True in named else -1.0
 
 
 def _sentiws(name: str, lines: list[tuple[int, str]]) -> Iterator[_Entry]:
@@ -143,20 +161,19 @@ def _sentiws(name: str, lines: list[tuple[int, str]]) -> Iterator[_Entry]:
 def _by_polar_columns(header: list[str], rows: list[list[str]]) -> Iterator[_Entry]:
     """Columns called positive and negative: of flags for the first column's word, or of words."""
     signs = [_sign(cell) for cell in header]
+    at = next((at for at, cell in enumerate(header) if _WORD_COLUMN.fullmatch(cell)), 0)
     for row in rows:
         cells = [(cell, sign) for cell, sign in zip(row, signs, strict=False) if sign and cell]
         if signs[0]:
             yield from (_Entry(cell, sign, True) for cell, sign in cells)
         else:
-            yield _Entry(
-                row[0], sum(sign * min(max(_number(cell) or 0, 0), 1) for cell, sign in cells), True
-            )
+            flags = (sign * min(max(_number(cell) or 0, 0), 1) for cell, sign in cells)
+            yield _Entry("".join(row[at : at + 1]), sum(flags), True)
 
 
 def _word_list(name: str, lines: list[str]) -> Iterator[_Entry]:
     """Words whose sign is in the file's name, or in a heading above them."""
-    named = {bool(match[1]) for match in _POLARITY.finditer(Path(name).name)}
-    sign = None if len(named) != 1 else 1.0 if True in named else -1.0
+    sign = _named_sign(name)
     by_name = sign is not None
     for line in lines:
         if not by_name and (heading := _sign(re.sub(r"(?i)\W|words", "", line))):
@@ -167,9 +184,8 @@ def _word_list(name: str, lines: list[str]) -> Iterator[_Entry]:
                 "negative in the file's name"
             )
         elif not line.startswith("# "):
-            yield from (
-                _Entry(word.strip(), sign, True) for word in line.split(",") if word.strip()
-            )
+            words = line.split("," if len(lines) > 1 or "," in line else None)
+            yield from (_Entry(word.strip(), sign, True) for word in words if word.strip())
 
 
 def _by_category(name: str, rows: list[list[str]]) -> list[_Entry]:
@@ -217,6 +233,8 @@ def _word_and_value(
         if _value(second) is None and second and first.lower() not in _SIGNS:
             first, second = second, first
         if (value := _value(second)) is not None:
+            if not began and titles and sum(_number(cell) is not None for cell in cells) > 1:
+                raise InputError(f"{name} has several columns of numbers; call the right one score")
             began = True
             yield _Entry(first, value, second.lower() in _SIGNS)
         elif began:

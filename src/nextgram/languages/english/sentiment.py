@@ -15,12 +15,16 @@ DEGREES = "so such this more"
 _EMPTY = """kind of, kinds of, without doubt, without a doubt, without any doubt, no doubt,
 beyond doubt, without question, without fail, without exception, no wonder, no matter, not only,
 not just, not merely, nothing but, nothing short of, nothing if not, at least, very least,
-not least, last but not least, why not, whether or not"""
+not least, last but not least, why not, whether or not, no end of, no less, none the less,
+as well, may well, might well, pretty much, bit like, more like, feel like, feels like, felt like,
+look like, looks like, looked like, sound like, sounds like, seem like, seems like, seemed like"""
 _UNABLE = ("can't", "cant", "cannot", "couldn't", "could not")
 _AFTER_UNABLE = {"help": 0, "stop": 0, "believe": 0, "wait": 2, "get enough": 2, "stand": -2}
+_AFTER_UNABLE |= {f"{verb} enough": 2 for verb in ("thank you", "recommend it", "praise it")}
 _COMPARATIVES = {"more": 0, "better": 2.5, "happier": 2.5, "nicer": 2.5, "worse": -2.5}
 _UNSURPASSED = [
     *map(" ".join, product(_UNABLE, ("be", "have been", "ask for", "have asked for"))),
+    *map(" ".join, product((*_UNABLE, "doesn't", "does not"), ["get any"])),
     *map(" ".join, product(["never"], ("been", "felt", "looked", "seen"))),
 ]
 IDIOMS: dict[str, float] = {
@@ -29,6 +33,8 @@ IDIOMS: dict[str, float] = {
     **{f"{first} {last}": value for first in _UNSURPASSED for last, value in _COMPARATIVES.items()},
     **dict.fromkeys(("kind of you", "kind of him", "kind of her", "kind of them"), 2),
 }
+HEDGE = "pretty"
+"""Before a negative word, it is no praise: "pretty awful"."""
 
 EMOJI_NAMES = {
     "broken heart": -2.5,
@@ -39,6 +45,7 @@ EMOJI_NAMES = {
     "pouting face": -2.5,
     "unamused": -1.5,
     "nauseated": -2,
+    "vomiting": -2,
     "fire": 0,
 }
 """For an emoji whose name has one of these: what it means, where the name's words do not say."""
