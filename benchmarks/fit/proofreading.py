@@ -114,14 +114,14 @@ class Examples(NamedTuple):
 
 def own_slips(sample: Sample, passage: Excerpt, common: set[str]) -> list[int]:
     """The positions of what may be the writer's misspellings. Their truth is not known."""
+    names = passage.maybe_names
     return [
         at
         for at in ([] if sample.is_edited else passage.unlisted)
         if passage.spans[at][0] not in sample.meant
-        and len((word := passage.words[at]).key) > 3
         and (
-            APOSTROPHE in word.candidates[:, REASON]
-            or (word.is_slip and word.key not in common and at not in passage.maybe_names)
+            APOSTROPHE in (word := passage.words[at]).candidates[:, REASON]
+            or (word.is_slip and word.key not in common and word.key[3:] and at not in names)
         )
     ]
 

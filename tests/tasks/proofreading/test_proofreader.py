@@ -59,7 +59,7 @@ def test_a_doubtful_word_is_flagged_but_kept(reader, text, finding):
 
 @pytest.mark.parametrize(
     "token",
-    ["Docter", "DOCTER", "docter2", "`docter`", "docter.txt", "/docter/x", "--docter",
+    ["Doctr", "DOCTER", "docter2", "`docter`", "docter.txt", "/docter/x", "--docter",
      "me@docter.io", "https://docter.example/teh", "<docter>", "doc_ter"],
 )  # fmt: skip
 def test_names_and_technical_text_are_left_alone(reader, token):

@@ -21,6 +21,11 @@ ok thx, see u at the mtg tmrw, sooo excited lol
 We were just goin' home, 'cause it was late.
 Please log in to my accnt.
 The wind whirl'd his hat away, till her hair was comb'd and curl'd.
+Great are thy virtues, and the dust groweth where thou sittest.
+I b'lieve the plan was abandon'd.
+heyy guyz, i was just watchin the game tonite, thanx
+The word "recieve" is often seen, and so is 'definately'.
+kya haal hai bhai, sab theek?
 Gracias, amigo.""".splitlines()
 
 
@@ -43,6 +48,13 @@ def test_real_prose_is_not_harmed(english, pages):
     assert words > 4000
     assert [(one.text, one.suggestions) for one in findings if one.is_confident] == []
     assert len(findings) < 0.004 * words
+
+
+def test_a_few_slips_do_not_put_the_right_words_at_risk(english, pages):
+    for page in pages:
+        spoilt = re.sub(r" the (.{0,400})", r" teh \1", page, flags=re.DOTALL)
+        spoilt = spoilt.replace(" and ", " adn ", 3)
+        assert {one.text for one in english.check(spoilt) if one.is_confident} <= {"teh", "adn"}
 
 
 def test_most_slips_are_fixed_and_confidence_is_honest(english, pages):
@@ -70,6 +82,23 @@ def test_right_words_stay(english, line):
     assert english.correct(line) == line
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The sceptic in mouldy pyjamas spelt it out.",
+        "It is a well-\nknown fact.",
+        "Copyright Daniel Stenberg <daniel@haxx.se>, et al.",
+    ],
+)
+def test_right_words_are_not_reported(english, text):
+    assert english.check(text) == []
+
+
+def test_what_may_be_a_name_is_reported_and_not_fixed(english):
+    (finding,) = english.check("I will see you on Wendesday, with Siobhan and Tadhg.")
+    assert (finding.suggestions[0], finding.is_confident) == ("Wednesday", False)
+
+
 def test_a_word_cut_across_lines_is_judged_whole(english):
     assert english.check("It was an impor-\ntant day for the govern-\r\n  ment and us.") == []
     text = "It was a good day for the govern-\nmant of the country."
@@ -85,6 +114,7 @@ def test_a_word_cut_across_lines_is_judged_whole(english):
         ("They teached me many things.", "They taught me many things."),
         ("He thinked it was over.", "He thought it was over."),
         ("She catched the ball.", "She caught the ball."),
+        ("Im here, and thats fine.", "I'm here, and that's fine."),
         ("I recieved teh letter.", "I received the letter."),
         ("The techers' lounge is closed.", "The teachers' lounge is closed."),
         ("It is definately smaller then that.", "It is definitely smaller than that."),
@@ -101,6 +131,7 @@ def test_errors_are_fixed(english, wrong, right):
         "Das Wetter ist heute sehr schön, und wir gehen in den Park.",
         "Сегодня хорошая погода, и мы идём в парк. Это очень хорошо.",
         "今天天气很好，我们去公园。",
+        "Olketa pikinini savve garem sem wei fo stap gud, no mata hao olketa i born.",
         "Mae'r tywydd yn braf heddiw ac rydym yn mynd i'r parc.",
     ],
 )

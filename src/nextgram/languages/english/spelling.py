@@ -1,6 +1,7 @@
 """What counts cannot tell about English spelling and word forms."""
 
 import re
+from collections.abc import Container
 from functools import lru_cache
 
 
@@ -9,8 +10,82 @@ def _groups(listed: str) -> list[list[str]]:
 
 
 LETTER_WORDS = frozenset("aiI")
-DELIBERATE = re.compile(r"([a-z])\1\1|^[^aeiou']+$|^[aeiou][^aeiouy']{4,}$|'d$")
-"""What people write on purpose: "sooo", "curl'd", and abbreviations such as "rqst" and "accnt"."""
+ARCHAIC = frozenset(
+    [
+        "thou",
+        "thee",
+        "thy",
+        "thine",
+        "ye",
+        "hath",
+        "hast",
+        "doth",
+        "dost",
+        "shalt",
+        "wilt",
+        "canst",
+        "saith",
+        "unto",
+        "haue",
+        "vpon",
+    ]
+)
+"""Signs of old English, whose spelling is not today's."""
+_DELIBERATE = re.compile(r"([a-z])\1\1|(?:ii|yy|[^aeiotz]z|..eth)$|'(?!s$|nt$|(?<=n')t$)")
+"""What people write on purpose: "sooo", "heyy", "guyz", "groweth", "curl'd" and "b'lieve"."""
+ABBREVIATED = re.compile(r"[^aeiou']+|[aeiou][^aeiouy']{4,}")
+"""Such as "rqst" and "accnt"."""
+_INFORMAL = frozenset(
+    [
+        "aint",
+        "coulda",
+        "cuz",
+        "dat",
+        "dem",
+        "dis",
+        "enuff",
+        "eva",
+        "gimme",
+        "goodnite",
+        "gurl",
+        "gurls",
+        "hehe",
+        "jus",
+        "kinda",
+        "lemme",
+        "luv",
+        "nite",
+        "outta",
+        "problemo",
+        "shoulda",
+        "sorta",
+        "sumfin",
+        "tho",
+        "thang",
+        "thanx",
+        "thro",
+        "thru",
+        "tonite",
+        "ur",
+        "wana",
+        "wat",
+        "woulda",
+        "wut",
+        "ya",
+        "yah",
+        "yall",
+        "yer",
+        "yr",
+    ]
+)
+
+
+def is_deliberate(word: str, standard: Container[str], is_attested: bool) -> bool:
+    """Whether a word that is not standard is so on purpose, as "thanx" and "goin" are."""
+    is_clipped = word.endswith("in") and word + "g" in standard
+    is_clipped |= is_attested and ABBREVIATED.fullmatch(word) is not None
+    return is_clipped or word in _INFORMAL or _DELIBERATE.search(word) is not None
+
 
 RUN_ONS = {
     first + second: (first, second)
@@ -122,7 +197,11 @@ _BRITISH = [
         (?<=.[tb])re(?=s?$) er, (?<=.[tb])red$ ered, (?<=.[tb])ring$ ering,
         (?<=..[aeiou])ll(?=ed$|ing|[eo]rs?$|ous) l, (?<=[fct]e)nce(?=s?$|less) nse,
         (?<=[aio])l(?=ful|ment) ll, (?:(?<=fulfi)|(?<=enro)|(?<=sti)(?<!^sti))l(?=s?$) ll,
-        (?<=..l)ogue(?=s?$) og, (?<=gra)mme(?=s?$) m, [ao]e(?=[mdnst][aehiort]|ol) e
+        (?<=..l)ogue(?=s?$) og, (?<=gra)mme(?=s?$) m, [ao]e(?=[mdnst][aehiort]|ol) e,
+        (?<=m)ou(?=l[dt]) o, (?<=spel|smel|spil)t$ led, (?<=spoil|learn)t$ ed, ^pyj paj, ^scep skep,
+        ^plough plow, ^draught draft, ^tyre tire, ^kerb curb, ^cheque check, ^storey story,
+        ^cos(?=y|ie) coz, ^sulph sulf, ^mous(?=t) mus, ^aero(?=plane) air, ^arte(?=fact) arti,
+        (?<=alumin)ium um, (?<=jewel)lery ry, oeuvre euver, (?<=special)ity ty
     """)
 ]
 _MAY_BE_BRITISH = re.compile("|".join(british.pattern for british, _ in _BRITISH))

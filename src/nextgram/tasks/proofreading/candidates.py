@@ -51,6 +51,8 @@ class Word(NamedTuple):
     """Not standard, but made of standard parts."""
     is_slip: bool = False
     """Not listed, and close to a far commoner word."""
+    is_deliberate: bool = False
+    """Not standard, but slang or dialect."""
     candidates: Array = _NONE
     """If there are any, the first is to keep it."""
 
@@ -161,7 +163,7 @@ class Candidates:
     def _study(self, key: str) -> Word:
         word = self.trusted(key, False)
         is_standard = word.listing == STANDARD
-        if not self._is_word(key) or not self._alphabet.issuperset(key):
+        if not self._is_word(key) or not self._alphabet.issuperset(key) or key in english.ARCHAIC:
             return word
         others = self._for_standard(word) if is_standard else self._for_other(word)
         floor = word.log10 - parameters.HOPELESS
@@ -175,15 +177,17 @@ class Candidates:
             word = word._replace(
                 is_coined=self._morphology.is_coined(key),
                 is_slip=word.listing == UNLISTED and len(key) > 2 and lead > parameters.SLIP_LEAD,
+                is_deliberate=self.is_english
+                and english.is_deliberate(key, self._numbers, word.log10 > UNSEEN),
             )
         return word._replace(candidates=np.array(rows))
 
     def _for_other(self, word: Word) -> _Others:
         farthest = parameters.FARTHEST[min(len(word.key), len(parameters.FARTHEST) - 1)]
         others = self._by_letters(word.key, farthest, parameters.MOST_CONTEXT - word.log10, 20)
-        for form in english.OVERREGULAR.get(word.key, ()) if self.is_english else ():
+        for nth, form in enumerate(english.OVERREGULAR.get(word.key, ()) * self.is_english, 1):
             if form in self._numbers:
-                others[self._numbers[form]] = OVERREGULAR, error_model.OVERREGULAR
+                others[self._numbers[form]] = OVERREGULAR, nth * error_model.OVERREGULAR
         return others
 
     def _for_standard(self, word: Word) -> _Others:

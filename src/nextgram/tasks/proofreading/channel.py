@@ -38,7 +38,7 @@ _WORD_TERMS = np.dtype(
         (name, float)
         for name in (
             *("capital", "unlisted", "broad", "unseen", "coined", "foreign"),
-            *("slip", "short", "length", "reused"),
+            *("slip", "short", "length", "reused", "apart"),
         )
     ]
 )
@@ -83,6 +83,8 @@ def weigh(passage: Excerpt, fluency: Fluency) -> Weighed:
         **_context_terms(passage, words, at),
         **_echo_terms(passage, rows, own[hopeful], edits[keeps[hopeful], FIRST]),
     }
+    is_contraction = terms["apostrophe"] & (rows[:, LOG10] > parameters.COMMON)
+    terms["capital"] = terms["capital"] * ~is_contraction  # "Im" is no name.
     table = _weights((*terms, "carelessness"))[:, cases]
     odds = (np.array([*terms.values()]) * table[:-1]).sum(axis=0)
     terms["carelessness"] = _carelessness(2 ** words["reused"], at, odds)
@@ -117,6 +119,7 @@ def _word_terms(passage: Excerpt) -> Array:
             word.is_slip,
             *(max(5 - len(word.key), 0), min(len(word.key), 12)),
             math.log2(uses[word.key]),
+            sum(not passage.words[one].key[:1].isalpha() for one in (at - 1, at + 1)),
         )
     terms["capital"][list(passage.maybe_names)] = 1
     return terms
@@ -127,6 +130,7 @@ def _candidate_terms(rows: Array, gains: Array) -> dict[str, Array]:
     return {
         "bias": np.ones(len(rows)),
         "mixed": gains[:, MIXED],
+        "beyond": np.maximum(gains[:, MIXED] - 2, 0),  # A great gain says less than it seems to.
         "by_word": gains[:, BY_WORD],
         "by_class": gains[:, BY_CLASS],
         "frequency": rows[:, LOG10],

@@ -36,7 +36,7 @@ REPEATED_WORD = 1.0
 ADDED_SPACE = 2.3
 DROPPED_SPACE = 3.3
 USUAL_RUN_ON = 1.0
-OVERREGULAR = 0.5
+OVERREGULAR = 0.5  # Twice that for a participle.
 FOR_A_NAME = 1.0  # A name is seldom what a word in small letters was meant as.
 DROPPED_ENDING, OTHER_ENDING = 1.3, 1.9
 

@@ -1,5 +1,6 @@
 """`Finding`: a span of text that looks wrong; how odds become findings, and which are fixed."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from nextgram.languages.english.spelling import DELIBERATE
+from nextgram.languages.english.spelling import ABBREVIATED, ARCHAIC
 from nextgram.tasks.proofreading import parameters
 from nextgram.tasks.proofreading.candidates import (
     APOSTROPHE,
@@ -27,7 +28,7 @@ from nextgram.tasks.proofreading.candidates import (
     Word,
 )
 from nextgram.tasks.proofreading.channel import Weighed
-from nextgram.tasks.proofreading.dictionary import BROAD, STANDARD, UNLISTED
+from nextgram.tasks.proofreading.dictionary import STANDARD, UNLISTED
 from nextgram.tasks.proofreading.passage import Excerpt
 
 FindingKind: TypeAlias = Literal[
@@ -50,6 +51,7 @@ _KINDS: dict[int, FindingKind] = {
     **dict.fromkeys((SPLIT, JOIN), "spacing"),
 }
 _MOST_SUGGESTIONS = 5
+_MENTION = re.compile(r"""["'“‘][.,]?["'”’].?""", re.DOTALL)  # Around a word quoted by itself.
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ def apply_fixes(text: str, findings: Iterable[Finding]) -> str:
 
 
 class _Suspect(NamedTuple):
-    key: str
+    word: Word
     span: range
     reason: int
     listing: int
@@ -92,35 +94,32 @@ class _Suspect(NamedTuple):
     confidence: float
     risk: float
     """The chance that the word is right."""
-    is_deliberate: bool
-
-    @property
-    def is_plain_slip(self) -> bool:
-        """Whether no dictionary has the word, and the fix is all but sure to be needed."""
-        is_excepted = self.listing < STANDARD and self.reason in (APOSTROPHE, OVERREGULAR)
-        is_spacing = self.reason in (SPLIT, JOIN)
-        least = parameters.SPACE_CONFIDENCE if is_spacing else parameters.LEAST_CONFIDENCE
-        is_sure = self.confidence >= least and self.risk <= parameters.MOST_RISK
-        is_sure &= not self.is_deliberate
-        return is_sure and (self.listing == UNLISTED or is_excepted) and self.reason != REPEAT
 
 
 def word_findings(
     text: str, passage: Excerpt, weighed: Weighed, spellings: Sequence[str], licence: Licence
 ) -> Iterator[Finding]:
     suspects = sorted(_without_overlaps(_suspects(passage, weighed)), key=attrgetter("span.start"))
+    archaic = sum(word.key in ARCHAIC for word in passage.words) if suspects else 0
+    licence = "nothing" if archaic > parameters.OLD_TEXT * len(passage.words) else licence
     starts, reach = [one.span.start for one in suspects], parameters.BESIDE
     for at, one in zip(starts, suspects, strict=True):
         near = suspects[bisect_left(starts, at - reach) : bisect_right(starts, at + reach)]
         start, end = passage.place(one.span)
         written = text[start:end]
+        if one.reason == SPLIT and not written.isprintable():  # "Well-" and "known", on two lines.
+            continue
         meant = [_written_like(written, numbers, spellings) for numbers in one.meant]
         if text[end - 1 : end + 1] in ("s'", "s’"):  # It has its apostrophe already.
             meant = [word[:-2] + "s" if word.endswith("'s") else word for word in meant]
         suggestions = tuple(dict.fromkeys(meant))
         kind = _KINDS.get(one.reason, "real-word" if one.listing == STANDARD else "spelling")
-        # A word that is cut at the end of a line stays as it is cut.
-        is_safe = written.isprintable() and _is_safe(one, near, licence)
+        is_safe = (
+            (licence == "any" or (licence == "non-words" and _is_non_word(one)))
+            and written.isprintable()  # A word that is cut at the end of a line stays as it is cut.
+            and not _MENTION.fullmatch(text[start - 1 : start] + text[end : end + 2])
+            and _is_safe(one, near, passage)
+        )
         yield Finding(start, end, kind, written, suggestions, one.confidence, is_safe)
     taken = {at for one in suspects for at in one.span}
     uses = Counter(passage.words[at].key for at in passage.unlisted)
@@ -131,24 +130,37 @@ def word_findings(
             yield Finding(start, end, "unknown", text[start:end])
 
 
-def _is_safe(suspect: _Suspect, near: list[_Suspect], licence: Licence) -> bool:
-    """The more errors are expected among the suspects `near` this one, the bolder the fix."""
-    if licence == "nothing" or suspect.reason == REPEAT:  # "To to" is as often "to do" as "to".
+def _is_non_word(suspect: _Suspect) -> bool:
+    """The broad dictionary has "dont" and "buyed", but they are slips all the same."""
+    is_excepted = suspect.listing < STANDARD and suspect.reason in (APOSTROPHE, OVERREGULAR)
+    return suspect.listing == UNLISTED or is_excepted
+
+
+def _is_safe(suspect: _Suspect, near: list[_Suspect], passage: Excerpt) -> bool:
+    """The thicker the errors among the suspects `near` this one, the bolder the fix."""
+    word, is_real = suspect.word, suspect.listing == STANDARD
+    is_spacing = suspect.reason in (SPLIT, JOIN)
+    least = parameters.SPACE_CONFIDENCE if is_spacing else parameters.LEAST_CONFIDENCE
+    # "To to" is as often "to do" as "to".
+    if suspect.confidence < least or suspect.reason == REPEAT or _is_made_up(word, passage):
         return False
-    if suspect.is_plain_slip:
-        return True
-    if suspect.is_deliberate or (licence != "any" and suspect.listing != UNLISTED):
-        return False
-    if suspect.confidence >= parameters.OVERWHELMING:
-        return True
-    if suspect.reason in (SPLIT, JOIN) or all(one.listing == STANDARD for one in near):
-        return False
+    alone, most = parameters.MOST_RISK[UNLISTED if _is_non_word(suspect) else suspect.listing]
+    if not is_real and ABBREVIATED.fullmatch(word.key):
+        alone = 0
+    if is_spacing or all(one.listing == STANDARD for one in near):
+        most = alone
     # Each counts by how much likelier it is to be wrong than right.
-    others = {one.key: max(1 - 2 * one.risk, 0) for one in near if not one.is_deliberate}
-    others[suspect.key] = 0
-    most = parameters.RISK_IF_BROAD if suspect.listing == BROAD else parameters.RISK_BESIDE
-    is_likely = suspect.risk <= most * min(sum(others.values()), 1)
-    return is_likely and suspect.confidence >= parameters.LEAST_CONFIDENCE
+    others = {one.word.key: 1 - 2 * one.risk for one in near if not _is_made_up(one.word, passage)}
+    errors = sum(max(error, 0) for key, error in others.items() if key != word.key)
+    at, reach = suspect.span.start, parameters.BESIDE
+    rate = errors / (min(at, reach) + min(len(passage.words) - at, reach))
+    risk = 1 - suspect.confidence if is_real else suspect.risk
+    return bool(risk <= np.interp(rate, parameters.CARELESS, (alone, most)))
+
+
+def _is_made_up(word: Word, passage: Excerpt) -> bool:
+    """Technical writers coin their words."""
+    return word.is_deliberate or (passage.has_code and word.is_coined)
 
 
 def _suspects(passage: Excerpt, weighed: Weighed) -> Iterator[_Suspect]:
@@ -162,8 +174,10 @@ def _suspects(passage: Excerpt, weighed: Weighed) -> Iterator[_Suspect]:
     least = np.full(len(risks), parameters.LEAST_DOUBT)
     if not passage.has_code:
         for at in passage.unlisted:
-            is_telling = passage.words[at].is_slip and len(passage.words[at].key) >= parameters.LONG
-            least[at] = 0 if is_telling else parameters.LEAST_DOUBT_IF_UNLISTED
+            word = passage.words[at]
+            if word.listing == UNLISTED and not word.is_deliberate:
+                is_telling = word.is_slip and len(word.key) >= parameters.LONG
+                least[at] = 0 if is_telling else parameters.LEAST_DOUBT_IF_UNLISTED
     doubted = np.flatnonzero(np.bincount(positions, offered) * risks > least)
     for at in doubted[risks[doubted].argsort(kind="stable")].tolist():
         first, stop = positions.searchsorted([at, at + 1]).tolist()
@@ -173,21 +187,14 @@ def _suspects(passage: Excerpt, weighed: Weighed) -> Iterator[_Suspect]:
         span = range(at, at + ranked[0][REPLACED])
         meant = {tuple(row[MEANT:]): row[MEANT:] for row in ranked if row[REPLACED] == len(span)}
         yield _Suspect(
-            passage.words[at].key,
+            passage.words[at],
             span,
             ranked[0][REASON],
             min(passage.words[one].listing for one in span),
             list(meant.values())[:_MOST_SUGGESTIONS],
             chances.max().item(),
             risks.item(at),
-            _is_deliberate(passage.words[at], passage.has_code),
         )
-
-
-def _is_deliberate(word: Word, is_technical: bool) -> bool:
-    """Whether this is the kind of word that people make up, as technical writers coin theirs."""
-    is_made_up = (is_technical and word.is_coined) or DELIBERATE.search(word.key)
-    return word.listing < STANDARD and bool(is_made_up)
 
 
 def _without_overlaps(suspects: Iterable[_Suspect]) -> Iterator[_Suspect]:

@@ -7,15 +7,14 @@ benchmarks/fit/proofreading.py, which also reports what is fixed and harmed in h
 # When a fix is safe
 LEAST_CONFIDENCE, SPACE_CONFIDENCE = 0.35, 0.9
 """In a fix of letters, and in one that adds or removes a space."""
-MOST_RISK = 0.035
-"""The chance that a word which no dictionary has was right after all."""
-OVERWHELMING = 0.97
-"""The confidence needed to replace a real word."""
-BESIDE = 60
-"""Tokens on each side, in which other errors make a fix bolder."""
-RISK_BESIDE, RISK_IF_BROAD = 0.45, 0.25
-"""The most risk beside a sure error, and less beside a doubtful one. The broad dictionary
-has British spellings."""
+MOST_RISK = (0.05, 0.45), (0.02, 0.45), (0.02, 0.25), (0.03, 0.4)
+"""The chance that the word was right after all, in careful and in careless text. There is a pair
+for each listing of `dictionary`. For a standard word, it is the chance of any wrong fix."""
+CARELESS, BESIDE = (0.02, 0.04), 120
+"""The errors for each token at which text begins to be careless, and is wholly so; and the tokens
+on each side in which they are counted."""
+OLD_TEXT = 1 / 500
+"""With a greater share of words such as "thou", nothing is fixed."""
 SMALL_MODEL = 500_000
 """With fewer tokens, no real word is replaced and no passage is called nonsense."""
 
@@ -24,6 +23,8 @@ LEAST_DOUBT, LEAST_DOUBT_IF_UNLISTED = 0.15, 0.05
 """The chance that some suggestion is right. The second holds where there is no code."""
 LONG = 8
 """There, a slip of so many letters is always reported: few names are so close to a word."""
+LONG_NAME = 6
+"""A shorter name is never doubted."""
 LEAST_SHARE = 0.02
 """Of the best suggestion's chance."""
 ATTESTED = -7.5
@@ -49,6 +50,8 @@ INFLECTIONS, DERIVATIONS, PREFIXES = 24, 120, 12
 """The commonest pairs of endings are taken for grammar, and the rest for ways to coin a word."""
 
 # The channel
+COMMON = -4.5
+"""A commoner word with an apostrophe is a contraction, not a possessive."""
 WORD_SHARE = 0.6
 """Of the n-grams in a word's fit; word classes have the rest."""
 CHANNEL = 0.5, 0.35, 0.6
@@ -72,8 +75,8 @@ ECHO_WORDS = 300
 FOREIGN_SIGNS = {(False, True): 1.0, (False, False): 0.4, (True, True): 0.3, (True, False): -1.5}
 """A word's evidence for another language, by whether it is standard here and common there."""
 FOREIGN_EVIDENCE = 2.5
-FOREIGN_SHARE = 0.5
-"""Of a sentence's words, those that are not standard."""
+NATIVE = {3: -4.0, 4: -6.0}
+"""By its length, how common a word must be to speak against another language."""
 
 # Sense
 SENSE = 0.45, 0.0, 0.55

@@ -11,7 +11,7 @@ import numpy as np
 from nextgram.arrays import Array
 from nextgram.tasks.proofreading import parameters
 from nextgram.tasks.proofreading.candidates import AT, Candidates, Word
-from nextgram.tasks.proofreading.dictionary import STANDARD, UNLISTED
+from nextgram.tasks.proofreading.dictionary import BROAD, STANDARD, UNLISTED
 from nextgram.tasks.proofreading.prose import find_prose
 from nextgram.text.casefold import fold
 from nextgram.text.rules import TextRules
@@ -80,6 +80,8 @@ def read_passages(text: str, candidates: Candidates, accepted: frozenset[str]) -
                 names.add(key)
             is_name = has_capital and (key in names or not is_opening or _has_capital(token[1:]))
             word = candidates.trusted(key, has_capital) if is_name else candidates.doubted(key)
+            if is_name and token.istitle() and len(key) >= parameters.LONG_NAME:
+                word = _as_name(word, candidates)
             before, after = text[start - 1 : start], text[end : end + 1]
             if word.listing == STANDARD:
                 is_spared = key in accepted or before in _HYPHENS or after in _HYPHENS
@@ -98,6 +100,13 @@ def read_passages(text: str, candidates: Candidates, accepted: frozenset[str]) -
             passage = Excerpt(passage.has_code)
     if passage.words:
         yield passage
+
+
+def _as_name(word: Word, candidates: Candidates) -> Word:
+    """A name is trusted, unless it looks like a slip: "Wendesday". Even then it is not fixed."""
+    if word.listing == UNLISTED and (doubted := candidates.doubted(word.key)).is_slip:
+        return doubted._replace(is_slip=False, is_deliberate=True)
+    return word
 
 
 def _has_capital(letters: str) -> bool:
@@ -181,14 +190,19 @@ def _foreign_run(sentence: Sequence[Word], follows_foreign: bool) -> range:
     is_shared = all(word.languages or not word.key[0].isalpha() for word in sentence)
     if follows_foreign and (is_most or is_shared or 2 * len(others) >= count):
         return range(len(sentence))
-    if evidence >= min(parameters.FOREIGN_EVIDENCE, count):
-        return range(len(sentence)) if is_most else run
     # A language that no dictionary has is known by words that are not even slips.
-    unexplained = sum(
-        not word.is_slip and (len(word.candidates) > 0 or not word.key.isascii()) for word in others
-    )
-    is_strange = len(others) > parameters.FOREIGN_SHARE * count and 3 * unexplained > len(others)
-    return range(len(sentence) * (count > 3 and is_strange))
+    others = [word for word in others if len(word.candidates) or not word.key.isascii()]
+    unexplained = sum(not word.is_slip and word.listing != BROAD for word in others)
+    if len(others) > sum(map(_is_native, sentence)) and 5 * unexplained > len(others) > 2:
+        return range(len(sentence))
+    if evidence < min(parameters.FOREIGN_EVIDENCE, count):
+        return range(0)
+    return range(len(sentence)) if is_most else run
+
+
+def _is_native(word: Word) -> bool:
+    is_telling = word.log10 > parameters.NATIVE.get(min(len(word.key), 4), 0)
+    return is_telling and word.listing == STANDARD and word.key[0].isalpha()
 
 
 def _run_in(sentence: Sequence[Word], language: int) -> tuple[float, range]:

@@ -16,7 +16,8 @@ from nextgram.tasks.proofreading.language import Language
 from nextgram.tasks.proofreading.passage import RULES, Excerpt
 from nextgram.text.casefold import fold
 
-_NOT_A_NAME = regex.compile(r"\b\p{Ll}{2}|\p{Lo}")  # A list of authors is not another language.
+# A list of authors, with "et al." and addresses, is not another language.
+_NOT_A_NAME = regex.compile(r"(?<![^\s\"“«(¿¡])\p{Ll}{3,}+(?![-./@]\w)|\p{Lo}")
 
 
 class Proofreader:

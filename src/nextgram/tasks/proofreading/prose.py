@@ -20,13 +20,15 @@ _BLOCKS = re.compile(
     r"""\A(---|\+\+\+)\r?\n\w[^\n]*[:=](?s:.*?)\n\1                         # Front matter,
       | <(script|style|pre|code|kbd|samp|tt|textarea|svg|math)(?=[\s>])[^<>]*+>
         (?s:.*?)(?:</\2\s*>|\Z) | <!--(?s:.*?)(?:-->|\Z)                    # code in HTML,
-      | ^([ \t]*+)(?:\.\.\ (?!note|warning|tip|important|seealso)[^\n]*+|(?=[^\n]*::\r?$)[^\n]*+)
+      | ^([ \t]*+)(?!\.\.\ (?:note|warning|tip|important|seealso))
+        (?=\.\.\ |[^\n]*::\r?$)[^\n]*+
         (?:\n(?:[ \t\r]*+$|\3[ \t][^\n]*+))*+                               # reST's blocks,
       | ^[ \t]*+>>>\ [^\n]*+(?:\n[ \t]*+\S[^\n]*+)*+                        # a Python session,
       | ^\$\$(?s:.{0,2000}?)\$\$ | \\begin\{(verbatim|lstlisting|equation|align)(?s:.{0,9999}?)\\end
       | ^[ \t]*+(?:[-*]\ )?[a-z][\w.-]*+\r?(?:\n[ \t]*+(?:[-*]\ )?[a-z][\w.-]*+\r?$)++  # a listing,
+      | ^(?:(?:[^\s,]++,[^\s,]++|[ \t]*+[a-z_][\w-]*+:\ \S++)\r?(?:\n|\Z)){2,}+   # data,
       | ^[ \t]*+(?:                                                         # or a line of code:
-          [$%]\ | \#! | \#include | \[[^\]\n]++\]:[ ]
+          [$%]\ | (?:SELECT|UPDATE|INSERT|DELETE)\ (?=[^\n]*?\b(?:FROM|SET|INTO)\ ) | \#! | \#include | \[[^\]\n]++\]:[ ]
         | [\w.\[\]-]++\ ?[-+:]?=\ ?\S(?![^\n<]*"\ ?/?>)
         | (?:import\ [\w.]++(?:,|\ as\ |\r?$)|from\ [\w.]++\ import\ |def\ \w++\()
         | (?:sudo|pip3?|pipx|npm|npx|apt|apt-get|conda|git|grep|cd|ls|mkdir|curl|docker)\ [^\n]*?
@@ -42,6 +44,7 @@ _SPANS = re.compile(
         (?:\ "[^"\n]{0,200}")?\) | \]\[[^\[\]\n]{0,100}\](?!\w))
       | (?<!`)(`{1,9})(?!`)(?:[^\n]|\n(?![ \t\r]*+\n)){1,500}?(?<!`)\2(?!`)       # Code,
       | \{\{.{0,200}?\}\} | \{%.{0,200}?%\} | <%.{0,200}?%> | \$?\{[^{}\n]{0,200}\}  # templates,
+      | \[\[[^\]\n]{0,200}\]\]                                                    # wiki links,
       | (?<!\w)\$(?![\s\d])[^$\n]{1,200}(?<!\s)\$ | <[a-z][^<>\n]{0,60}>          # formulas,
       | (?<![\w.])[\w.]++\((?!s\))[^()\n]{0,200}\)                                # calls,
     """,
