@@ -3,6 +3,7 @@
 import gzip
 import operator
 import os
+from contextlib import ExitStack
 
 import numpy as np
 import psutil
@@ -52,6 +53,7 @@ def test_the_file_is_the_same_even_if_a_worker_is_killed(client, corpus, tmp_pat
     nextgram.train_to_file(
         tmp_path / "cluster.ngram", corpus, scheduler=client, progress=kill_midway
     )
+    client.wait_for_workers(2)  # Later tests count on both.
     assert not victims
     assert (tmp_path / "cluster.ngram").read_bytes() == (tmp_path / "threads.ngram").read_bytes()
     assert sorted(os.listdir(tmp_path)) == ["cluster.ngram", "corpus", "threads.ngram"]
@@ -108,12 +110,13 @@ def test_losing_the_scheduler_is_an_error_of_ours(tales_file, tmp_path):
         "dashboard_address": "127.0.0.1:0",
     }
     with (
-        dask.config.set({"distributed.comm.timeouts.connect": "2s"}),
+        ExitStack() as stack,
         distributed.LocalCluster(host="127.0.0.1", silence_logs=50, **settings) as cluster,
     ):
 
         def lose(stage, *_):
             if stage == "Counting":
+                stack.enter_context(dask.config.set({"distributed.comm.timeouts.connect": "1s"}))
                 cluster.sync(cluster.scheduler.close)
 
         with pytest.raises(nextgram.FileError, match="lost the connection"):

@@ -1,9 +1,12 @@
 """What a person does on the page."""
 
 import os
+import time
 
 import pytest
 
+# In seconds. The first request may have to wait for kernels to compile.
+PATIENCE = int(os.environ.get("NEXTGRAM_PATIENCE", 300))
 IS_FIREFOX = os.environ.get("NEXTGRAM_BROWSER") == "firefox"
 not_in_firefox = pytest.mark.skipif(IS_FIREFOX, reason="Playwright misses this event there")
 PHONE = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark"}
@@ -38,8 +41,21 @@ def go(page, view):
 
 
 def settle(page):
+    """Until nothing is left to redraw. Timers fire in order, so ours follows those of typing."""
     page.locator("h1").wait_for()
+    page.evaluate("() => new Promise((done) => setTimeout(done, 350))")
     page.wait_for_function("() => !document.querySelector('[aria-busy=true]')")
+
+
+def linger(page):
+    """What is shown for a second or so now stays, until `page.evaluate("moveOn()")`."""
+    page.evaluate("""() => {
+        const later = setTimeout;
+        window.setTimeout = (action, wait) => {
+            if (!(wait > 1000)) return later(action, wait);
+            window.moveOn = action;
+        };
+    }""")
 
 
 def add_text(page, text):
@@ -61,9 +77,9 @@ def hold(page, endpoint):
     return held
 
 
-def until(page, condition):
-    for _ in range(3000):
-        if condition():
-            return
-        page.wait_for_timeout(20)
-    raise TimeoutError
+def until(condition, page=None):
+    """A page's handlers run only while Playwright waits."""
+    due = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < due
+        page.wait_for_timeout(20) if page else time.sleep(0.01)

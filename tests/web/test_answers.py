@@ -33,11 +33,13 @@ def test_the_whole_concordance_and_a_passage(visit, expect, story):
     page.get_by_label("Ignore case").uncheck()
     fill(page, "Phrase", "the")
     expect(page.locator(".extent")).to_contain_text(f"100 of {total} occurrences")
+    settle(page)
     assert [row["match"] for row in saved(page)] == ["the"] * total
     press(page, "Show all")
     expect(page.locator(".concordance li")).to_have_count(total)
     fill(page, "Phrase", "bread basket")
     expect(page.locator(".concordance mark").first).to_have_text("bread basket")
+    settle(page)
     page.locator(".concordance li").first.press("Enter")
     expect(page.locator("dialog")).to_contain_text("line 8")
     at = story.index("bread basket")
@@ -80,6 +82,7 @@ def test_copies_are_told_apart_and_the_prompt_is_none(visit, expect):
     choose(page, "Write")
     marks = page.locator(".samples mark")
     expect(marks).to_have_text(["b c d e f g", "i j k l m n"])
+    settle(page)
     colours = marks.evaluate_all("all => all.map((one) => getComputedStyle(one).backgroundColor)")
     assert colours[0] != colours[1]
 
@@ -90,11 +93,13 @@ def test_the_chain_has_counts_a_remainder_and_a_way_back(visit, expect):
     fill(page, "State", "x")
     expect(page.locator(".remainder")).to_have_text("and 1 other, with 13%")
     expect(page.locator(".bar .value")).to_contain_text(["3×", "2×", "2×", "1×"])
+    settle(page)
     page.locator(".bar").last.click()
     expect(box(page, "State")).to_have_value("d")
     press(page, "Back")
     expect(box(page, "State")).to_have_value("x")
     choose(page, "Characters")
+    settle(page)
     page.locator(".chip", has_text="␣").first.click()
     expect(page.locator(".bar .label")).to_contain_text(["a", "b", "c", "d"])
 
@@ -116,6 +121,7 @@ def test_keywords_collocates_and_months(visit, expect):
     expect(page.get_by_role("alert")).to_contain_text("choose one with “Date column”")
     expect(page.get_by_text("Try again")).to_have_count(0)
     fill(page, "Phrases, with commas between", "owls")
+    settle(page)
     page.get_by_label("Date column").select_option("created")
     expect(page.locator(".extent")).to_contain_text("all 6 points")
     fill(page, "Phrases, with commas between", ",".join("abcdefghijk"))
@@ -129,6 +135,7 @@ def test_the_tooltip_follows_the_pointer(visit, expect):
     )
     fill(page, "Text to check", " ".join(words))
     expect(page.locator(".heat:not(.end)")).to_have_text(words)
+    settle(page)
     for at, word in enumerate(words):
         page.locator(".heat").nth(at).hover()
         assert page.get_by_role("tooltip").locator(".token").all_inner_texts()[-1:] == [word]
@@ -141,6 +148,7 @@ def test_on_a_phone(visit, expect):
     add_text(page, "\n\n".join(chapters))
     fill(page, "Your text", "so. ")
     expect(page.locator(".keys")).to_contain_text("Incomprehensibly")
+    settle(page)
     assert page.locator(".key span").evaluate_all(
         "all => all.every((one) => one.scrollWidth <= one.clientWidth && one.clientHeight < 30)"
     )

@@ -132,7 +132,7 @@ def test_broken_json_is_the_callers_mistake(client, endpoint, body):
 
 
 def test_a_large_body_is_refused_before_it_is_sent(client):
-    connection = http.client.HTTPConnection(client.base_url.host, client.base_url.port, timeout=60)
+    connection = http.client.HTTPConnection(client.base_url.host, client.base_url.port)
     connection.request("POST", "/api/score", headers={"content-length": limits.BODY_BYTES + 1})
     assert connection.getresponse().status == 413
     connection.close()

@@ -2,7 +2,7 @@
 
 import re
 
-from web.actions import PHONE, choose, fill, not_in_firefox, press
+from web.actions import PHONE, choose, fill, linger, not_in_firefox, press, settle
 
 import nextgram
 from nextgram.model.builtin import has_english
@@ -33,10 +33,13 @@ def test_generating_step_by_step(visit, expect):
     page = visit("generate")
     fill(page, "Prompt", "The sign")
     expect(page.locator(".token.context")).to_contain_text(["The", "sign"])
+    settle(page)
     page.get_by_role("button", name="said 100%").click()
     expect(page.locator(".story")).to_have_text("The sign said")
+    linger(page)
     press(page, "Draw")
     expect(page.locator(".caption")).to_contain_text("fell on")
+    page.evaluate("moveOn()")
     expect(page.locator(".story")).to_contain_text("<")
     press(page, "Back")
     expect(page.locator(".story")).to_have_text("The sign said")
@@ -86,6 +89,7 @@ def test_checking_keeps_its_place_after_an_emoji(visit, expect):
     page, text = visit("check"), f"🙂🙂 {SCRIPT} At the top of the lighthuose there was a lamp."
     fill(page, "Text to check", text)
     expect(page.locator(".coloured")).to_contain_text(SCRIPT)
+    settle(page)
     page.locator(".heat", has_text="lamp").hover()
     expect(page.get_by_role("tooltip").locator(".token")).to_have_text(["was", "a", "lamp"])
     press(page, "Accept “lighthouse”")
@@ -96,8 +100,10 @@ def test_chain(visit, expect):
     page = visit("chain")
     fill(page, "State", "sign")
     expect(page.locator(".chart")).to_have_attribute("aria-label", re.compile("sign"))
+    settle(page)
     page.locator(".chart text", has_text=re.compile("^said$")).last.click()
     expect(page.get_by_label("State", exact=True)).to_have_value("said")
+    settle(page)
     page.get_by_role("button", name=re.compile("^the")).first.press("Enter")
     expect(page.get_by_label("State", exact=True)).to_have_value("the")
     fill(page, "State", "zyx")

@@ -2,67 +2,43 @@
 
 import json
 import os
-import signal
 import socket
 import tempfile
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
-import httpx
 import pytest
-import uvicorn
 from starlette.applications import Starlette
 from starlette.routing import Mount
+from web.actions import PATIENCE, until
 
 import nextgram
 from nextgram.runtime.cancellation import checkpoint
 from nextgram.sources.documents import Documents
-from nextgram.web import limits, server
-from nextgram.web.app import create_app
+from nextgram.web import limits
 from nextgram.web.guard import Access
 from nextgram.web.subjects import Subject
 
 HOPELESS = {"order": 1, "min_words": 50, "max_chars": 150, "temperature": 0.9, "top_p": 0.99}
 HOPELESS |= {"include": ["door"], "count": 100}
-
-
-def eventually(condition):
-    due = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < due
-        time.sleep(0.01)
+ENDLESS = """
+import nextgram.cli, nextgram.runtime.cancellation
+def generate_many(*_, **__):
+    print("at work", flush=True)
+    while True:
+        nextgram.runtime.cancellation.checkpoint()
+nextgram.Model.generate_many = generate_many
+nextgram.cli.main()
+"""
 
 
 def connect(client, path, body=b"", length=None):
     """A connection on which a request has been sent, or some of it."""
-    connection = socket.create_connection((client.base_url.host, client.base_url.port), 60)
+    connection = socket.create_connection((client.base_url.host, client.base_url.port), PATIENCE)
     head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
     connection.sendall(f"{head}Content-Length: {length or len(body)}\r\n\r\n".encode() + body)
     return connection
-
-
-@pytest.fixture
-def start(tales):
-    """Serve `tales`, or `subject`. `wrap` may put the application inside another."""
-    with ExitStack() as stack:
-
-        def begin(subject=None, wrap=lambda app: app, config=None, **options):
-            app = create_app([subject or Subject.saved("tales", tales)], **options)
-            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-            settings = uvicorn.Config(wrap(app), log_config=None, lifespan="off", **config or {})
-            running = server._Server(settings, app.state.jobs)
-            thread = threading.Thread(target=running.run, args=[[listener]])
-            thread.start()
-            stack.callback(thread.join)
-            stack.callback(running.handle_exit, signal.SIGTERM, None)
-            address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-            client = httpx.Client(base_url=address, timeout=240, trust_env=False)
-            client.app = app
-            return stack.enter_context(client)
-
-        yield begin
 
 
 @pytest.fixture
@@ -84,24 +60,25 @@ def endless(monkeypatch):
 
 
 def test_a_request_has_a_deadline(start):
-    subject = Subject.trained("tales", [Documents("tales", [nextgram.sample_text()])])
+    subject = Subject.trained("tales", [Documents("tales", [nextgram.sample_text()])], order=1)
     refused = start(subject, seconds=0.05).post("api/generate", json=HOPELESS)
     assert (refused.status_code, "the limit, 0.05 s" in refused.text) == (422, True)
 
 
 def test_work_stops_when_its_client_goes(start, endless):
-    with connect(start(seconds=600), "/api/generate", b"{}"):
-        eventually(lambda: endless)
-    eventually(lambda: not endless)
+    with connect(start(), "/api/generate", b"{}"):
+        until(lambda: endless)
+    until(lambda: not endless)
 
 
 def test_a_client_has_only_a_few_slow_requests(start, endless, monkeypatch):
     monkeypatch.setattr(limits, "SLOW_SECONDS", 0.05)
-    client = start(seconds=600)
+    client = start()
     with ThreadPoolExecutor(limits.SLOW + 3) as pool:
         asked = [pool.submit(client.post, "api/generate", json={}) for _ in range(limits.SLOW + 3)]
-        eventually(lambda: sum(one.done() for one in asked) == 3)
+        until(lambda: sum(one.done() for one in asked) == 3)
         assert len(endless) == limits.SLOW
+        monkeypatch.setattr(limits, "SLOW_SECONDS", PATIENCE)
         assert client.post("api/score", json={"texts": ["a"]}).is_success
         client.app.state.jobs.is_ending = True
     assert {one.result().status_code for one in asked} == {429}
@@ -109,6 +86,7 @@ def test_a_client_has_only_a_few_slow_requests(start, endless, monkeypatch):
 
 def test_stalled_uploads_give_way(start, monkeypatch):
     monkeypatch.setattr(limits, "BODIES_BYTES", 20_000)
+    monkeypatch.setattr(limits, "STALL_SECONDS", PATIENCE)
     client = start()
     with ExitStack() as stack:
         stalled = [
@@ -120,13 +98,17 @@ def test_stalled_uploads_give_way(start, monkeypatch):
 
 
 def test_what_stalls_is_dropped(start, monkeypatch):
-    monkeypatch.setattr(limits, "STALL_SECONDS", 0.2)
+    monkeypatch.setattr(limits, "STALL_SECONDS", PATIENCE)
     client = start()
-    with connect(client, "/api/score", b"{", 100) as connection:
-        assert connection.recv(12) == b"HTTP/1.1 408"
-    with socket.create_connection((client.base_url.host, client.base_url.port), 60) as silent:
-        silent.sendall(b"POST /api/sc")
-        assert silent.recv(1) == b""
+    with (
+        connect(client, "/api/score", b"{", 100) as in_body,
+        socket.create_connection(in_body.getpeername(), PATIENCE) as in_head,
+    ):
+        in_head.sendall(b"POST /api/sc")
+        assert client.get("api/health").is_success  # So both have been heard.
+        monkeypatch.setattr(limits, "STALL_SECONDS", 0.2)
+        in_body.sendall(b" ")
+        assert (in_body.recv(12), in_head.recv(1)) == (b"HTTP/1.1 408", b"")
 
 
 def test_empty_sessions_give_way(start):
@@ -149,7 +131,7 @@ def test_an_abandoned_download_leaves_nothing_on_disk(start, monkeypatch, tmp_pa
     with connect(client, "/api/download", body) as connection:
         assert connection.recv(12) == b"HTTP/1.1 200"
         assert list(tmp_path.iterdir()) == []
-    eventually(lambda: copies[0].closed)
+    until(lambda: copies[0].closed)
 
 
 @pytest.mark.parametrize(
@@ -167,11 +149,11 @@ def test_the_token_is_checked_under_a_root_path(start, prefix, how):
     assert "content-security-policy" in client.get(f"{prefix}static/main.js").headers
 
 
-def test_the_server_ends_in_the_middle_of_a_request(serve):
-    with serve("--time-limit", "600") as client:
-        assert client.post("api/info", json={"order": 1}).is_success
-        with connect(client, "/api/generate", json.dumps(HOPELESS).encode()) as busy:
-            assert client.get("api/health").is_success
+def test_the_server_ends_in_the_middle_of_a_request(serve, tales, tmp_path):
+    tales.save(path := tmp_path / "tales.ngram")
+    with serve(path, program=["-c", ENDLESS]) as client:
+        with connect(client, "/api/generate", b"{}") as busy:
+            assert "at work\n" in client.process.stdout
             client.process.terminate()
-            assert client.process.wait(30) == 130
-            assert busy.recv(12) in (b"HTTP/1.1 429", b"")  # No answer, if it was compiling.
+            assert busy.recv(12) in (b"HTTP/1.1 429", b"")  # It has a second in which to answer.
+        assert client.process.wait(PATIENCE) == 130

@@ -1,7 +1,6 @@
 """What people write is theirs, whatever they press and whatever the server does."""
 
 import re
-import socket
 
 import pytest
 from web.actions import (
@@ -11,6 +10,7 @@ from web.actions import (
     fill,
     go,
     hold,
+    linger,
     not_in_firefox,
     paste,
     press,
@@ -18,6 +18,8 @@ from web.actions import (
     until,
     upload,
 )
+
+from nextgram.web.guard import Access
 
 OWLS = "Purple owls hoot. Purple owls fly."
 FAULTY = "🙂 The lighthuose keper saw the ferrymann by the windw in the mornnig."
@@ -34,6 +36,7 @@ def test_a_suggestion_goes_in_at_the_caret(visit, expect):
     expect(typed).to_have_value("The keeper said\nso to the ")
     for key in ("Home", "End"):
         keys.press(key)
+    settle(page)
     page.locator(".key").first.click()
     expect(typed).to_have_value(re.compile(r"^The keeper said\nso to the \S+ $"))
     keys.type(".")
@@ -45,6 +48,7 @@ def test_a_suggestion_goes_in_at_the_caret(visit, expect):
         typed.fill(text)
         for _ in range(back):
             keys.press("ArrowLeft")
+        settle(page)
         page.get_by_role("button", name=re.compile(r"^lighthouse\s*[\d<]")).click()
         expect(typed).to_have_value(expected)
         keys.type("!")
@@ -106,7 +110,7 @@ def test_typing_goes_on_while_a_model_trains(visit, expect):
     held = hold(page, "info")
     press(page, "Lower the order")
     box(page, "Your text").press_sequentially("the ")
-    until(page, lambda: held)
+    until(lambda: held, page)
     held[0].continue_()
     settle(page)
     page.keyboard.type("lamp")
@@ -135,7 +139,7 @@ def test_escape_cancel_and_the_bin_lose_nothing(visit, expect):
     press(page, "Add text")
     held = hold(page, "models")
     press(page, "Train")
-    until(page, lambda: held)
+    until(lambda: held, page)
     with page.expect_event("requestfailed"):
         press(page, "Cancel")
     page.reload()
@@ -194,7 +198,7 @@ def test_a_finding_stays_until_it_is_dealt_with(visit, expect):
     checks = []
 
     def find_only_once(route):
-        text = draft.input_value()
+        text = route.request.post_data_json["text"]
         found = [
             {"start": text.index(word), "end": text.index(word) + len(word), "text": word}
             | {"kind": "spelling", "message": "misspelt", "suggestions": [fix]}
@@ -215,10 +219,13 @@ def test_a_finding_stays_until_it_is_dealt_with(visit, expect):
     page.get_by_role("button", name="Accept “keeper”").press("Enter")
     page.keyboard.press("Enter")
     expect(marks).to_have_text(words[2:])
-    page.locator(".findings li", has_text="ferrymann").get_by_text("Ignore").click()
+    page.locator(".findings li", has_text="ferrymann").get_by_text("Ignore").hover()
+    page.mouse.down()  # The next check comes back in the middle of this click.
+    settle(page)
+    page.mouse.up()
     press(page, "Accept “window”")
     fixed = "🙂 The lighthouse keeper saw the ferrymann by the window in the mornnig."
-    until(page, lambda: fixed in checks)
+    until(lambda: fixed in checks, page)
     settle(page)
     expect(marks).to_have_text(["mornnig"])
     draft.press("Control+z")
@@ -237,6 +244,7 @@ def test_copy(visit, expect, has_clipboard):
     fill(page, "Text to check", text)
     if not has_clipboard:
         page.evaluate("() => { delete Navigator.prototype.clipboard }")
+    linger(page)
     press(page, "Copy")
     expect(page.get_by_text("Copied")).to_be_visible()
     go(page, "Type")
@@ -244,25 +252,22 @@ def test_copy(visit, expect, has_clipboard):
     expect(box(page, "Your text")).to_have_value(text)
 
 
-def test_a_restart_with_a_new_token(visit, expect, serve, tales, tmp_path):
-    tales.save(path := tmp_path / "tales.ngram")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with serve(path, "--port", port) as first:
-        page = visit("type", first)
-        add_text(page, OWLS)
-        fill(page, "Your text", "Ask Quillfeather.")
-        press(page, "Learn my words")
-        expect(page.get_by_text("Learned.")).to_be_visible()
+def test_a_restart_with_a_new_token(visit, expect, start):
+    page = visit("type", first := start())
+    add_text(page, OWLS)
+    fill(page, "Your text", "Ask Quillfeather.")
+    press(page, "Learn my words")
+    expect(page.get_by_text("Learned.")).to_be_visible()
+    first.stop()
     fill(page, "Your text", "Ask Quil")
     notices = page.locator("#notices")
     expect(notices).to_contain_text("does not answer")
-    with serve(path, "--port", port, "--token", "sesame"):
-        expect(notices).to_contain_text("restarted, and needs its new token")
-        page.get_by_label("Token", exact=True).fill("sesame")
-        press(page, "Enter")
-        expect(page.locator(".keys")).to_contain_text("Quillfeather")
-        press(page, "Add it again")
-        expect(page.locator("#model .status")).to_contain_text("8 tokens")
-        expect(notices).to_be_empty()
-        expect(page.get_by_role("alert")).to_have_count(0)
+    start(port=first.base_url.port, access=Access("sesame"))
+    expect(notices).to_contain_text("restarted, and needs its new token")
+    page.get_by_label("Token", exact=True).fill("sesame")
+    press(page, "Enter")
+    expect(page.locator(".keys")).to_contain_text("Quillfeather")
+    press(page, "Add it again")
+    expect(page.locator("#model .status")).to_contain_text("8 tokens")
+    expect(notices).to_be_empty()
+    expect(page.get_by_role("alert")).to_have_count(0)

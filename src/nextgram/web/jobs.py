@@ -53,6 +53,7 @@ class Jobs:
     seconds: float = limits.SECONDS
     is_ending: bool = False
     slow: set["Job"] = field(default_factory=set)
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 @dataclass(eq=False)
@@ -95,9 +96,10 @@ class Job:
             return Refusal(422, f"that takes longer than the limit, {seconds:g} s; ask for less")
         slow = self.jobs.slow
         if not self.is_building and now > self.began + limits.SLOW_SECONDS and self not in slow:
-            if sum(other.client == self.client for other in tuple(slow)) >= limits.SLOW:
-                return Refusal(429, "you have too many slow requests; try again in a moment")
-            slow.add(self)
+            with self.jobs.lock:
+                if sum(other.client == self.client for other in tuple(slow)) >= limits.SLOW:
+                    return Refusal(429, "you have too many slow requests; try again in a moment")
+                slow.add(self)
         return None
 
 

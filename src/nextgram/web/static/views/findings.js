@@ -89,12 +89,12 @@ export class Review {
     const kept = this.findings.filter(stays);
     const isKnown = (one) =>
       kept.some((old) => overlap(old, one) && (old.kind === "sense") === (one.kind === "sense"));
-    this.findings = [...kept, ...fresh.filter((one) => !isKnown(one))].sort(
-      (a, b) => a.start - b.start,
-    );
+    const added = fresh.filter((one) => !isKnown(one));
+    const isSame = kept.length && kept.length === this.findings.length && !added.length;
+    this.findings = [...kept, ...added].sort((a, b) => a.start - b.start);
     [this.model, this.#checked] = [model, this.text];
     this.#save();
-    this.#show();
+    if (!isSame) this.#show(); // A click is lost if its button is redrawn while it is down.
   }
 
   #save() {
