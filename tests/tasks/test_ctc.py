@@ -54,7 +54,8 @@ def test_without_pruning_every_text_gets_the_sum_of_its_paths(labels, seed):
 @pytest.mark.parametrize("width", [1, 2, 7])
 def test_a_beam_keeps_its_width_among_ties_and_finds_a_clear_text(pets, width):
     decoder = CTCDecoder(LABELS, pets)
-    assert 1 <= len(decoder.nbest(np.zeros((30, len(LABELS))), 99, beam_width=width)) <= width
+    ties = np.eye(len(LABELS))[[0] * 30] / 100
+    assert 1 <= len(decoder.nbest(ties, 99, beam_width=width)) <= width
     assert decoder.decode(heard("we cut bread " * 40, 1), beam_width=width).split() == (
         "we cut bread".split() * 40  # noqa: SIM905
     )
@@ -85,6 +86,14 @@ def test_letter_case_is_matched(written, spoken):
     best = CTCDecoder(labels, model).nbest(heard("the c?t sat"))[0]
     assert best.text == spoken("the cat sat")
     assert best.log10 == pytest.approx(model.score(written("the cat sat")).log10)
+
+
+@pytest.mark.parametrize(("word", "spoken"), [("Straße", "STRASSE"), ("İzmir", "izmir")])
+def test_letters_whose_case_is_irregular_are_matched(word, spoken):
+    model, labels = nextgram.train(text=word), ["", " ", *sorted(set(spoken))]
+    path = [column for letter in spoken for column in (labels.index(letter), 0)]
+    best = CTCDecoder(labels, model).nbest(20 * np.eye(len(labels))[path])[0]
+    assert (best.text, best.log10) == (spoken, pytest.approx(model.score(word).log10))
 
 
 @pytest.mark.parametrize("unigrams", [None, ["the", "CAT", "cut"]])
@@ -122,6 +131,7 @@ def test_every_form_of_logits_gives_the_same(pets):
         logits[None],
         logits.tolist(),
         padded,
+        np.vstack([logits, np.zeros((40, len(LABELS)))]),
         logits.T.copy().T,
     ):
         assert decoder.nbest(form)[0][:2] == (

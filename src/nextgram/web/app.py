@@ -68,6 +68,7 @@ def create_app(
         app.include_router(topic.router)
     app.exception_handler(NextgramError)(_refused)
     app.exception_handler(RequestValidationError)(_invalid)
+    app.add_middleware(predictions.Shortcut, shelf=app.state.shelf)
     app.add_middleware(Guard, access=access, jobs=app.state.jobs)
     if access.origins:
         app.add_middleware(

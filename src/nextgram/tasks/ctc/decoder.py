@@ -32,7 +32,6 @@ from nextgram.tasks.words import need_words
 from nextgram.text.vocabulary import BOS
 
 MAX_BEAM_WIDTH = 100_000
-_PADDING = -100  # What transformers fills the frames of a short utterance with.
 
 
 class TimedWord(NamedTuple):
@@ -262,7 +261,8 @@ def _log_probabilities(logits: Any, columns: int) -> Array:
             f"the blank, but their shape is {values.shape}{advice}"
         )
     values = np.ascontiguousarray(values, np.float32)
-    while len(values) and (values[-1] == _PADDING).all():
+    # Padding: transformers fills a short utterance with -100, and torch's `pad_sequence` with 0.
+    while len(values) and (values[-1] == values[-1, 0]).all():
         values = values[:-1]
     if len(values) and values.min() >= 0 and np.allclose(values.sum(axis=1), 1, atol=0.02):
         with np.errstate(divide="ignore"):

@@ -27,7 +27,11 @@ Fold = Callable[[str], str]
 
 
 def small_letters(text: str) -> str:
-    return text.lower().replace("ς", "σ").replace("’", "'")
+    return text.replace("İ", "i").lower().replace("ς", "σ").replace("’", "'")
+
+
+def _without_sharp_s(text: str) -> str:
+    return small_letters(text).replace("ß", "ss")
 
 
 def choose_fold(model: Model | None, alphabet: Alphabet) -> Fold:
@@ -37,7 +41,9 @@ def choose_fold(model: Model | None, alphabet: Alphabet) -> Fold:
     if model.vocabulary.listed:
         letters = "".join(model.vocabulary.tokens[len(MARKERS) :])
         is_cased = letters != letters.lower() and letters != letters.upper()
-        return str if is_cased and alphabet.has_both_cases else small_letters
+        if is_cased and alphabet.has_both_cases:
+            return str
+        return small_letters if "ß" in "".join(alphabet.texts).lower() else _without_sharp_s
     # The file has only hashes, so see which spelling of the shortest words it knows.
     letters = "".join(dict.fromkeys("".join(alphabet.texts)))[:100]
     short = [*alphabet.texts, *map("".join, product(letters, repeat=2))]

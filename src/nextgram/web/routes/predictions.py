@@ -1,17 +1,19 @@
 """The endpoints that applications call at every key press."""
 
-from collections.abc import Callable, Coroutine
-from typing import Any
+from dataclasses import dataclass
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from fastapi.routing import APIRoute
 from pydantic import ValidationError
 from pydantic_core import to_json
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 import nextgram
+from nextgram.errors import NextgramError
+from nextgram.web.problems import in_plain_words, problem
 from nextgram.web.routes.shapes import Answer, K, OnModel, Prediction, Text, TheShelf
+from nextgram.web.shelf import Shelf
 
 router = APIRouter(tags=["Predict"])
 
@@ -27,35 +29,33 @@ class Predictions(Answer):
     predictions: list[Prediction]
 
 
-class _DirectRoute(APIRoute):
-    """FastAPI describes the endpoint, but its dependency solver costs more than a prediction."""
+@dataclass
+class Shortcut:
+    """Middleware that answers `/api/predict`, since FastAPI's routing costs more than that does."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        async def handle(request: Request) -> Response:
-            try:
-                ask = Predict.model_validate_json(await request.body())
-            except ValidationError as error:
-                raise RequestValidationError(error.errors()) from None
-            return await predict(ask, request.app.state.shelf)
+    app: ASGIApp
+    shelf: Shelf
 
-        return handle
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("path") != "/api/predict" or scope["method"] != "POST":
+            return await self.app(scope, receive, send)
+        try:
+            ask = Predict.model_validate_json((await receive())["body"])  # `Traffic` has joined it.
+            response = await predict(ask, self.shelf)
+        except ValidationError as error:
+            response = problem(in_plain_words(RequestValidationError(error.errors())))
+        except NextgramError as error:
+            response = problem(error)
+        return await response(scope, receive, send)
 
 
+@router.post("/api/predict", response_model=Predictions)
 async def predict(ask: Predict, shelf: TheShelf) -> Response:
     """The likeliest tokens after the last sentence of a text."""
     model = shelf.quick.get(ask.model)
     if model is None or ask.order or ask.tokenizer or len(ask.text) > _SHORT_TEXT:
         return _listed(await run_in_threadpool(lambda: shelf.model(ask).predict(ask.text, ask.k)))
     return _listed(model.predict(ask.text, ask.k))  # Quicker than the hand-over to a thread.
-
-
-router.add_api_route(
-    "/api/predict",
-    predict,
-    methods=["POST"],
-    response_model=Predictions,
-    route_class_override=_DirectRoute,
-)
 
 
 @router.post("/api/complete", response_model=Predictions)
