@@ -51,20 +51,8 @@ def writing_probing(setup: Setup) -> None:
     )
     _agrees("kenlm on that file", nextgram.load(setup.model(setup.large)), _quietly(path), lines)
     path.unlink()
-
-
-def scoring_probing(setup: Setup) -> None:
-    path, lines = setup.kenlm_binary(setup.large), _lines(setup.test)
-    ours, theirs = nextgram.load(path), _quietly(path)
-    tokens = ours.score_many(lines).total.tokens
-    peer = seconds(lambda: [theirs.score(line) for line in lines]) / tokens
-    for job, work in {
-        "`score_many`": lambda: ours.score_many(lines),
-        "`score_many`, one thread": lambda: ours.score_many(lines, threads=1),
-        "`score`": lambda: [ours.score(line) for line in lines],
-    }.items():
-        report(f"On KenLM's probing file: {job}, per token", seconds(work) / tokens, "kenlm", peer)
-    _agrees("kenlm on its own file", ours, theirs, lines)
+    own = setup.kenlm_binary(setup.large)
+    _agrees("kenlm on its own file", nextgram.load(own), _quietly(own), lines)
 
 
 def _agrees(peer: str, ours: nextgram.Model, theirs: kenlm.Model, lines: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 import heapq
 import sys
+from functools import partial
 from pathlib import Path
 
 import kenlm
@@ -25,17 +26,18 @@ def training(setup: Setup) -> None:
 
 
 def scoring(setup: Setup) -> None:
-    ours = nextgram.load(setup.model(setup.large))
-    theirs = kenlm.Model(str(setup.kenlm_binary(setup.large)))
-    lines = setup.test.read_text("utf-8").split("\n")[:-1]
-    tokens = ours.score_many(lines).total.tokens
-    peer = seconds(lambda: [theirs.score(line) for line in lines]) / tokens
-    for job, work in {
-        "`score_many`, per token": lambda: ours.score_many(lines),
-        "`score_many` on one thread": lambda: ours.score_many(lines, threads=1),
-        "`score`, a sentence a call": lambda: [ours.score(line) for line in lines],
-    }.items():
-        report(job, seconds(work) / tokens, "kenlm", peer)
+    probing, lines = setup.kenlm_binary(setup.large), setup.test.read_text("utf-8").split("\n")[:-1]
+    theirs = kenlm.Model(str(probing))
+    for name, path in {"a model file": setup.model(setup.large), "KenLM's file": probing}.items():
+        ours = nextgram.load(path)
+        tokens = ours.score_many(lines).total.tokens
+        peer = seconds(lambda: [theirs.score(line) for line in lines]) / tokens
+        for job, work in {
+            "`score_many`, per token": partial(ours.score_many, lines),
+            "`score_many` on one thread": partial(ours.score_many, lines, threads=1),
+            "`score`, a sentence a call": lambda ours=ours: [ours.score(line) for line in lines],
+        }.items():
+            report(f"On {name}: {job}", seconds(work) / tokens, "kenlm", peer)
 
 
 def predicting(setup: Setup) -> None:

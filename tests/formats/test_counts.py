@@ -40,6 +40,21 @@ def test_a_file_for_each_order_with_a_cutoff_is_known_by_its_contents(tmp_path):
     assert sum(chances) == pytest.approx(1, abs=1e-5)
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "\ufeffNgram\tFrequency\r\nthe cat\t12\r\nthe dog\t3\r\n",
+        "the cat\t1999\t5\t2\nthe cat\t2000\t7\t2\nthe dog\t2000\t3\t1",
+    ],
+    ids=["heading", "years"],
+)
+def test_tables_of_counts_keep_their_counts(tmp_path, table):
+    (tmp_path / "a.tsv").write_bytes(table.encode())
+    with pytest.warns(NextgramWarning, match="read as n-grams with their counts"):
+        model = nextgram.train(tmp_path / "a.tsv", boundaries=False)
+    assert model.followers(["the"]) == {"cat": 12, "dog": 3}
+
+
 def test_shorter_counts_follow_from_the_longest(tmp_path):
     (tmp_path / "a.counts").write_text("a b c\t2\na b d\t3\na b c\t4\n")
     with pytest.warns(NextgramWarning, match="no sentence markers"):
@@ -48,12 +63,14 @@ def test_shorter_counts_follow_from_the_longest(tmp_path):
     assert model.followers(["b"]) == {"c": 6, "d": 3}
 
 
-def test_what_counts_cannot_give_is_refused(tmp_path, tales):
+def test_what_counts_cannot_give_is_refused(tmp_path, tales, tales_file):
     (tmp_path / "a.counts").write_text("<s> a\t2\na </s>\t2\n")
     with pytest.raises(InputError, match="go up to order 2"):
         nextgram.train(tmp_path / "a.counts", order=3)
     with pytest.raises(InputError, match="order must be"):
         nextgram.train(tmp_path / "a.counts", order=0)
+    with pytest.raises(InputError, match="together"):
+        nextgram.train(tmp_path / "a.counts", tales_file)
     (tmp_path / "b.counts").write_text("a b\t2\na c\t0.5\n")
     with pytest.raises(InputError, match=r"the line 'a c 0\.5'"):
         nextgram.train(tmp_path / "b.counts")

@@ -49,11 +49,14 @@ def fetch_children(levels: Array, state: Array) -> None:
             first = offset(levels[k].starts, state[k])
             fetch_soon(levels[k].words, first)
             fetch_soon(levels[k].log10s, first)
+            if k + 1 < len(levels):
+                fetch_offset_soon(levels[k + 1].starts, first)
+                fetch_soon(levels[k + 1].backoffs, first)
 
 
 @inline
 def step(levels: Array, state: Array, word: int, after: Array) -> tuple[float, int]:
-    fetch_children(levels, state)
+    fetch_soon(levels[0].log10s, word)
     backoff, node, length = 0.0, word, 1
     for k in range(1, len(levels)):
         level, context, found = levels[k], state[k], MISSING
@@ -75,6 +78,7 @@ def step(levels: Array, state: Array, word: int, after: Array) -> tuple[float, i
             break
         after[k] = MISSING
     after[0] = 0
+    fetch_children(levels, after)  # For the next step, while the caller is at other work.
     return log10, length
 
 

@@ -28,7 +28,9 @@ from nextgram.trie.trie import Trie
 Groups = list[tuple[Array, Array]]
 """Rows of ids, all of one length, and their counts."""
 
-_ENTRY = re.compile(rb"([^\t]+)\t0*[1-9]\d*\r?")
+_ENTRY = re.compile(rb"([^\t]+)\t0*[1-9]\d* *\r?")
+_HEADING = re.compile(rb"(?im)^[^\t\n]+\t(?:counts?|freq|frequency)(?=[\r\0]|$)")
+_OF_A_YEAR = re.compile(rb"(?m)\t\d{4}(\t\d+)\t\d+(?=[\r\0]|$)")  # Google Books: matches, volumes.
 _USUAL_ORDER = 5
 _MAX_TOTAL = 1 << 53
 _CAPITALS = {marker.upper(): marker for marker in MARKERS}
@@ -40,11 +42,19 @@ def looks_like_counts(path: str) -> bool:
         return False
     with open_bytes(path) as stream:
         head = stream.peek()
-        lines = head.split(b"\n")[: None if len(stream.read(len(head) + 1)) == len(head) else -1]
+        is_whole = len(stream.read(len(head) + 1)) == len(head)
+    lines = _plain(head).split(b"\n")[: None if is_whole else -1]
     entries = [_ENTRY.fullmatch(line) for line in lines if line.strip()]
     ngrams = {tuple(entry[1].split()) for entry in entries if entry}
     closed = all(len(ngram) <= _USUAL_ORDER or ngram[:-1] in ngrams for ngram in ngrams)
-    return closed and 0 < len(ngrams) == len(entries)
+    repeats = len(ngrams) < len(entries)  # As they do, if there is a line for each year.
+    return closed and bool(entries) and all(entries) and repeats == bool(_OF_A_YEAR.search(head))
+
+
+def _plain(text: bytes) -> bytes:
+    """With spaces in place of all but n-grams and counts, so that the lines keep their offsets."""
+    text = _HEADING.sub(lambda found: b" " * len(found[0]), text)
+    return _OF_A_YEAR.sub(lambda found: found[1].ljust(len(found[0])), text)
 
 
 def read_counts(
@@ -75,7 +85,7 @@ def read_counts(
 
 
 def _entries(batch: Batch, rules: TextRules, interner: Interner) -> Iterator[tuple[Array, Array]]:
-    chunks = intern_chunks(batch.text, batch.ends)
+    chunks = intern_chunks(np.frombuffer(_plain(batch.text.tobytes()), np.uint8), batch.ends)
     lengths, spelled = chunks.lengths[chunks.lengths > 0], chunks.vocabulary.tokens
     lasts = np.cumsum(lengths) - 1
     is_count = [one.isascii() and one.isdigit() and len(one) < 17 for one in spelled]

@@ -199,11 +199,13 @@ def _holds_counts(sources: Sources, options: Options) -> bool:
     as_table = any(options[name] is not None for name in ("column", "where", "header", "read_as"))
     if as_table or sources.text is not None or options["tokenizer"] not in ("words", "whitespace"):
         return False
-    if all(split_name(path)[0].endswith(".counts") for path in sources.files):
-        return True
-    if found := all(map(looks_like_counts, sources.files)):
+    others = [path for path in sources.files if not split_name(path)[0].endswith(".counts")]
+    found = all(map(looks_like_counts, others))
+    if not found and len(others) < len(sources.files):
+        raise InputError("count files and text cannot be read together; train on each, and merge")
+    if found and others:
         warn(
-            f"{sources.files[0]} is read as n-grams with their counts; "
+            f"{others[0]} is read as n-grams with their counts; "
             f"if it is text, use {option('counts', 'False')}"
         )
     return found

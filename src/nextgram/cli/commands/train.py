@@ -23,9 +23,10 @@ def train(paths: TextPaths, output: Output, options: ModelOptions, json: Json = 
     info, seconds = trained.info, time.perf_counter() - began
     several = len(info.splits) > 1
     splits = ", ".join(f"{how} ({n:,})" if several else how for how, n in info.splits.items())
+    read = f"{out.counted(info.documents, 'document')}, split by {splits}" if splits else "counts"
     if not json:
         out.note(
-            f"Read {out.counted(info.documents, 'document')}, split by {splits}: "
+            f"Read {read}: "
             f"{out.counted(info.sentences, 'sentence')}, {out.counted(info.tokens, 'token')}, "
             f"{info.vocabulary - 3:,} distinct."
         )
