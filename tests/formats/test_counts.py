@@ -43,16 +43,17 @@ def test_a_file_for_each_order_with_a_cutoff_is_known_by_its_contents(tmp_path):
 @pytest.mark.parametrize(
     "table",
     [
-        "\ufeffNgram\tFrequency\r\nthe cat\t12\r\nthe dog\t3\r\n",
+        "\ufeffNgram\tFrequency\r\nthe cat\t12\r\nthe dog\t3",
         "the cat\t1999\t5\t2\nthe cat\t2000\t7\t2\nthe dog\t2000\t3\t1",
     ],
     ids=["heading", "years"],
 )
 def test_tables_of_counts_keep_their_counts(tmp_path, table):
-    (tmp_path / "a.tsv").write_bytes(table.encode())
+    for name in ("a.tsv", "b.tsv"):
+        (tmp_path / name).write_bytes(table.encode())
     with pytest.warns(NextgramWarning, match="read as n-grams with their counts"):
-        model = nextgram.train(tmp_path / "a.tsv", boundaries=False)
-    assert model.followers(["the"]) == {"cat": 12, "dog": 3}
+        model = nextgram.train(tmp_path / "a.tsv", tmp_path / "b.tsv", boundaries=False)
+    assert model.followers(["the"]) == {"cat": 24, "dog": 6}
 
 
 def test_shorter_counts_follow_from_the_longest(tmp_path):

@@ -85,7 +85,9 @@ def read_counts(
 
 
 def _entries(batch: Batch, rules: TextRules, interner: Interner) -> Iterator[tuple[Array, Array]]:
-    chunks = intern_chunks(np.frombuffer(_plain(batch.text.tobytes()), np.uint8), batch.ends)
+    files = np.split(batch.text, batch.ends[np.flatnonzero(np.diff(batch.rows))])
+    text = b"".join(_plain(file.tobytes()) for file in files)
+    chunks = intern_chunks(np.frombuffer(text, np.uint8), batch.ends)
     lengths, spelled = chunks.lengths[chunks.lengths > 0], chunks.vocabulary.tokens
     lasts = np.cumsum(lengths) - 1
     is_count = [one.isascii() and one.isdigit() and len(one) < 17 for one in spelled]
