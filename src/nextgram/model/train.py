@@ -237,7 +237,7 @@ def from_corpus(
     vocabulary = corpus.vocabulary
     spellings = Spellings.of(vocabulary, recipe.rules.tokenizer.traits(vocabulary))
     cells = remember(corpus.ids, spellings, work)
-    table = spacing.learn(corpus.spacing, vocabulary, corpus.ids)
+    table = spacing.learn(corpus.spacing, vocabulary, corpus.ids, work)
     filters = (Streamed(cells.dtype, (len(cells),), cells.pieces()),)
     origin = Origin(
         documents=corpus.documents,

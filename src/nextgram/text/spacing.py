@@ -10,14 +10,15 @@ wherever the pair stands. Otherwise it holds where both trigrams around the gap 
 """
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
 
 import numpy as np
 
-from nextgram.arrays import Array, cut
+from nextgram.arrays import SPAN_LENGTH, Array, Span, cut
 from nextgram.jit import inline, kernel
 from nextgram.runtime.chunked import Chunked
+from nextgram.runtime.workspace import Workspace
 from nextgram.text.quotes import GUILLEMETS
 from nextgram.text.traits import JOINS_LEFT, JOINS_RIGHT, spelling_hashes
 from nextgram.text.vocabulary import BOS, EOS, Vocabulary
@@ -30,6 +31,7 @@ _KIND = 7
 _QUOTE, _ITSELF, _MARKER = 8, 16, 24  # These stand in a pair for a token's hash.
 _FIRST, _BEFORE, _AFTER = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D, 0x369DEA0F31A53F85
 
+_STRETCH = 1 << 16
 _USUAL, _FEW, _MANY = 0.9, 20, 4000
 """A pair that is so nearly always, or never, written one way is always written so, unless it was
 seen only a few times. One with many notes keeps no trigrams, and goes with the majority."""
@@ -75,18 +77,26 @@ def quote_notes(codes: Array, ids: Array, at: Array, opens: Array) -> Array:
     return np.concatenate([_rows(key | np.where(opens, _OPENS, _CLOSES)) for key in keys])
 
 
-def summed(tables: Iterable[Array]) -> Array:
+def summed(tables: Iterable[Array], each_sorted: bool = False) -> Array:
     """One table, sorted, with a row for each pair and trigram."""
-    pairs, trigrams, counts = np.concatenate([np.empty((0, 3), np.int64), *tables]).T.copy()
-    distinct, pair_of = np.unique(pairs, return_inverse=True)
-    trigrams *= (np.bincount(pair_of, counts) < _MANY)[pair_of]
+    rows = np.concatenate([np.empty((0, 3), np.int64), *tables])
+    # NumPy's stable sort merges the runs that it finds, but is the slower on any other order.
+    rows = rows.take(rows[:, 0].argsort(kind="stable" if each_sorted else None), axis=0)
+    pair_of = _is_first(rows[:, 0]).cumsum()
+    rows[:, 1] *= (np.bincount(pair_of, rows[:, 2]) < _MANY)[pair_of]
     # One key sorts five times as fast as two. The top of a hash tells a pair's few trigrams apart.
-    bits = len(distinct).bit_length() + 1
-    keys = (pair_of << 64 - bits) + (trigrams >> bits)
-    order = keys.argsort()
-    firsts = np.flatnonzero(np.diff(keys[order], prepend=np.iinfo(np.int64).min))
-    kept = order[firsts]
-    return _rows(pairs[kept], trigrams[kept], np.add.reduceat(counts[order], firsts))
+    bits = len(rows).bit_length() + 1
+    keys = (pair_of << 64 - bits) + (rows[:, 1] >> bits)
+    order = keys.argsort(kind="stable")
+    firsts = np.flatnonzero(_is_first(keys[order]))
+    table = rows.take(order[firsts], axis=0)
+    table[:, 2] = np.add.reduceat(rows[order, 2], firsts)
+    return table
+
+
+def _is_first(keys: Array) -> Array:
+    """For each of some sorted keys, whether it differs from the one before."""
+    return np.append(True, keys[1:] != keys[:-1])[: len(keys)]
 
 
 class Tally:
@@ -98,41 +108,44 @@ class Tally:
     def add(self, notes: Array | None) -> None:
         self._tables += [] if notes is None else [notes]
         if self._tables and sum(map(len, self._tables[1:])) > len(self._tables[0]) + (1 << 18):
-            self._tables = [summed(self._tables)]
+            self._tables = [summed(self._tables, each_sorted=True)]
 
     def total(self) -> Array | None:
-        return summed(self._tables) if self._tables else None
+        return summed(self._tables, each_sorted=True) if self._tables else None
 
 
-def learn(notes: Array | None, vocabulary: Vocabulary, ids: Chunked) -> Array | None:
+def learn(
+    notes: Array | None, vocabulary: Vocabulary, ids: Chunked, work: Workspace
+) -> Array | None:
     """A model's table, from the notes on a corpus: those that are the rule, and not slips."""
     tables = [_guillemet_notes(vocabulary, ids, pair) for pair in GUILLEMETS]
     if notes is not None:
         is_gap = notes[:, 0] & _KIND < _OPENS
-        rules = _rules(notes[is_gap], codes_of(vocabulary), ids)
+        rules = _rules(notes.compress(is_gap, axis=0), codes_of(vocabulary), ids, work)
         tables += [notes[~is_gap], rules, np.array([[_HAS_GAPS, 0, 1]])]
-    table = summed(tables)
+    table = summed(tables, each_sorted=True)
     return table if len(table) else None
 
 
-def _rules(notes: Array, codes: Array, ids: Chunked) -> Array:
-    pairs, pair_of = np.unique(notes[:, 0] & ~_KIND, return_inverse=True)
-    totals, sieve = np.zeros(len(pairs), np.int64), _sieve(pairs)
-    for stretch in _stretches(ids, 1) if len(pairs) else ():
-        _count_pairs(pairs, sieve, codes, stretch, totals)
-    _, key_of = np.unique(notes[:, 0], return_inverse=True)
-    seen, total = np.bincount(key_of, notes[:, 2])[key_of] / 2, totals[pair_of]
+def _rules(notes: Array, codes: Array, ids: Chunked, work: Workspace) -> Array:
+    if not len(notes):
+        return notes
+    is_pair, key_of = _is_first(notes[:, 0] & ~_KIND), _is_first(notes[:, 0]).cumsum()
+    count = partial(_pair_counts, notes[is_pair, 0] & ~_KIND, codes, ids)
+    spans = cut(len(ids), max(len(ids) // work.workers + 1, SPAN_LENGTH))
+    totals = np.sum(work.map("Spacing", count, spans), axis=0)
+    seen, total = np.bincount(key_of, notes[:, 2])[key_of] / 2, totals[is_pair.cumsum() - 1]
     usual = np.where(notes[:, 1] == 0, 0.5, np.where(total < _FEW, 1, _USUAL))
     always = seen >= usual * total
     at_times = (notes[:, 1] != 0) & ((total < _FEW) | (seen > (1 - _USUAL) * total))
-    rules: Array = _rows(notes[:, 0], notes[:, 1] * ~always, notes[:, 2])
-    return rules.compress((always | at_times) & (total > 0), axis=0)
+    notes[:, 1] *= ~always
+    return notes.compress((always | at_times) & (total > 0), axis=0)
 
 
 def _guillemet_notes(vocabulary: Vocabulary, ids: Chunked, pair: str) -> Array:
     """How often each of the two opens: it begins a sentence, or is the first of both in one."""
     marks, opens = np.array(vocabulary.ids(pair)), np.zeros(2, np.int64)
-    for stretch in _stretches(ids, 0) if marks.all() else ():
+    for stretch in _stretches(ids, (0, len(ids)), 0) if marks.all() else ():
         at = np.flatnonzero((stretch == marks[0]) | (stretch == marks[1]) | (stretch == BOS))
         seen = stretch[at]
         for side in (0, 1):
@@ -143,10 +156,19 @@ def _guillemet_notes(vocabulary: Vocabulary, ids: Chunked, pair: str) -> Array:
     return notes
 
 
-def _stretches(ids: Chunked, overlap: int) -> Iterator[Array]:
-    return (
-        ids.read(start, min(stop + overlap, len(ids))) for start, stop in cut(len(ids), 1 << 16)
-    )
+def _stretches(ids: Chunked, span: Span, overlap: int) -> Iterator[Array]:
+    for start in range(*span, _STRETCH):
+        yield ids.read(start, min(min(start + _STRETCH, span[1]) + overlap, len(ids)))
+
+
+def _pair_counts(pairs: Array, codes: Array, ids: Chunked, span: Span) -> Array:
+    """How often each of the sorted `pairs` stands in a span of the text."""
+    bits, totals = len(pairs).bit_length() + 1, np.zeros(len(pairs), np.int64)
+    buckets = np.bincount((pairs >> 64 - bits) + (1 << bits - 1) + 1, minlength=(1 << bits) + 1)
+    starts, sieve = buckets.cumsum(dtype=np.int32), _sieve(pairs)
+    for stretch in _stretches(ids, span, 1):
+        _count_pairs(pairs, starts, bits, sieve, codes, stretch, totals)
+    return totals
 
 
 def _sieve(pairs: Array) -> Array:
@@ -167,14 +189,19 @@ def _place(keys: Array, key: int) -> int:
 
 
 @kernel
-def _count_pairs(pairs: Array, sieve: Array, codes: Array, ids: Array, totals: Array) -> None:
-    """Add how often each of the sorted `pairs` stands in `ids` to `totals`."""
-    for at in range(len(ids) - 1):
+def _count_pairs(
+    pairs: Array, starts: Array, bits: int, sieve: Array, codes: Array, ids: Array, totals: Array
+) -> None:
+    """`starts` says where the pairs with each value of their top `bits` begin."""
+    passed, count = np.empty(len(ids), np.int64), 0
+    for at in range(len(ids) - 1):  # With no branch, so that the cache misses overlap.
         first, second = codes[ids[at]], codes[ids[at + 1]]
-        pair = _keys(first, first, second, second)[0]
-        place = _place(pairs, pair) if sieve[pair >> 3 & len(sieve) - 1] else -1
-        if place >= 0:
-            totals[place] += 1
+        passed[count] = pair = _keys(first, first, second, second)[0]
+        count += sieve[pair >> 3 & len(sieve) - 1]
+    for pair in passed[:count]:
+        bucket = (pair >> 64 - bits) + (1 << bits - 1)
+        for place in range(starts[bucket], starts[bucket + 1]):
+            totals[place] += pairs[place] == pair
 
 
 def from_quote_habits(vocabulary: Vocabulary, habits: Array) -> Array:
