@@ -72,7 +72,7 @@ class Dialect:
     def rows(
         self, lines: Iterable[str], doubt: Callable[[str, int], object]
     ) -> Iterator[tuple[int, Row]]:
-        """Each row with its first line. `doubt` gets a note and the line that it is about.
+        """Each row that is not blank, with its line. `doubt` gets a note and that note's line.
 
         Many programs write TSV with no quoting, so there a quote may be only a quote.
         """
@@ -80,7 +80,10 @@ class Dialect:
         number, width, is_tsv = 1, 0, self.delimiter == "\t"
 
         def feed() -> Iterator[str]:
-            while (line := again.popleft() if again else next(source, None)) is not None:
+            while again:
+                taken.append(again.popleft())
+                yield taken[-1]
+            for line in source:
                 taken.append(line)
                 yield line
 
@@ -93,7 +96,8 @@ class Dialect:
                             break
                     elif is_tsv and len(row) < width == taken[0].count("\t") + 1:
                         break
-                    yield number, row
+                    if (row and row[0].strip()) or not is_blank(row):
+                        yield number, row
                     number, width = number + len(taken), len(row) or width
                     taken.clear()
                 else:
@@ -160,7 +164,7 @@ def read_delimited(file: OpenFile) -> Iterator[Table]:
     def doubt(note: str, line: int) -> None:
         file.note(note, bool(note), f"line {line}")
 
-    rows = (one for one in dialect.rows(chain(beginning, lines), doubt) if not is_blank(one[1]))
+    rows = dialect.rows(chain(beginning, lines), doubt)
     body = islice(rows, top.titles + top.has_header, None)
     try:
         yield from _tables(body, names, header, dialect.delimiter, file)
@@ -200,8 +204,7 @@ def _sample(dialect: Dialect, lines: list[str]) -> tuple[Sample, set[str]]:
     doubts: set[str] = set()
     rows = dialect.rows(lines, lambda note, _: doubts.add(note))
     with suppress(_BadQuote):
-        for row in islice((one for one in rows if not is_blank(one[1])), SAMPLE_ROWS):
-            sample.append(row)
+        sample += islice(rows, SAMPLE_ROWS)
     return sample, doubts
 
 
@@ -261,7 +264,7 @@ def _tables(
             file.note("left out {n} repeated header{s} from {files}", 1, f"line {line}")
             continue
         rows.append(row)
-        size += sum(map(len, row)) + _CELL_BYTES * width
+        size += len("".join(row)) + _CELL_BYTES * width
         if size >= BLOCK_SIZE:
             yield CsvTable(names, rows)
             rows, size = [], 0

@@ -38,7 +38,7 @@ class Top(NamedTuple):
 
 
 def is_blank(row: Row) -> bool:
-    return not (row and row[0].strip()) and not "".join(row).strip()
+    return not "".join(row).strip()
 
 
 def find_top(
