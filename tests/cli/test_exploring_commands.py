@@ -147,3 +147,7 @@ def test_several_files_keywords_verdicts_and_likeness(run, tmp_path, monkeypatch
     loosely = "find docs new.jsonl --overlaps --min-tokens 5 -i --ignore-punctuation"
     assert column(loosely, "verdicts", "copied") == [True, False]
     assert column("sentiment new.jsonl --like docs", "documents", "label") == ["sea", "land"]
+    (tmp_path / "sea.csv").write_text("day,text\nMon,The whale swam.\n")
+    (tmp_path / "land.csv").write_text("day,text\nTue,A horse ran.\n")
+    tables = "sentiment new.jsonl --like sea.csv land.csv"
+    assert column(tables, "documents", "label") == ["sea", "land"]

@@ -106,3 +106,12 @@ def test_compare_holds_out_every_tenth_sentence():
     assert result.trials[0].perplexity == math.inf
     with pytest.raises(nextgram.InputError, match="held-out text of its own"):
         nextgram.compare(text="Too short.")
+
+
+@pytest.mark.filterwarnings("ignore:read HTML codes")
+def test_compare_reads_cells_as_train_does(tmp_path):
+    def trials(cell):
+        (tmp_path / "a.csv").write_text("text\n" + f"{cell}\n" * 20)
+        return nextgram.compare(tmp_path / "a.csv", orders=[2], methods=["mle"]).trials
+
+    assert trials("Tom &amp; I went") == trials("Tom & I went")

@@ -180,3 +180,10 @@ def test_the_headings_of_markup_are_chapters_also_in_a_saved_index(tmp_path):
     Index.build(documents=[book]).save(tmp_path / "book.index")
     points = Index.load(tmp_path / "book.index").trends("river")
     assert [point[1:3] for point in points] == [("Opening", 0), ("the mill", 4), ("the weir", 4)]
+
+
+@pytest.mark.parametrize("name", ["createdAt", "pubDate", "Datum"])
+def test_a_column_of_dates_is_known_by_its_usual_names(tmp_path, name):
+    (tmp_path / "a.csv").write_text(f"{name},update,text\n2020-01-01,a,war\n2021-01-01,b,war\n")
+    points = nextgram.Index.build(tmp_path / "a.csv").trends("war")
+    assert [point.section for point in points] == [2020, 2021]

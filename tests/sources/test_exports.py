@@ -70,7 +70,11 @@ def test_whatsapp_dates_are_not_guessed(load):
 
 @pytest.mark.parametrize(
     "text",
-    ["[2024-03-14 21:05:00] INFO: started\n", "3/14/24, 9:05 PM - I woke up.\nIt rained.\n"],
+    [
+        "[2024-03-14 21:05:00] INFO: started\n",
+        "2024-03-14 21:05:00: cron: started\n",
+        "3/14/24, 9:05 PM - I woke up.\nIt rained.\n",
+    ],
 )
 def test_a_log_or_a_diary_is_no_chat(load, text):
     assert load("a.txt", text).texts == [text]

@@ -77,6 +77,7 @@ def test_delimiters_and_title_rows(read, delimiter, titles):
         ("good, Rain all day\nbad, Fog now\n" * 2, [" Rain all day", " Fog now"] * 2),
         ("id,text,,\n1,Rain,,\n", ["Rain"]),
         ("id,text\n", []),
+        ("text\nIt&#39;s wet\nIt&#39;s dry\n", ["It's wet", "It's dry"]),
         (",0\n0,Rain today\n1,Fog\n", ["Rain today", "Fog"]),
         ('id,text\n7,"It cost\n10,000"\n', ["It cost\n10,000"]),
         ('id\ttext\n1\t"a ""b""\nc\td"\n', ['a "b"\nc\td']),
@@ -238,6 +239,11 @@ def test_an_option_for_tables_is_not_ignored_in_silence(load):
     assert load("a.csv", "Wit,Quip\nAnn,It may rain.\n", where={"wit": "Ann"}).texts == [
         "It may rain."
     ]
+
+
+@pytest.mark.parametrize("stars", [5, 5.0, "5"])
+def test_where_takes_a_whole_number_however_it_is_written(load, stars):
+    assert load("a.csv", "text,n\na,5.0\nb,5\nc,50\n", where={"n": stars}).texts == ["a", "b"]
 
 
 def test_titles_and_repeated_headers_are_named(load):

@@ -29,7 +29,7 @@ from nextgram.files import PathLike
 from nextgram.index.catalog import Catalog
 from nextgram.index.collection import Collection
 from nextgram.index.counts import top_indexes
-from nextgram.index.options import ReadOptions, read_collection
+from nextgram.index.options import CorpusOptions, read_collection
 from nextgram.results import Rows
 from nextgram.sources.documents import from_strings
 from nextgram.text.rules import TextRules
@@ -82,7 +82,7 @@ class Classifier:
         n: int | None = None,
         lowercase: bool = True,
         method: Method | None = None,
-        **options: Unpack[ReadOptions],
+        **options: Unpack[CorpusOptions],
     ) -> "Classifier":
         """From a table with a column of labels, a folder for each label, or `text=` and `labels=`.
 
@@ -93,7 +93,7 @@ class Classifier:
         usual = 4 if options.get("tokenizer") == "chars" else 2
         n = whole_number("n", usual if n is None else n, 1, MAX_N)
         collection = read_collection(
-            sources, **cast("ReadOptions", {**options, "lowercase": lowercase})
+            sources, **cast("CorpusOptions", {**options, "lowercase": lowercase})
         )
         catalog = collection.catalog
         by_folder = labels is None and label is None and _has_folders(catalog)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -72,17 +73,19 @@ def compare(
     orders, methods = _checked(orders, methods)
     prune = options.pop("prune", None)
     reading = {name: options[name] for name in options.keys() & READING}
+    test: list[Documents] = []
     if held_out is None and held_out_text is None:
         if options.get("sequences") is not None:
             raise InputError("with sequences=, give held_out_text=: a line of tokens for each")
-        whole = Sources(sources, options.get("text"), **reading)
+        whole = options.pop("documents", None) or Sources(sources, options.get("text"), **reading)
+        # Only these two differ in the text that they are given.
+        tokenizer = "whitespace" if options.get("tokenizer") == "whitespace" else "words"
         split, abbreviations = options.get("split", "auto"), options.pop("abbreviations", None)
-        rest, test = _hold_out(whole, TextRules("whitespace", False, split, b"", abbreviations))
-        options = {name: options[name] for name in options.keys() - READING}
-        options |= {"text": rest, "split": "none"}
-        sources = ()
+        rest = _hold_out(whole, TextRules(tokenizer, False, split, b"", abbreviations), test)
+        options = {name: options[name] for name in options.keys() - reading.keys() - {"text"}}
+        sources, options = (), options | {"documents": rest, "split": "none"}
     else:
-        test = list(Sources([] if held_out is None else [held_out], held_out_text, **reading))
+        test += Sources([] if held_out is None else [held_out], held_out_text, **reading)
     counted = train(*sources, **options, order=orders[-1], smoothing="mle")
     levels, threads = raw_counts(counted), options.get("threads")
     trials, score = Rows[Trial](), Score(0, 0, 0)
@@ -114,27 +117,27 @@ def _checked(orders: Sequence[int], methods: Sequence[Method]) -> tuple[list[int
     return orders, methods
 
 
-def _hold_out(source: Sources, rules: TextRules) -> tuple[list[str], list[Documents]]:
-    """The sentences to train on, and those to score."""
-    sentences = [sentence for sentence in _sentences(source, rules) if sentence.strip("\0\t\n\r ")]
-    if len(sentences) < _HELD_OUT_EVERY:
+def _hold_out(
+    whole: Iterable[Documents], rules: TextRules, test: list[Documents]
+) -> Iterator[Documents]:
+    """The sentences to train on, a batch at a time. The others go to `test`."""
+    seen = 0
+    for batch in rules.batches(whole):
+        data = batch.text.tobytes()
+        texts = (data[a:b].strip(b"\0") for a, b in pairwise([0, *batch.ends.tolist()]))
+        # Each on one line, so that no tokenizer sees where the text was wrapped.
+        texts = texts if rules.split == "none" else (b" ".join(one.split()) for one in texts)
+        sentences = [one.decode() for one in texts if one.strip()]
+        held = slice((-1 - seen) % _HELD_OUT_EVERY, None, _HELD_OUT_EVERY)
+        seen += len(sentences)
+        test += from_strings(sentences[held])
+        del sentences[held]
+        yield from from_strings(sentences)
+    if seen < _HELD_OUT_EVERY:
         raise InputError(
-            f"the text has only {len(sentences)} of the {_HELD_OUT_EVERY} sentences needed to hold "
+            f"the text has only {seen} of the {_HELD_OUT_EVERY} sentences needed to hold "
             "some out; give held-out text of its own"
         )
-    held = slice(_HELD_OUT_EVERY - 1, None, _HELD_OUT_EVERY)
-    test = list(from_strings(sentences[held]))
-    del sentences[held]
-    return sentences, test
-
-
-def _sentences(source: Sources, rules: TextRules) -> Iterator[str]:
-    """Each on one line, so that no tokenizer sees where the text was wrapped."""
-    for batch in rules.batches(source):
-        data, ends = batch.text.tobytes(), batch.ends.tolist()
-        for start, stop in zip([0, *ends], ends, strict=False):
-            sentence = data[start:stop].strip(b"\0")
-            yield (sentence if rules.split == "none" else b" ".join(sentence.split())).decode()
 
 
 def _score(model: Model, test: list[Documents], threads: int | None) -> Score:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import Unpack
 
+from nextgram.arguments import with_keywords
 from nextgram.arrays import Array
 from nextgram.backoff.score import Scores, join_documents, score_stretch, stretches
 from nextgram.errors import flag
@@ -10,32 +12,28 @@ from nextgram.files import PathLike
 from nextgram.model.load import as_model
 from nextgram.model.model import Model
 from nextgram.runtime.workspace import workspace
-from nextgram.sources import ReadAs, Sources, Where
+from nextgram.sources import Reading, Sources
 from nextgram.sources.documents import Documents, each_line
 from nextgram.text.batches import Batch
 from nextgram.text.rules import TextRules
 from nextgram.text.shares import on_workers, workers_can_read
 
 
+@with_keywords(Sources)
 def score_files(
     model: Model | PathLike,
     *paths: PathLike,
     lines: bool = False,
-    encoding: str | None = None,
-    column: str | None = None,
-    where: Where | None = None,
-    header: bool | None = None,
-    read_as: ReadAs | None = None,
-    keep_licence: bool = False,
     threads: int | None = None,
     scheduler: object = None,
     temp_dir: PathLike | None = None,
+    **reading: Unpack[Reading],
 ) -> Scores:
     """Score whatever `train` can read: a row per document or table row, or with `lines`, per line.
 
     The other options are as for `train`.
     """
-    sources = Sources(paths, None, encoding, column, keep_licence, where, header, read_as)
+    sources = Sources(paths, **reading)
     model = as_model(model)
     lines = flag("lines", lines)
     blocks = stream_scores(

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TextIO
+from typing import Any, TextIO, Unpack
 
 import numpy as np
 
+from nextgram.arguments import with_keywords
 from nextgram.arrays import Array
 from nextgram.backoff.score import BATCH_SIZE
 from nextgram.compression import compress, split_name
@@ -18,7 +19,7 @@ from nextgram.evaluate.records import Block, ParquetRows, read_blocks
 from nextgram.files import PathLike, check_output, write_output
 from nextgram.model.load import as_model
 from nextgram.model.model import Model
-from nextgram.sources import ReadAs, Sources, Where
+from nextgram.sources import Reading, Sources
 from nextgram.sources.documents import Documents, from_strings
 from nextgram.sources.formats import SUFFIXES, Format, suffix_of
 
@@ -32,32 +33,28 @@ class Filtered:
     kept: int
 
 
+@with_keywords(Sources)
 def filter_records(
     model: Model | PathLike,
     *paths: PathLike,
     output: PathLike | TextIO,
     max_perplexity: float | None = None,
     field: str = "perplexity",
-    encoding: str | None = None,
-    column: str | None = None,
-    where: Where | None = None,
-    header: bool | None = None,
-    read_as: ReadAs | None = None,
-    keep_licence: bool = False,
     threads: int | None = None,
+    **reading: Unpack[Reading],
 ) -> Filtered:
     """Copy records or rows to `output`, each with its perplexity in a new `field`.
 
     output: an open text file or a path. It gets JSON Lines, or Parquet if it is named so.
     max_perplexity: keep only the records at or under this. Lines of plain text are filtered too.
-    encoding, column, where, header, read_as, keep_licence: how files are read, as for `train`.
+    The other options are as for `train`.
     """
     limit = max_perplexity
     if limit not in (None, np.inf):
         limit = real_number("max_perplexity", limit, 0, above=True)
     if not isinstance(field, str):
         raise InputTypeError(f"{option('field')} must be a name, not {field!r:.40}")
-    sources = Sources(paths, None, encoding, column, keep_licence, where, header, read_as)
+    sources = Sources(paths, **reading)
     if isinstance(output, str | os.PathLike):
         check_output(output, "records", sources.files)
     elif not hasattr(output, "write"):

@@ -14,7 +14,7 @@ from nextgram.errors import InputError, flag, one_of, real_number, whole_number,
 from nextgram.files import PathLike
 from nextgram.index.association import ngram_likelihood, ngram_pmi
 from nextgram.index.collection import Collection
-from nextgram.index.options import ReadOptions, read_collection
+from nextgram.index.options import CorpusOptions, read_collection
 from nextgram.languages.profiles import stop_words_of
 from nextgram.results import Rows
 from nextgram.text.casefold import fold
@@ -168,7 +168,7 @@ def count_ngrams(
     max_count: int | None = None,
     min_documents: int = 1,
     max_share: float = 1.0,
-    **options: Unpack[ReadOptions],
+    **options: Unpack[CorpusOptions],
 ) -> NgramCounts:
     """The top `k` n-grams of files or of `text=`. None reaches across a sentence end.
 

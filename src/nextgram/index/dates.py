@@ -18,7 +18,7 @@ _YEAR_LAST = re.compile(rf"(?<!\d)(\d\d?)[-/._](\d\d?)[-/._]{_YEAR}(?!\d)")
 _SHORT_YEAR = re.compile(r"(?<!\d)\d\d?([-/.])(?:\d\d?|[A-Za-z]{3})\1\d\d(?!\d)")
 _LONE_YEAR = re.compile(rf"(?<!\d){_YEAR}(?!\d)")
 _NAME = re.compile(r"[^\W\d_]+")
-_UNIX_TIME = re.compile(r"(1[0-8]\d{8})(?:\d{3})?(?:\.\d+)?")  # Seconds or milliseconds, from 2001.
+_UNIX_TIME = re.compile(r"(1[0-8]\d{8})(?:\d{3}){0,3}(?:\.\d+)?")  # From 2001, in s down to ns.
 _DAY = re.compile(r"(?<![\d:])\d\d?(?![\d:])")
 _CLOCK = re.compile(r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[+-]\d\d:?\d\d)?")
 

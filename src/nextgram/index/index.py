@@ -42,7 +42,7 @@ from nextgram.index.counts import (
     top_ngrams,
 )
 from nextgram.index.keywords import Keywords, keywords
-from nextgram.index.options import ReadOptions, read_collection
+from nextgram.index.options import CorpusOptions, read_collection
 from nextgram.index.overlaps import Overlap, OverlapFinder, Verdict
 from nextgram.index.phrases import Phrase, Phrases, is_pattern
 from nextgram.index.places import Passage
@@ -73,7 +73,7 @@ class Index:
 
     @classmethod
     @with_keywords(read_collection)
-    def build(cls, *sources: PathLike, **options: Unpack[ReadOptions]) -> "Index":
+    def build(cls, *sources: PathLike, **options: Unpack[CorpusOptions]) -> "Index":
         """Index files, folders, globs or URLs; `text=`; `sequences=`; or ready `documents=`.
 
         The other options are those of `train`.
@@ -345,7 +345,7 @@ def is_index(path: PathLike) -> bool:
     return storage.kind_of(path) == KIND
 
 
-def collection_of(sources: Sequence[PathLike | Index], options: ReadOptions) -> Collection:
+def collection_of(sources: Sequence[PathLike | Index], options: CorpusOptions) -> Collection:
     """The text of an index, or of files."""
     paths = [source for source in sources if not isinstance(source, Index)]
     if len(paths) == len(sources):

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Literal, TypeAlias, TypedDict
+from typing import Literal, TypeAlias, Unpack
 
+from nextgram.arguments import with_keywords
 from nextgram.errors import InputError, option
 from nextgram.files import PathLike
 from nextgram.index.collection import Collection
 from nextgram.runtime.progress import Report, reporting
-from nextgram.sources import ReadAs, Sources, Where
+from nextgram.sources import Reading, Sources
 from nextgram.sources.documents import Documents, from_strings
 from nextgram.text.corpus import ready_tokens
 from nextgram.text.rules import TextRules
@@ -17,7 +18,7 @@ from nextgram.text.sentences import Abbreviations
 Split: TypeAlias = Literal["auto", "sentences", "lines", "none"]
 
 
-class ReadOptions(TypedDict, total=False):
+class CorpusOptions(Reading, total=False):
     """The keywords of `read_collection`, for functions that pass them on."""
 
     text: str | Iterable[str] | None
@@ -27,16 +28,11 @@ class ReadOptions(TypedDict, total=False):
     split: Split
     abbreviations: Abbreviations
     lowercase: bool
-    encoding: str | None
-    column: str | None
-    keep_licence: bool
-    where: Where | None
-    header: bool | None
-    read_as: ReadAs | None
     threads: int | None
     progress: bool | Report
 
 
+@with_keywords(Sources)
 def read_collection(
     paths: Sequence[PathLike],
     *,
@@ -47,14 +43,9 @@ def read_collection(
     split: Split = "auto",
     abbreviations: Abbreviations = None,
     lowercase: bool = False,
-    encoding: str | None = None,
-    column: str | None = None,
-    keep_licence: bool = False,
-    where: Where | None = None,
-    header: bool | None = None,
-    read_as: ReadAs | None = None,
     threads: int | None = None,
     progress: bool | Report = False,
+    **reading: Unpack[Reading],
 ) -> Collection:
     if sequences is not None:
         if paths or text is not None or documents is not None:
@@ -67,10 +58,7 @@ def read_collection(
         tokenizer, split = "sequences", "none"
         documents = from_strings(_as_lines(sequences), "sequences")
     elif paths or text is not None or documents is None:
-        sources = Sources(
-            paths, text, encoding, column, keep_licence, where=where, header=header, read_as=read_as
-        )
-        documents = chain(sources, documents or ())
+        documents = chain(Sources(paths, text, **reading), documents or ())
     rules = TextRules(tokenizer, lowercase, split, abbreviations=abbreviations)
     with reporting(progress) as report:
         collection = Collection.read(documents, rules, threads, report)

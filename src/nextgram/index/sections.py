@@ -37,7 +37,8 @@ _LONGEST_BOOK = 30 << 20  # Bytes; chapters are sought in a longer text only whe
 _LONGEST_LABELLED = 8 << 20  # The same, for a concordance, which should be quick.
 _MOST_LANDMARKS = 500
 _DATE_COLUMN = re.compile(
-    r"(?i)(?<![a-z])(year|date|datetime|time|timestamp|created|published)(?![a-z])"
+    r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))"
+    r"(?i:year|date|datetime|time|timestamp|created|published|datum|jahr|fecha|дата|日期)(?![a-z])"
 )
 
 

@@ -25,7 +25,7 @@ from nextgram.model.recipe import Options, Recipe, thresholds
 from nextgram.runtime.progress import Report
 from nextgram.runtime.threads import thread_count
 from nextgram.runtime.workspace import Workspace, workspace
-from nextgram.sources import ReadAs, Sources, Where
+from nextgram.sources import ReadAs, Reading, Sources, Where
 from nextgram.sources.documents import Documents
 from nextgram.storage import Streamed
 from nextgram.text import spacing
@@ -132,7 +132,7 @@ def train(
         return _within_budget(contents, work)
 
 
-READING = ("encoding", "column", "keep_licence", "where", "header", "read_as")
+READING = tuple(Reading.__annotations__)
 _DEFAULTS = {name: one.default for name, one in inspect.signature(train).parameters.items()}
 
 

@@ -7,9 +7,9 @@ discover → streams → formats ─┬→ plain text ────────�
 """
 
 from nextgram.sources.formats import ReadAs
-from nextgram.sources.reader import Sources
+from nextgram.sources.reader import Reading, Sources
 from nextgram.sources.streams import open_bytes
 from nextgram.sources.where import Where
 from nextgram.sources.word_list import read_words
 
-__all__ = ["ReadAs", "Sources", "Where", "open_bytes", "read_words"]
+__all__ = ["ReadAs", "Reading", "Sources", "Where", "open_bytes", "read_words"]

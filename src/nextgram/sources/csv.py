@@ -3,11 +3,11 @@
 import csv
 import re
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from typing import Any, Self
+from typing import Any
 
 from nextgram.errors import InputError, option
 from nextgram.sources.columns import SAMPLE_ROWS
@@ -15,7 +15,7 @@ from nextgram.sources.documents import BLOCK_SIZE
 from nextgram.sources.file import MAX_HELD, OpenFile
 from nextgram.sources.formats import Format
 from nextgram.sources.header import Row, Top, find_top, is_blank, names_columns
-from nextgram.sources.tables import Table, Values
+from nextgram.sources.tables import ColumnTable, Table
 
 SAMPLE_CHARACTERS = 1 << 20
 _DELIMITERS = "\t;,|"  # A tie goes to the earlier one, which is the rarer in prose and numbers.
@@ -33,29 +33,6 @@ _LIKELY_HEADER = (
 )
 _STRAY = "read stray quotes as text in {files}, since they would join several rows into one"
 _SUSPECT = "a quoted cell of {files} holds lines that look like rows; check for stray quotes"
-
-
-@dataclass(frozen=True)
-class CsvTable(Table):
-    header: list[str]
-    rows: list[Row]
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def names(self) -> list[str]:
-        return self.header
-
-    def column(self, name: str) -> Values:
-        at = self.header.index(name)
-        return [row[at].strip() or None for row in self.rows]
-
-    def texts(self, name: str, is_guess: bool) -> list[str]:
-        at = self.header.index(name)
-        return [row[at] for row in self.rows]
-
-    def take(self, rows: Sequence[int]) -> Self:
-        return replace(self, rows=[self.rows[row] for row in rows])
 
 
 class _BadQuote(Exception):
@@ -221,6 +198,8 @@ def _evenness(rows: list[Row], file: OpenFile) -> float:
     if width == 1 or first > _MOST_TITLE_ROWS:
         return 0
     has_header = bool(file.header) or names_columns(rows[first], file.asked)
+    if first and not has_header and rows[first - 1][0].strip().casefold() in {"text", *file.asked}:
+        return 0
     if first or not has_header:  # With no header on top, this may be only punctuation.
         keys = [row[0] for row in rows[first:]]
         has_labels = widths.count(width) == len(keys) >= 2 * len(set(keys))
@@ -266,7 +245,7 @@ def _tables(
         rows.append(row)
         size += len("".join(row)) + _CELL_BYTES * width
         if size >= BLOCK_SIZE:
-            yield CsvTable(names, rows)
+            yield from ColumnTable.of_rows(names, rows, may_have_markup=True)
             rows, size = [], 0
     if rows:
-        yield CsvTable(names, rows)
+        yield from ColumnTable.of_rows(names, rows, may_have_markup=True)

@@ -53,7 +53,9 @@ _MEDIA_TYPES = {
     "text/html": Format.HTML,
     "application/xhtml+xml": Format.HTML,
     "text/markdown": Format.MARKDOWN,
+    "text/x-markdown": Format.MARKDOWN,
     "text/csv": Format.CSV,
+    "application/csv": Format.CSV,
     "text/tab-separated-values": Format.TSV,
     "application/json": Format.JSON,
     "application/jsonl": Format.JSON,
@@ -69,8 +71,8 @@ _TIME = (
     r"\s?(?P<after>[AaPp]\.?\s?[Mm]\.?|[^\W\d]{1,6}\.?)?"
 )
 WHATSAPP_STAMPS = (
-    rf"(?m)^[\u200e\u200f]?(?P<bracket>\[)?{_DATE}[,،]?\s{{1,2}}{_TIME}"
-    r"(?(bracket)\]\s|(?(second):\s|\s[-–]\s))",
+    rf"(?m)^[\u200e\u200f]?(?P<bracket>\[)?{_DATE}(?P<comma>[,،])?\s{{1,2}}{_TIME}"
+    r"(?(bracket)\]\s|(?(second)(?(comma):\s|(?!))|\s[-–]\s))",
     rf"(?m)^\[{_TIME}, {_DATE}\]\s",
 )
 """How a message begins on a phone, and when it is copied from a computer."""

@@ -9,11 +9,11 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from importlib import import_module
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, TypedDict, get_args
 
 from nextgram.errors import InputError, flag, is_frame, one_of, option, warn
 from nextgram.files import PathLike
@@ -55,6 +55,17 @@ _LICENCE = f"left out Project Gutenberg's licence from {{files}}; {option('keep_
 _NO_COLUMNS = f"left out the text from {{files}}, which has no columns for {option('where')}"
 
 
+class Reading(TypedDict, total=False):
+    """The keywords of `Sources`, for the functions that pass them on."""
+
+    encoding: str | None
+    column: str | None
+    keep_licence: bool
+    where: Where | None
+    header: bool | None
+    read_as: ReadAs | None
+
+
 @dataclass
 class Sources:
     """Everything that one call reads. Making it finds the files; iterating reads them.
@@ -64,6 +75,7 @@ class Sources:
 
     paths: Sequence[PathLike] = ()
     text: str | Iterable[str] | None = None
+    _: KW_ONLY
     encoding: str | None = None
     column: str | None = None
     keep_licence: bool = False

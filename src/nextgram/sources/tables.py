@@ -61,10 +61,12 @@ class ColumnTable(Table):
     may_have_markup: bool = False
 
     @classmethod
-    def of_rows(cls, names: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[Self]:
+    def of_rows(
+        cls, names: Sequence[str], rows: Sequence[Sequence[object]], may_have_markup: bool = False
+    ) -> Iterator[Self]:
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             columns = zip(*rows[start : start + _ROWS_AT_ONCE], strict=True)
-            yield cls(dict(zip(names, columns, strict=True)))
+            yield cls(dict(zip(names, columns, strict=True)), may_have_markup)
 
     @classmethod
     def of_frame(cls, frame: Any) -> Iterator[Self]:
@@ -86,7 +88,10 @@ class ColumnTable(Table):
         return list(self.columns)
 
     def column(self, name: str) -> Values:
-        return [one if type(one) is str else field_text(one) for one in self.columns[name]]
+        return [text.strip() or None for text in self.texts(name, False)]
+
+    def texts(self, name: str, is_guess: bool) -> list[str]:
+        return [one if type(one) is str else field_text(one) or "" for one in self.columns[name]]
 
     def take(self, rows: Sequence[int]) -> Self:
         columns = {name: [own[row] for row in rows] for name, own in self.columns.items()}
@@ -167,7 +172,7 @@ def documents_of(
             table = table.take(rows)
         written = table.texts(name, column is None) if name is not None else [""] * len(table)
         texts = _without_markup(written, source, ledger) if table.may_have_markup else written
-        ledger.add(NO_TEXT, source, len(texts) - sum(map(bool, map(str.strip, texts))))
+        ledger.add(NO_TEXT, source, texts.count("") + sum(map(str.isspace, texts)))
         ledger.rows += len(texts)
         metadata, verbatim = Metadata(table, name or ""), None if texts is written else written
         yield Documents(source, texts, metadata, is_table=True, verbatim=verbatim)

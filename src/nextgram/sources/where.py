@@ -1,5 +1,6 @@
 """`where=`: only the rows whose columns have given values."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -21,7 +22,8 @@ class Selection:
                 f"{option('where')} takes columns and values, as in {{'author': 'Ann'}}; "
                 f"not {where!r:.40}"
             )
-        self._wanted = {str(name): _values(values) for name, values in where.items()}
+        self._given = {str(name): values for name, values in where.items()}
+        self._wanted = {name: _values(values) for name, values in self._given.items()}
 
     def pick(self, table: "Table", ledger: Ledger) -> list[int]:
         rows = list(range(len(table)))
@@ -46,7 +48,7 @@ class Selection:
                 usual = listed(value for value, _ in ledger.values[name].most_common())
                 return InputError(
                     f"{option('where')} finds no row whose {name} is "
-                    f"{' or '.join(map(repr, sorted(wanted)))}; its values are: {usual}"
+                    f"{self._given[name]!r:.80}; its values are: {usual}"
                 )
         return InputError(f"no row meets all the conditions of {option('where')}")
 
@@ -54,6 +56,8 @@ class Selection:
 def _values(given: object) -> set[str]:
     several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     values = {"" if value is None else str(value).strip() for value in several}
+    wholes = {value.removesuffix(".0") for value in values if re.fullmatch(r"-?\d+(\.0)?", value)}
+    values |= wholes | {f"{whole}.0" for whole in wholes}  # As pandas has a column with gaps.
     for truth in {"true", "false"} & set(map(str.lower, values)):  # Each format has its spelling.
         values |= {truth, truth.title(), truth.upper()}
     return values

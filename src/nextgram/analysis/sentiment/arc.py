@@ -12,7 +12,7 @@ from nextgram.errors import whole_number
 from nextgram.files import PathLike
 from nextgram.index.collection import Collection
 from nextgram.index.index import Index, collection_of
-from nextgram.index.options import ReadOptions, read_collection
+from nextgram.index.options import CorpusOptions, read_collection
 from nextgram.index.sections import Division, Label, Outline, section_axis, setting_scale
 from nextgram.results import Rows
 
@@ -89,7 +89,7 @@ def sentiment_arc(
     lexicon: Lexicon | PathLike | None = None,
     date: str | None = None,
     date_format: str | None = None,
-    **options: Unpack[ReadOptions],
+    **options: Unpack[CorpusOptions],
 ) -> Arc:
     """The sentiment of each section of files, of `text=` or of an `Index`.
 

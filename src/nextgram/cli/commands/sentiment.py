@@ -99,8 +99,12 @@ def sentiment(
     if train:
         return _train(paths, train, label, n, lines, report, options)
     if like:
-        given = replace(options, where=None).given()
-        trained = nextgram.Classifier.train(*like, label=label, n=n, **given)
+        known = replace(options, where=None)
+        examples = known.sources(like)
+        # Each file is a label, whatever columns it has.
+        by_file = not label and len(examples.files) > 1
+        blocks = (replace(one, metadata={}) if by_file else one for one in examples)
+        trained = nextgram.Classifier.train(documents=blocks, label=label, n=n, **known.given())
         return _classify(paths, trained, None, lines, report, options)
     if classifier:
         if options.tokenizer or options.split or options.abbreviations or options.lowercase:
