@@ -30,7 +30,6 @@ def index():
         "nextgram.detokenize(given)",
         "nextgram.ngrams(given)",
         "nextgram.train(sequences=given)",
-        "nextgram.train(text='a', temp_dir=given)",
         "nextgram.mix(given)",
         "nextgram.Oracle(given)",
         "nextgram.chain_graph(model, given)",
@@ -117,6 +116,7 @@ def test_reprs_are_short(tales, index):
     assert repr(nextgram.Predictor(tales)) == f"<Predictor on {tales!r}>"
 
 
-def test_a_column_is_not_one_of_the_choices():
-    with pytest.raises(nextgram.InputError, match="split must be one of"):
-        nextgram.train(text="a", split=FRAME["the"])
+@pytest.mark.parametrize(("name", "cause"), [("split", "must be one of"), ("temp_dir", "a path")])
+def test_a_column_is_no_choice_and_no_path(name, cause):
+    with pytest.raises(nextgram.NextgramError, match=cause):
+        nextgram.train(text="a", **{name: FRAME["the"]})

@@ -89,7 +89,7 @@ def summed(tables: Iterable[Array], each_sorted: bool = False) -> Array:
     keys = (pair_of << 64 - bits) + (rows[:, 1] >> bits)
     order = keys.argsort(kind="stable")
     firsts = np.flatnonzero(_is_first(keys[order]))
-    table = rows.take(order[firsts], axis=0)
+    table: Array = rows.take(order[firsts], axis=0)
     table[:, 2] = np.add.reduceat(rows[order, 2], firsts)
     return table
 

@@ -63,7 +63,8 @@ def _piece(starts: Array, words: Array, counts: Array, store: Spill, group: str)
     kept = store.put(starts[:-1], group), store.put(words, group), store.put(counts, group)
     if not len(words):
         return Piece(*kept)
-    first, last = (starts.searchsorted(np.int32([0, len(words) - 1]), "right") - 1).tolist()
+    nodes = np.array([0, len(words) - 1], starts.dtype)
+    first, last = (starts.searchsorted(nodes, "right") - 1).tolist()
     edges = (first, words.item(0)), (last, words.item(-1))
     return Piece(*kept, *edges, counts.item(0), counts.item(-1))
 

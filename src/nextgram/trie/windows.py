@@ -50,7 +50,7 @@ class Packing(NamedTuple):
         here = min(count, self.per_word - within)
         shifts = self.per_word - within - here, self.per_word - (count - here)
         parts = (column, shifts[0], here), (column + (here < count), shifts[1], count - here)
-        return (np.array(parts) * [1, self.bits, self.bits]).reshape(-1)
+        return np.array([(at, self.bits * low, self.bits * n) for at, low, n in parts]).reshape(-1)
 
 
 @dataclass(frozen=True)
