@@ -55,7 +55,7 @@ def kept(key: str | None, name: str, build: Build) -> dict[str, Array]:
         return _read_only(build())
     path = user_cache() / "derived" / f"{key}-{_source_hash()}-{name}.{KIND}"
     with suppress(NextgramError, OSError):
-        arrays = storage.load(path, KIND)[1]
+        arrays = storage.load(path, KIND, mapped=True)[1]  # These are replaced, never rewritten.
         with suppress(OSError):
             os.utime(path)
         return arrays

@@ -146,13 +146,15 @@ def kind_of(path: PathLike) -> str | None:
         return saved_kind(file.read(256))
 
 
-def load(path: PathLike, kind: str, verify: bool = True) -> tuple[dict[str, Any], dict[str, Array]]:
+def load(
+    path: PathLike, kind: str, verify: bool = True, mapped: bool = False
+) -> tuple[dict[str, Any], dict[str, Array]]:
     """Return a file's settings and read-only arrays, after checking every byte."""
     check_path(path)
     with file_errors("read", path), open(path, "rb") as file:
         if not is_saved_file(file.read(64)):
             raise ModelFileError(f"{path} is not a nextgram {kind} file")
-        data = bytes_of(file)
+        data = bytes_of(file, mapped)
     with checking(path):
         body = 8 + int(data[:8].view("<u8")[0])
         if body > min(len(data), _MAX_HEADER_BYTES):
@@ -175,10 +177,10 @@ def load(path: PathLike, kind: str, verify: bool = True) -> tuple[dict[str, Any]
         return json.loads(about["settings"]), arrays
 
 
-def bytes_of(file: BinaryIO) -> Array:
-    """A whole file, read-only. Only a large one is mapped: writing into that would change it."""
+def bytes_of(file: BinaryIO, mapped: bool = False) -> Array:
+    """A whole file, read-only. A small one is not mapped unasked: a write would change it."""
     size = os.fstat(file.fileno()).st_size
-    if size < MAPPED_FROM:
+    if size < MAPPED_FROM and not mapped:
         data = np.empty(size, np.uint8)
         file.seek(0)
         data = data[: file.readinto(data.data)]  # type: ignore[attr-defined]

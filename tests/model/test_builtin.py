@@ -114,3 +114,18 @@ def test_mistakes_are_named(monkeypatch):
     monkeypatch.setattr(builtin, "find_spec", lambda _: None)
     with pytest.raises(ImportError, match="pip install pocketsphinx"):
         nextgram.load("builtin:english")
+
+
+def test_a_name_made_of_common_words_has_its_capitals(english):
+    assert english.detokenize(["we", "love", "new", "York"]) == "We love New York"
+    assert nextgram.fill(english, "I live in ___ York.")[0].token == "New"
+    assert nextgram.Predictor(english).suggest("the United st")[0].token == "States"
+    assert nextgram.Predictor(english).suggest("in many stat")[0].token == "states"
+
+
+def test_tasks_take_lists_of_tokens(english):
+    tokens, text = ["Thank", "you", ",", "very"], "Thank you, very "
+    assert nextgram.Predictor(english).suggest(tokens) == nextgram.Predictor(english).suggest(text)
+    assert nextgram.fill(english, [*tokens, "___", "."]) == nextgram.fill(english, text + "___.")
+    chat = nextgram.Chat(english, seed=1)
+    assert "London" in chat.reply(["where", "is", "London", "?"])

@@ -1,7 +1,7 @@
 """Filling in blanks, from the words on both sides."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +14,7 @@ from nextgram.files import PathLike
 from nextgram.jit import kernel, signed
 from nextgram.model.model import Model
 from nextgram.runtime.cancellation import checkpoint
-from nextgram.tasks.words import check_text, need_words
+from nextgram.tasks.words import as_text, in_context, need_words
 from nextgram.text.casefold import capitalised
 from nextgram.text.traits import ENDS_SENTENCE, PIECE, WORD
 from nextgram.text.vocabulary import BOS, EOS, MARKERS, UNK
@@ -44,13 +44,13 @@ class Blank:
     takes_capital: bool
 
 
-def fill(model: Model | PathLike, text: str, k: int = 5) -> list[Prediction]:
+def fill(model: Model | PathLike, text: str | Sequence[str], k: int = 5) -> list[Prediction]:
     """The k likeliest words for the `___` in a text, with their probabilities given the rest of it.
 
     With several blanks, each prediction has a word for each of them, with a space between.
     """
     model = need_words(model, "filling blanks", "chars")
-    check_text(text)
+    text = as_text(model, text)
     k = whole_number("k", k, 1, MAX_FILLINGS)
     if not 0 < (count := len(BLANK.findall(text))) <= MAX_BLANKS:
         raise InputError(f"the text has {count} blanks; mark 1 to {MAX_BLANKS} with ___")
@@ -150,7 +150,8 @@ def _extend(model: Model, beam: list[_Filling], blank: Blank, width: int) -> lis
     for place in np.argsort(-sums, axis=None, kind="stable")[: min(width, np.count_nonzero(sums))]:
         row, entry = divmod(int(place), sums.shape[1])
         id = int(words[np.argmax(scores[row] * (entries == entry))])
-        word = model.vocabulary[id][blank.part]
+        ids = (*histories[row][-1:], UNK)[0], id, (*blank.after, UNK)[0]
+        word = in_context(model, *map(model.vocabulary.__getitem__, ids))[blank.part]
         filling = [*beam[row].words, capitalised(word) if blank.takes_capital else word]
         grown.append(_Filling(float(sums[row, entry]), filling, [*histories[row], id]))
     return grown

@@ -1,7 +1,10 @@
 """What the tasks that deal in whole words ask of a model and of their input."""
 
-from nextgram.errors import InputError, InputTypeError
+from collections.abc import Sequence
+
+from nextgram.errors import InputError, InputTypeError, tokens_of
 from nextgram.files import PathLike
+from nextgram.languages.english.names import with_capitals
 from nextgram.model.load import as_model
 from nextgram.model.model import Model
 
@@ -20,6 +23,20 @@ def need_words(model: Model | PathLike, task: str, *others: str) -> Model:
             "train it with the words tokenizer"
         )
     return model
+
+
+def as_text(model: Model, text: str | Sequence[str], longest: int | None = MAX_TEXT) -> str:
+    """A list of tokens is written out, with a space to show that the last one is whole."""
+    text = text if isinstance(text, str) else model.detokenize(tokens_of(text)) + " "
+    check_text(text, longest)
+    return text
+
+
+def in_context(model: Model, before: str, word: str, after: str = "") -> str:
+    """The word with any capital that it owes to its neighbours, if the model cannot know that."""
+    if not model.rules.tokenizer.truecases:
+        return word
+    return with_capitals(f"{before} {word} {after}")[len(before) + 1 :][: len(word)]
 
 
 def check_text(text: object, longest: int | None = MAX_TEXT) -> None:

@@ -9,75 +9,22 @@ def _groups(listed: str) -> list[list[str]]:
     return [group.split() for group in listed.split(",")]
 
 
+def _words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
 LETTER_WORDS = frozenset("aiI")
-ARCHAIC = frozenset(
-    [
-        "thou",
-        "thee",
-        "thy",
-        "thine",
-        "ye",
-        "hath",
-        "hast",
-        "doth",
-        "dost",
-        "shalt",
-        "wilt",
-        "canst",
-        "saith",
-        "unto",
-        "haue",
-        "vpon",
-    ]
-)
+ARCHAIC = _words("thou thee thy thine ye hath hast doth dost shalt wilt canst saith unto haue vpon")
 """Signs of old English, whose spelling is not today's."""
 _DELIBERATE = re.compile(r"([a-z])\1\1|(?:ii|yy|[^aeiotz]z|..eth)$|'(?!s$|nt$|(?<=n')t$)")
 """What people write on purpose: "sooo", "heyy", "guyz", "groweth", "curl'd" and "b'lieve"."""
 ABBREVIATED = re.compile(r"[^aeiou']+|[aeiou][^aeiouy']{4,}")
 """Such as "rqst" and "accnt"."""
-_INFORMAL = frozenset(
-    [
-        "aint",
-        "coulda",
-        "cuz",
-        "dat",
-        "dem",
-        "dis",
-        "enuff",
-        "eva",
-        "gimme",
-        "goodnite",
-        "gurl",
-        "gurls",
-        "hehe",
-        "jus",
-        "kinda",
-        "lemme",
-        "luv",
-        "nite",
-        "outta",
-        "problemo",
-        "shoulda",
-        "sorta",
-        "sumfin",
-        "tho",
-        "thang",
-        "thanx",
-        "thro",
-        "thru",
-        "tonite",
-        "ur",
-        "wana",
-        "wat",
-        "woulda",
-        "wut",
-        "ya",
-        "yah",
-        "yall",
-        "yer",
-        "yr",
-    ]
-)
+_INFORMAL = _words("""
+    aint coulda cuz dat dem dis enuff eva gimme goodnite gurl gurls hehe jus kinda lemme luv nite
+    outta problemo shoulda sorta sumfin tho thang thanx thro thru tonite ur wana wat woulda wut ya
+    yah yall yer yr
+""")
 
 
 def is_deliberate(word: str, standard: Container[str], is_attested: bool) -> bool:

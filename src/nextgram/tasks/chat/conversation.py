@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from random import Random
@@ -16,7 +16,7 @@ from nextgram.model.model import Model
 from nextgram.tasks.chat.courtesy import fitting_phrases, speeches
 from nextgram.tasks.chat.topics import Topic, TopicFinder
 from nextgram.tasks.notebook import Notebook
-from nextgram.tasks.words import check_text, need_words
+from nextgram.tasks.words import as_text, check_text, need_words
 from nextgram.text.casefold import key_of
 from nextgram.text.vocabulary import MARKERS, UNK
 
@@ -61,8 +61,9 @@ class Chat:
         """What the conversation is about now."""
         return self.model.detokenize(self._topic.tokens) if self._topic else None
 
-    def reply(self, message: str) -> str:
+    def reply(self, message: str | Sequence[str]) -> str:
         """One new sentence that takes up the message."""
+        message = as_text(self.model, message)
         topics, stranger = self._hear(message)
         if self.unknown and not (stranger or self.learns):
             warn(f"the text does not have {', '.join(map(repr, self.unknown))}")
@@ -75,6 +76,7 @@ class Chat:
 
     def recall(self, message: str, reply: str) -> None:
         """Take in an exchange from a log, as if it had just been had."""
+        check_text(message)
         self._hear(message)
         self._note(message, reply)
 
@@ -97,7 +99,6 @@ class Chat:
 
     def _hear(self, message: str) -> tuple[list[Topic], bool]:
         """Move the topic on. Returns what to talk about, and whether that is an unknown name."""
-        check_text(message)
         tokens = self.model.rules.tokenizer.split(message)
         self._said.append(hash(self._keys(message)))
         keys = list(map(key_of, tokens))

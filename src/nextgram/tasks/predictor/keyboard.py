@@ -1,6 +1,6 @@
 """`Predictor`: the suggestions of a phone's keyboard, from a model and from what its user types."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import merge
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from nextgram.files import PathLike
 from nextgram.model.model import Model
 from nextgram.tasks.notebook import Notebook
 from nextgram.tasks.predictor.candidates import Place, Ranking, Word
-from nextgram.tasks.words import check_text, need_words
+from nextgram.tasks.words import as_text, check_text, in_context, need_words
 from nextgram.text.casefold import ELISION, bare, capitalised, key_of, loose
 
 _CONTEXT = 500  # Characters; only the end of a text bears on the next word.
@@ -56,14 +56,15 @@ class Predictor:
         self._last: tuple[str, list[str], str] = "", [], ""
         self._shown: dict[str, list[str]] = {}  # The keys suggested for each beginning of a word.
 
-    def suggest(self, text: str = "", k: int = 3) -> list[Prediction]:
+    def suggest(self, text: str | Sequence[str] = "", k: int = 3) -> list[Prediction]:
         """The k best words for the end of `text`: next words after a space, else completions.
 
-        A word that was shown for a shorter beginning, and not taken, makes way for others unless
-        it is the obvious one. A probability is that of the word after the words before it.
+        A list is of whole tokens. A word that was shown for a shorter beginning, and not taken,
+        makes way for others unless it is the obvious one. A probability is that of the word after
+        the words before it.
         """
         k = whole_number("k", k, 1)
-        check_text(text, None)
+        text = as_text(self.model, text, None)
         tokens, typed = self._half_typed(text)
         text, rules = text[-_CONTEXT:], self._notebook.rules
         ranking = self._ranking = self._ranking or Ranking(self.model, self._notebook)
@@ -74,7 +75,10 @@ class Predictor:
         chosen = self._choose(
             *self._candidates(ranking, self._place, prefix, capital, k), prefix, k
         )
-        spelled = map(self._spell, chosen)
+        before = "".join(tokens[-1:])
+        spelled: Iterable[str] = [
+            in_context(self.model, before, self._spell(one)) for one in chosen
+        ]
         if _is_shouted(text):
             spelled = map(str.upper, spelled)
         elif capital or (not tokens and self.model.lexicon.capitalises):

@@ -5,7 +5,7 @@ broadly, and wordfreq has the frequency of all that people write, jargon and mis
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from importlib.metadata import version
 
 import numpy as np
@@ -23,41 +23,10 @@ broad English dictionary, which also has dialect and a few misspellings."""
 UNSEEN = -8.3
 """The log10 frequency of a word that wordfreq lacks; its lists end at -8."""
 ENGLISH = "en"
-LANGUAGES = [
-    "en",
-    "ar",
-    "bg",
-    "ca",
-    "cs",
-    "da",
-    "de",
-    "el",
-    "es",
-    "fa",
-    "fi",
-    "fr",
-    "he",
-    "hi",
-    "hu",
-    "id",
-    "is",
-    "it",
-    "lt",
-    "lv",
-    "mk",
-    "ms",
-    "nb",
-    "nl",
-    "pl",
-    "pt",
-    "ro",
-    "ru",
-    "sk",
-    "sl",
-    "sv",
-    "tr",
-    "uk",
-]
+LANGUAGES = """
+    en ar bg ca cs da de el es fa fi fr he hi hu id is it lt lv mk ms nb nl pl pt ro ru sk sl sv tr
+    uk
+""".split()  # noqa: SIM905
 """Those that both simplemma and wordfreq have."""
 
 _PACKAGES = "spylls", "simplemma", "wordfreq"
@@ -102,10 +71,7 @@ def dictionary_for(commonest: Sequence[str]) -> Dictionary:
 def _dictionary(language: str | None) -> Dictionary:
     if language is None:
         return Dictionary(None, _as_arrays({}, {}, {}))
-    keep = partial(model_cache.kept, _edition())
-    dictionary = Dictionary(language, keep(language, lambda: _compile(language)))
-    dictionary.words.keep_slots(partial(keep, f"{language}-slots"))
-    return dictionary
+    return Dictionary(language, model_cache.kept(_edition(), language, lambda: _compile(language)))
 
 
 @cache

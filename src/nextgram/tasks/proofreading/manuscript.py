@@ -15,21 +15,9 @@ from nextgram.sources.formats import SUFFIXES, objection, suffix_of
 from nextgram.sources.streams import check_encoding, decode, name_of
 
 _BOM = "\ufeff"
-_PROSE_SUFFIXES = [
-    ".txt",
-    ".text",
-    ".utf-8",
-    ".md",
-    ".markdown",
-    ".rst",
-    ".tex",
-    ".org",
-    ".eml",
-    ".html",
-    ".htm",
-    ".xhtml",
-    ".srt",
-]
+_PROSE_SUFFIXES = """
+    .txt .text .utf-8 .md .markdown .rst .tex .org .eml .html .htm .xhtml .srt
+""".split()  # noqa: SIM905
 _UNENDED = "\n\\ No newline at end of file\n"
 
 

@@ -28,7 +28,8 @@ _BLOCKS = re.compile(
       | ^[ \t]*+(?:[-*]\ )?[a-z][\w.-]*+\r?(?:\n[ \t]*+(?:[-*]\ )?[a-z][\w.-]*+\r?$)++  # a listing,
       | ^(?:(?:[^\s,]++,[^\s,]++|[ \t]*+[a-z_][\w-]*+:\ \S++)\r?(?:\n|\Z)){2,}+   # data,
       | ^[ \t]*+(?:                                                         # or a line of code:
-          [$%]\ | (?:SELECT|UPDATE|INSERT|DELETE)\ (?=[^\n]*?\b(?:FROM|SET|INTO)\ ) | \#! | \#include | \[[^\]\n]++\]:[ ]
+          [$%]\ | \#! | \#include | \[[^\]\n]++\]:[ ]
+        | (?:SELECT|UPDATE|INSERT|DELETE)\ (?=[^\n]*?\b(?:FROM|SET|INTO)\ )
         | [\w.\[\]-]++\ ?[-+:]?=\ ?\S(?![^\n<]*"\ ?/?>)
         | (?:import\ [\w.]++(?:,|\ as\ |\r?$)|from\ [\w.]++\ import\ |def\ \w++\()
         | (?:sudo|pip3?|pipx|npm|npx|apt|apt-get|conda|git|grep|cd|ls|mkdir|curl|docker)\ [^\n]*?

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from nextgram.arrays import Array
+from nextgram.languages.english.names import with_capitals
 from nextgram.text.tokenizers.words import Words
 from nextgram.text.vocabulary import Vocabulary
 
@@ -31,7 +32,7 @@ class Truecased(Words):
 
     def spell(self, vocabulary: Vocabulary, ids: Array, traits: Array) -> list[str]:
         texts = super().spell(vocabulary, ids, traits)
-        return [_FIRST_WORD.sub(_capitalised, text) for text in texts]
+        return [with_capitals(_FIRST_WORD.sub(_capitalised, text)) for text in texts]
 
     def _usual_spelling(self, match: re.Match[str]) -> str:
         """An unknown word stays as it is. "Mr." is "Mr"."""
