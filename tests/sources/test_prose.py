@@ -48,6 +48,11 @@ def test_a_short_sentence_is_kept_wherever_it_stands(load, markup):
     assert load("a.html", page).paragraphs == ["Hi", "The owl hunts at dusk."]
 
 
+@pytest.mark.parametrize("page", ["<title>Hi<p>Owls hunt.", "<div></div><script>go()</script>"])
+def test_a_page_with_no_prose_is_named(load, page):
+    assert "found no prose in" in load("a.html", page).notes
+
+
 def test_the_extensions_of_markdown_are_no_prose(load):
     text = "::: tip\nSee [[Owls|the owl]].\n:::\n\n$$\na=b\n$$\n\n{% toc %}\n\n"
     text += '!!! note "A"\n    Hush.'

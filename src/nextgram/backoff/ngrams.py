@@ -50,5 +50,6 @@ def followers(contents: Contents, context: Array) -> dict[str, int]:
     span = level["starts"].integers(node, node + 2).tolist()
     words, counts = level["words"].integers(*span), level["counts"].integers(*span)
     ranked = np.argsort(-counts, kind="stable")
-    pairs = zip(words[ranked].tolist(), counts[ranked].tolist(), strict=True)
-    return {contents.vocabulary[id]: count for id, count in pairs if count and id != BOS}
+    ranked = ranked[(counts[ranked] > 0) & (words[ranked] != BOS)]
+    tokens = contents.vocabulary.to_bytes(words[ranked]).decode().split("\0")[:-1]
+    return dict(zip(tokens, counts[ranked].tolist(), strict=True))

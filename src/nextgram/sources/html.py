@@ -18,9 +18,9 @@ from nextgram.sources.streams import declared_encoding, decode
 MAX_NESTING = 100_000  # Unclosed tags nest too.
 _LONGEST_LINK = 200
 _SHORTEST_ARTICLE = 1000
-_SHORTEST_PROSE_CELL = (
-    100  # Characters for each cell that is no sentence. Old pages use tables for their layout.
-)
+# Characters for each cell that is no sentence. Old pages use tables for their layout.
+_SHORTEST_PROSE_CELL = 100
+_NO_TEXT = "found no prose in {files}; a script may write it, or a <title> may lack its end tag"
 
 
 def _names(names: str) -> frozenset[str]:
@@ -268,4 +268,6 @@ def read_html(file: OpenFile) -> Prose:
     data = file.stream.read(MAX_MARKUP + 1)
     if len(data) > MAX_MARKUP:
         raise file.too_long(MAX_MARKUP)
-    return Prose.of(paragraphs_of(decoded_page(data, file, file.encoding), file))
+    paragraphs = paragraphs_of(decoded_page(data, file, file.encoding), file)
+    file.note(_NO_TEXT, not paragraphs)
+    return Prose.of(paragraphs)

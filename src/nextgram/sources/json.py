@@ -101,10 +101,13 @@ class JsonTable(Table):
         return _whole_characters(self._values(name))
 
     def _values(self, name: str) -> Values:
-        return [
-            value if type(value := record.get(name)) is str else field_text(record, name)
-            for record in self.records
-        ]
+        if "." not in name:
+            values = (record.get(name) for record in self.records)
+            return [
+                one if one is None or type(one) is str else field_text(one, depth=MAX_DEPTH - 1)
+                for one in values
+            ]
+        return [field_text(record, name) for record in self.records]
 
     def texts(self, name: str, is_guess: bool) -> list[str]:
         values = self._values(name)

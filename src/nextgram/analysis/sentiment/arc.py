@@ -1,5 +1,6 @@
 """The rise and fall of sentiment along a book, and the words that drive each point."""
 
+from functools import cache
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -17,6 +18,8 @@ from nextgram.index.sections import Division, Label, Outline, section_axis, sett
 from nextgram.results import Rows
 
 _DRIVERS = 5
+
+_default_lexicon = cache(Lexicon)
 
 
 class ArcPoint(NamedTuple):
@@ -99,7 +102,7 @@ def sentiment_arc(
     """
     division = {"by": by, "window": window, "date": date, "date_format": date_format}
     if not isinstance(lexicon, Lexicon):
-        lexicon = Lexicon() if lexicon is None else Lexicon.load(lexicon)
+        lexicon = _default_lexicon() if lexicon is None else Lexicon.load(lexicon)
     return arc_of(collection_of(sources, options), lexicon, smooth, **division)
 
 

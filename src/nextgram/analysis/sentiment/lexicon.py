@@ -217,7 +217,10 @@ class Lexicon:
         foreign = []
         for document in np.flatnonzero(english < ENGLISH_SHARE * words).tolist():
             own = ids[collection.ids[slice(*collection.starts[document : document + 2])]]
-            if self._other_language(Counter(map(keys.__getitem__, own.tolist()))):
+            distinct, counts = (one.tolist() for one in np.unique(own, return_counts=True))
+            if self._other_language(
+                dict(zip(map(keys.__getitem__, distinct), counts, strict=True))
+            ):
                 foreign.append(document)
         if foreign:
             warn(
