@@ -106,6 +106,10 @@ def test_the_chain_has_counts_a_remainder_and_a_way_back(visit, expect):
 
 def test_keywords_collocates_and_months(visit, expect):
     page = visit("corpus")
+    choose(page, "Trends")
+    page.get_by_label("Divide by").select_option("year")
+    expect(page.get_by_role("alert")).to_contain_text("“Date format”")
+    expect(page.get_by_label("Date format")).to_be_visible()
     choose(page, "Keywords")
     expect(page.locator(".empty")).to_contain_text("second text")
     press(page, "Add text")

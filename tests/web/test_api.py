@@ -119,6 +119,11 @@ def test_files_are_read_as_they_are_from_disk(ask):
     assert found["columns"] == ["year"]
 
 
+def test_counts_are_not_dropped_in_silence(ask):
+    notes = ask("models", 201, files=[file("a.txt", b"the cat\t5\nthe dog\t3\n")])["notes"]
+    assert notes[0].startswith("a.txt is read as text, so each line counts once")
+
+
 def test_a_bad_file_is_called_by_the_visitors_name_for_it(ask):
     files = [file("café.txt", "Un café, señor.".encode("latin-1"))]
     problem = ask("models", 422, files=files)["detail"]
@@ -129,7 +134,7 @@ def test_a_bad_file_is_called_by_the_visitors_name_for_it(ask):
     assert ask("models", 201, files=mixed)["distinct"] == 5
 
 
-@pytest.mark.parametrize("format", ["ngram", "arpa"])
+@pytest.mark.parametrize("format", ["ngram", "arpa", "binary"])
 def test_a_saved_model_can_be_added_and_removed(ask, client, tales, tmp_path, format):
     tales.save(path := tmp_path / f"tales.{format}")
     files = [file(path.name, path.read_bytes())]

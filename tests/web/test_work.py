@@ -44,6 +44,7 @@ def test_a_suggestion_goes_in_at_the_caret(visit, expect):
     for text, back, expected in [
         ("the lighthxx stood", 8, "the lighthouse stood"),
         ("the lighth's, then", 8, "the lighthouse, then"),
+        ("_the lighth_—then", 6, "_the lighthouse_—then"),
     ]:
         typed.fill(text)
         for _ in range(back):
@@ -53,6 +54,12 @@ def test_a_suggestion_goes_in_at_the_caret(visit, expect):
         expect(typed).to_have_value(expected)
         keys.type("!")
         expect(typed).to_have_value(expected.replace("house", "house!"))
+    for mark in '"।':
+        typed.fill('"the lighth')
+        keys.press("ArrowRight")
+        expect(typed).to_have_value('"the lighthouse ')
+        keys.type(mark)
+        expect(typed).to_have_value(f'"the lighthouse{mark}')
 
 
 def test_work_outlasts_reloads_and_other_texts(visit, expect):

@@ -10,8 +10,9 @@ import numpy as np
 
 from nextgram import storage
 from nextgram.backoff.contents import Contents
-from nextgram.errors import FileError, InputError, InputTypeError, flag
+from nextgram.errors import FileError, InputError, InputTypeError, flag, warn
 from nextgram.files import PathLike
+from nextgram.formats.counts import looks_like_counts
 from nextgram.formats.save import kind_for
 from nextgram.model.builtin import is_builtin, load_builtin
 from nextgram.model.model import Model
@@ -90,6 +91,12 @@ def is_model(path: str) -> bool:
     from nextgram.formats.signatures import is_language_model
 
     return is_language_model(first_bytes(path))
+
+
+def note_counts(path: str) -> None:
+    """For a file that is about to be read as text, though training would take its counts."""
+    if kind_for(path) == "counts" or looks_like_counts(path):
+        warn(f"{path} is read as text, so each line counts once, whatever number it has")
 
 
 def first_bytes(path: str) -> bytes:

@@ -9,15 +9,17 @@ from dataclasses import replace
 from typing import Any
 
 from nextgram.errors import InputError, NextgramError
-from nextgram.model.load import is_model, load
+from nextgram.model.load import is_model, load, note_counts
 from nextgram.model.model import Model
 from nextgram.runtime.cancellation import checkpoint
 from nextgram.sources import Sources, open_bytes
 from nextgram.sources.documents import Documents
+from nextgram.storage import kind_of
 from nextgram.web import limits, notes, scratch
 from nextgram.web.limits import Refusal
 
 _SUFFIX = re.compile(r"(\.[A-Za-z0-9-]{1,8}){1,2}\Z")
+_CONVERTED_WORDS = 100_000  # With more, that would take minutes.
 
 
 class Upload:
@@ -44,8 +46,9 @@ class Upload:
             with open_bytes(path) as stream:
                 unpacked = self._grow(len(stream.read(limits.CORPUS_BYTES + 1)))
             if is_model(path):
-                self.models.append(load(path, encoding=reading["encoding"], threads=1))
+                self.models.append(_converted(path, reading["encoding"]))
                 return
+            note_counts(path)
             self.size = before
             for block in Sources([path], **reading):
                 checkpoint()
@@ -62,6 +65,15 @@ class Upload:
             most = limits.CORPUS_BYTES // limits.MB
             raise Refusal(413, f"there is more text than the limit, {most} MB")
         return self.size
+
+
+def _converted(path: str, encoding: str | None) -> Model:
+    """Until it is saved as a model file, a KenLM probing file can only score."""
+    model = load(path, encoding=encoding, threads=1)
+    if kind_of(path) or not model.vocabulary.listed or len(model.vocabulary) > _CONVERTED_WORDS:
+        return model
+    model.save(copy := f"{path}.ngram")
+    return load(copy)
 
 
 @contextmanager

@@ -108,7 +108,7 @@ def _open_window(link: str) -> None:
 
 
 def _subjects(paths: list[str], options: ModelOptions) -> Iterator["Subject"]:
-    from nextgram.model.load import is_model
+    from nextgram.model.load import is_model, note_counts
     from nextgram.sources.documents import Documents
     from nextgram.web.subjects import Subject
 
@@ -120,6 +120,8 @@ def _subjects(paths: list[str], options: ModelOptions) -> Iterator["Subject"]:
     taken: set[str] = set()
     if not paths:
         yield Subject.trained("sample", [Documents("sample", [nextgram.sample_text()])], **training)
+    for path in texts:
+        note_counts(path)
     if texts:
         name = _name(texts[0], taken) if len(texts) == 1 else _name("texts", taken)
         yield Subject.trained(

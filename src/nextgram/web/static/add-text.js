@@ -184,7 +184,7 @@ export function openAddText(dropped = []) {
   };
   const onsubmit = async (event) => {
     event.preventDefault();
-    submit.disabled = true;
+    submit.disabled = fields.inert = true; // What was typed now would not be trained on.
     await reading;
     put(status, h("span.working", {}, "Training…"));
     try {
@@ -193,7 +193,7 @@ export function openAddText(dropped = []) {
     } catch (error) {
       put(status, problem(error));
       more.open ||= error.options?.some((name) => name in BLANK && name !== "text");
-      submit.disabled = false;
+      submit.disabled = fields.inert = false;
     }
   };
   const onclose = () => {

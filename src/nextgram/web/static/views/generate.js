@@ -146,7 +146,7 @@ export default {
           "Prompt",
           input(memo, "prompt", changed, {
             className: "prose",
-            placeholder: "Begin a sentence, or leave it to the model",
+            placeholder: "Begin a sentence, if you like",
           }),
         ),
         slider("Temperature", memo, "temperature", changed, {

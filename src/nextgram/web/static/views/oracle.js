@@ -81,9 +81,10 @@ export default {
     };
     const pads = KEYS.map(pad);
     const onKey = (event) => {
+      if (event.target.type === "password" || document.querySelector("dialog")) return;
       const key = event.key.toLowerCase();
       const isPlain = !(event.repeat || event.ctrlKey || event.metaKey || event.altKey);
-      if (isPlain && KEYS.includes(key) && !document.querySelector("dialog")) press(key);
+      if (isPlain && KEYS.includes(key)) press(key);
     };
     addEventListener("keydown", onKey, { signal: left });
     const setPresses = (presses) => {

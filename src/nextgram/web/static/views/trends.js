@@ -15,7 +15,7 @@ const DIVISIONS = [
   ["", "Automatic"],
   ["chapter", "Chapter"],
   ["document", "Document"],
-  ["window", "Equal parts"],
+  ["window", "Window (equal parts)"],
   ["decade", "Decade"],
   ["year", "Year"],
   ["month", "Month"],
@@ -28,6 +28,7 @@ export const asWritten = () => (models.card.tokenizer === "chars" ? {} : models.
 /** The choice of sections, among the columns of the text in use. `request()` keeps it current. */
 function division(memo, changed) {
   const holder = h(".contents");
+  const dates = h(".contents");
   let shownFor = null;
   holder.request = () => {
     const { id, columns } = models.card;
@@ -41,14 +42,16 @@ function division(memo, changed) {
       const format = input(memo, "dateFormat", settled(changed), {
         placeholder: "Automatic, or %d/%m/%Y",
       });
-      const dates = [
+      put(
+        dates,
         select("Date column", memo, "date", changed, [DIVISIONS[0], ...named(columns)]),
         field("Date format", format),
-      ];
-      put(holder, select("Divide by", memo, "by", changed, ways), columns.length > 0 && dates);
+      );
+      put(holder, select("Divide by", memo, "by", changed, ways), dates);
     }
     shownFor = id;
-    const isDated = columns.length > 0 && (!memo.by || PERIODS.includes(memo.by));
+    const isDated = memo.by ? PERIODS.includes(memo.by) : columns.length > 0;
+    dates.hidden = !isDated;
     return {
       by: memo.by || null,
       ...(isDated && { date: memo.date || null, date_format: memo.dateFormat || null }),

@@ -12,7 +12,11 @@ const [FEW_FILLINGS, MOST_FILLINGS] = [6, 20];
 const LETTER = String.raw`[\p{L}\p{N}\p{M}]`;
 const ENDS_IN_WORD = new RegExp(`${LETTER}['’-]?$`, "u");
 const REST_OF_WORD = new RegExp(`^(?:['’-]?${LETTER})*`, "u");
-const CLOSING = /^[\s.,;:!?…)\]}”’»%]/;
+const CLOSING = /^[\s\p{Terminal_Punctuation}\p{Pe}\p{Pf}…%]/u;
+
+/** Whether a word that ends `before` takes no space ahead of `after`. Straight quotes pair up. */
+const closes = (before, after) =>
+  CLOSING.test(after) || (after[0] === '"' && /(^|[\s\p{Ps}])"[^"\n]*$/u.test(before));
 
 const teach = (session, text) => askModel("learn", { text, session });
 const beforeCaret = (box) =>
@@ -25,10 +29,11 @@ function take(box, text) {
   const spaced = text.endsWith(" ");
   let [added, end] = [text.slice(change.start), caret];
   // In a script without spaces, the letters after the caret are other words.
-  if (spaced && ENDS_IN_WORD.test(before))
-    end += box.value.slice(caret).match(REST_OF_WORD)[0].length;
-  if (spaced && box.value[end] === " ") end++;
-  else if (CLOSING.test(box.value.slice(end))) added = added.trimEnd();
+  const isInWord = spaced && ENDS_IN_WORD.test(before);
+  if (isInWord) end += box.value.slice(caret).match(REST_OF_WORD)[0].length;
+  const after = box.value.slice(end);
+  if (spaced && after[0] === " ") end++;
+  else if ((isInWord && after) || closes(before, after)) added = added.trimEnd();
   edit(box, caret - before.length + change.start, end, added);
   return added.endsWith(" ") && box.value[box.selectionEnd - 1] === " " ? box.selectionEnd : null;
 }
@@ -75,7 +80,7 @@ function keyboard({ memo, left }) {
     const [caret, typed] = [afterSpace, event.inputType === "insertLineBreak" ? "\n" : event.data];
     afterSpace = null;
     const isAtSpace = box.selectionStart === caret && box.selectionEnd === caret;
-    if (!isAtSpace || !typed || !CLOSING.test(typed)) return;
+    if (!isAtSpace || !typed || !closes(beforeCaret(box), typed)) return;
     // The mark goes before the space, which stays only if more text follows.
     event.preventDefault();
     const keepsSpace = caret < box.value.length && typed.trim();
@@ -127,8 +132,10 @@ function keyboard({ memo, left }) {
 
 function blanks({ memo }) {
   const example = async () => {
-    const words = (await exampleSentence()).split(" ");
-    return words.with(words.length >> 1, "___").join(" ");
+    const text = await exampleSentence();
+    const gap = text.includes(" ") ? " " : "";
+    const words = gap ? text.split(gap) : Array.from(text);
+    return words.with(words.length >> 1, "___").join(gap);
   };
   let k = FEW_FILLINGS;
   const more = () => {
