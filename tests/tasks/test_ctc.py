@@ -105,6 +105,14 @@ def test_a_probing_file_without_words_decodes(unigrams):
     assert best.log10 == pytest.approx(hashed.model.score("the cat").log10)
 
 
+def test_a_damaged_probability_does_not_empty_the_beam(pets, tmp_path):
+    pets.save(path := tmp_path / "pets.binary")
+    data, ending = path.read_bytes(), np.float32(-pets.explain("zyx")[-1].log10)
+    path.write_bytes(data.replace(ending.tobytes(), np.float32("nan").tobytes()))
+    assert np.isnan(nextgram.load(path).score("zyx").log10)
+    assert CTCDecoder(LABELS, path).decode(heard("zyx") * 9) == "zyx"
+
+
 def test_labels_that_cannot_spell_the_words_are_refused(pets):
     with pytest.raises(InputError, match="can spell only 0%"):
         CTCDecoder(["", " ", *"абвгд"], pets)

@@ -179,7 +179,7 @@ def test_every_view_fits_a_phone_and_opens_from_the_keyboard(visit, expect):
 
 def test_a_token_and_a_saved_model(visit, expect, locked):
     page = visit("corpus", locked)
-    page.get_by_label("Token", exact=True).fill("sesame")
+    page.get_by_label("Token", exact=True).fill(locked.link)
     press(page, "Enter")
     expect(page.locator(".empty")).to_contain_text("needs the text itself")
     linked = visit("token=sesame", locked)

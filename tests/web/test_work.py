@@ -19,7 +19,10 @@ from web.actions import (
     upload,
 )
 
+from nextgram.sources.documents import Documents
+from nextgram.web import weights
 from nextgram.web.guard import Access
+from nextgram.web.subjects import Subject
 
 OWLS = "Purple owls hoot. Purple owls fly."
 FAULTY = "🙂 The lighthuose keper saw the ferrymann by the windw in the mornnig."
@@ -278,3 +281,26 @@ def test_a_restart_with_a_new_token(visit, expect, start):
     expect(page.locator("#model .status")).to_contain_text("8 tokens")
     expect(notices).to_be_empty()
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_restart_with_other_texts_and_less_room(visit, expect, start, monkeypatch):
+    page = visit("type", first := start())
+    notices = page.locator("#notices")
+    add_text(page, OWLS)
+    page.get_by_label("Text", exact=True).select_option("tales")
+    settle(page)
+    first.stop()
+    monkeypatch.setattr(weights, "of_training", lambda _, order, __: (order > 3) << 40)
+    start(Subject.trained("cats", [Documents("cats", ["Cats purr."])]), port=first.base_url.port)
+    page.reload()
+    expect(notices).to_contain_text("no longer has “tales”")
+    page.reload()
+    settle(page)
+    expect(notices).to_be_empty()
+    page.get_by_label("Text", exact=True).select_option(label=OWLS[:24])
+    press(page, "Add it again")
+    expect(notices).to_contain_text("take a lower “Order”")
+    press(page, "Lower the order")
+    settle(page)
+    press(page, "Add it again")
+    expect(page.locator("#model .status")).to_contain_text("8 tokens")

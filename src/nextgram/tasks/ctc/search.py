@@ -225,7 +225,8 @@ def _end_word(
 @inline
 def _add_log10(one: Record, log10: float, weights: BeamWeights) -> None:
     one.log10 += log10
-    one.language += weights.alpha * _LN_10 * max(log10, _LOWEST_LOG10)
+    is_sound = abs(log10) <= -_LOWEST_LOG10  # A damaged file can give NaN.
+    one.language += weights.alpha * _LN_10 * (log10 if is_sound else _LOWEST_LOG10)
 
 
 @inline

@@ -50,6 +50,8 @@ export async function call(...request) {
 /** Make the server forget something, if it has not already. */
 export const discard = (path) => call(path, undefined, { method: "DELETE" }).catch(() => {});
 
-export function keepToken(token) {
+/** The server prints its token only as part of a link, so that may be given instead. */
+export function keepToken(given) {
+  const token = new URLSearchParams(given.split("#")[1]).get("token") ?? given;
   sessionStorage.setItem("token", encodeURI(token.trim()));
 }

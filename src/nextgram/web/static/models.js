@@ -42,6 +42,7 @@ class Models extends EventTarget {
     for (const attempt of [wanted, ...fallbacks]) {
       try {
         await this.#use(attempt);
+        if (first?.key) this.wanted = memo.wanted = attempt; // Or each reload would say so again.
         return first;
       } catch (error) {
         if (error.isOutage) throw error;
@@ -86,9 +87,12 @@ class Models extends EventTarget {
     return card;
   }
 
+  /** With the order and tokens now wanted, since the first may be too much for this server. */
   async addAgain({ key, name }) {
     const request = await texts.get(key);
     if (!request) throw new Error(`this browser has no copy of “${name}”; add it anew`);
+    for (const option of ["order", "tokenizer"])
+      request[option] = this.wanted[option] ?? request[option];
     await this.add(request, { key });
     await this.change({ key });
   }
