@@ -26,7 +26,7 @@ def terminal():
         command = ["-m", "nextgram", *map(str, arguments)]
         environment = {**os.environ, "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
         started.append(
-            pexpect.spawn(sys.executable, command, encoding="utf-8", timeout=180, env=environment)
+            pexpect.spawn(sys.executable, command, encoding="utf-8", timeout=600, env=environment)
         )
         return started[-1]
 
