@@ -21,7 +21,7 @@ def partners(families: list[list[str]]) -> dict[str, list[str]]:
     for family in families:
         for word in family:
             found[word] += (other for other in family if other != word)
-    return dict(found)
+    return {word: others for word, others in found.items() if others}
 
 
 SOUNDS, HOMOPHONES = partners(spelling.SOUND_ALIKES), partners(spelling.HOMOPHONES)

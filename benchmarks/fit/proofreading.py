@@ -2,8 +2,8 @@
 
 CORPORA comes from benchmarks/corpora.py. The text is MASC (e-mail, blogs, letters, fiction, news)
 and the manuals of Python and Linux, some of it left clean and some given errors by misspelling.py.
-It is checked a line or a page at a time, with the built-in model, a model of english.txt and one
-of a single book. One conditional logit is fitted to it all, and a fifth is held out for the report.
+It is checked a line or a page at a time, with the built-in trigram model, one of english.txt and
+one of a book. One conditional logit is fitted to it all, and a fifth is held out for the report.
 The terms are those that weights.py names: add or delete a line there to try one. One term,
 carelessness, is computed with the present weights, so after a large change fit twice.
 """
@@ -249,8 +249,8 @@ def main() -> None:
     book = given.corpora / "conda/lib/nltk_data/corpora/gutenberg/chesterton-brown.txt"
     models = {
         "builtin:english": (nextgram.load("builtin:english"), 1.0),
-        "english.txt": (nextgram.train(given.corpora / "english.txt"), 0.5),
-        "one book": (nextgram.train(book, encoding="latin-1"), 0.15),
+        "english.txt": (nextgram.train(given.corpora / "english.txt", order=3), 0.5),
+        "one book": (nextgram.train(book, order=3, encoding="latin-1"), 0.15),
     }
     found = []
     for seed, (name, (model, share)) in enumerate(models.items()):

@@ -181,6 +181,7 @@ def test_one_argument_means_the_built_in_model(run, tmp_path):
     names = "essay.md", "data.json", "table.csv"
     for name in names:
         (tmp_path / name).write_text("I recieved the letter yesterday.\n", "utf-8")
+    (tmp_path / "install").write_text("#!/bin/sh\necho I recieved it\n", "utf-8")
     done = run("check", tmp_path, "--fix")
     assert [(tmp_path / name).read_text("utf-8").split()[1] for name in names] == [
         "received",
@@ -188,4 +189,5 @@ def test_one_argument_means_the_built_in_model(run, tmp_path):
         "recieved",
     ]
     assert done.code == 0
-    assert re.search(r"2 files of code or data.*data\.json.*table\.csv", done.err, re.DOTALL)
+    assert re.search(r"3 files of code or data.*data\.json.*install.*csv", done.err, re.DOTALL)
+    assert "essay.md is the model" in run("check", tmp_path / "essay.md", tmp_path).err

@@ -72,6 +72,8 @@ def check(
     for path, manuscript in zip(files, manuscripts, strict=True):
         if fix and path != "-":
             _check_fixable(path, manuscript)
+    if not is_model(model) and is_prose(model):
+        warn(f"{name_of(model)} is the model, and is not checked; builtin:english can go before it")
     reader = nextgram.Proofreader(
         options.model(model, reads_more=True),
         grammar=grammar,

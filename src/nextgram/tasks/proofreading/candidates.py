@@ -176,7 +176,7 @@ class Candidates:
             lead = max((row[LOG10] - row[COST] for row in rows[1:]), default=-99) - word.log10
             word = word._replace(
                 is_coined=self._morphology.is_coined(key),
-                is_slip=word.listing == UNLISTED and len(key) > 2 and lead > parameters.SLIP_LEAD,
+                is_slip=word.listing == UNLISTED and len(key) > 2 and lead > 0,
                 is_deliberate=self.is_english
                 and english.is_deliberate(key, self._numbers, word.log10 > UNSEEN),
             )

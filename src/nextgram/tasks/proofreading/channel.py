@@ -141,7 +141,6 @@ def _candidate_terms(rows: Array, gains: Array) -> dict[str, Array]:
         "article": reasons == candidates.ARTICLE,
         "split": reasons == candidates.SPLIT,
         "join": reasons == candidates.JOIN,
-        "repeat": reasons == candidates.REPEAT,
     }
 
 

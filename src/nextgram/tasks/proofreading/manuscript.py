@@ -16,7 +16,7 @@ from nextgram.sources.streams import check_encoding, decode, name_of
 
 _BOM = "\ufeff"
 _PROSE_SUFFIXES = """
-    .txt .text .utf-8 .md .markdown .rst .tex .org .eml .html .htm .xhtml .srt
+    .txt .text .utf-8 .md .markdown .rst .tex .org .html .htm .xhtml .srt
 """.split()  # noqa: SIM905
 _UNENDED = "\n\\ No newline at end of file\n"
 
@@ -76,10 +76,14 @@ class Manuscript:
 
 
 def is_prose(path: str) -> bool:
-    """Whether a file's name allows for prose. Pygments knows the names of code and data."""
+    """Whether a file may be prose. Pygments knows the names of code and data."""
     suffix = suffix_of(path)
     if suffix in _PROSE_SUFFIXES or suffix in SUFFIXES:
         return suffix in _PROSE_SUFFIXES
+    if os.path.isfile(path):
+        with open_bytes(path) as stream:
+            if stream.peek().startswith(b"#!"):
+                return False
     from pygments.lexers import find_lexer_class_for_filename
 
     is_numbered = suffix[1:].isdigit()  # To Pygments, "chapter.1" is a manual page.

@@ -5,9 +5,9 @@ benchmarks/fit/proofreading.py, which also reports what is fixed and harmed in h
 """
 
 # When a fix is safe
-LEAST_CONFIDENCE, SPACE_CONFIDENCE = 0.35, 0.9
+LEAST_CONFIDENCE, SPACE_CONFIDENCE = 0.3, 0.9
 """In a fix of letters, and in one that adds or removes a space."""
-MOST_RISK = (0.05, 0.45), (0.02, 0.45), (0.02, 0.25), (0.03, 0.4)
+MOST_RISK = (0.07, 0.45), (0.02, 0.45), (0.02, 0.25), (0.05, 0.45)
 """The chance that the word was right after all, in careful and in careless text. There is a pair
 for each listing of `dictionary`. For a standard word, it is the chance of any wrong fix."""
 CARELESS, BESIDE = (0.02, 0.04), 120
@@ -59,8 +59,6 @@ CHANNEL = 0.5, 0.35, 0.6
 LEAST_CHANNEL = -1.5
 GRAMMAR_SHARE, EVEN_CHANNEL = 0.5, 1.1
 """How far a grammar's classifier moves the odds, and the channel's odds where its own are even."""
-SLIP_LEAD = 0.0
-"""The odds of its best candidate, out of context, at which an unlisted word counts as a slip."""
 NEAR, SAME_WRITER = 12, 150
 """Tokens on each side."""
 WRITERS = {0.0005: 0.55, 0.005: 0.15, 0.02: 0.12, 0.06: 0.1, 0.15: 0.08}
