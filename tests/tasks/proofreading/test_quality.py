@@ -85,7 +85,7 @@ def test_right_words_stay(english, line):
 @pytest.mark.parametrize(
     "text",
     [
-        "The sceptic in mouldy pyjamas spelt it out.",
+        "The sceptic in mouldy pyjamas spelt out gynaecology.",
         "It is a well-\nknown fact.",
         "Copyright Daniel Stenberg <daniel@haxx.se>, et al.",
     ],

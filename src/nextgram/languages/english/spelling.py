@@ -144,7 +144,7 @@ _BRITISH = [
         (?<=.[tb])re(?=s?$) er, (?<=.[tb])red$ ered, (?<=.[tb])ring$ ering,
         (?<=..[aeiou])ll(?=ed$|ing|[eo]rs?$|ous) l, (?<=[fct]e)nce(?=s?$|less) nse,
         (?<=[aio])l(?=ful|ment) ll, (?:(?<=fulfi)|(?<=enro)|(?<=sti)(?<!^sti))l(?=s?$) ll,
-        (?<=..l)ogue(?=s?$) og, (?<=gra)mme(?=s?$) m, [ao]e(?=[mdnst][aehiort]|ol) e,
+        (?<=..l)ogue(?=s?$) og, (?<=gra)mme(?=s?$) m, [ao]e(?=[cmdnst][aehiort]|ol) e,
         (?<=m)ou(?=l[dt]) o, (?<=spel|smel|spil)t$ led, (?<=spoil|learn)t$ ed, ^pyj paj, ^scep skep,
         ^plough plow, ^draught draft, ^tyre tire, ^kerb curb, ^cheque check, ^storey story,
         ^cos(?=y|ie) coz, ^sulph sulf, ^mous(?=t) mus, ^aero(?=plane) air, ^arte(?=fact) arti,
