@@ -6,7 +6,7 @@ from nextgram.arrays import Array, Record
 from nextgram.jit import inline, kernel
 from nextgram.text.vocabulary import BOS
 from nextgram.trie.columns import fetch_offset_soon, fetch_soon, offset, real
-from nextgram.trie.search import MISSING, search, search_together
+from nextgram.trie.search import MISSING, narrowed, search, search_together
 
 _BLOCK = 256
 
@@ -49,14 +49,26 @@ def fetch_children(levels: Array, state: Array) -> None:
             first = offset(levels[k].starts, state[k])
             fetch_soon(levels[k].words, first)
             fetch_soon(levels[k].log10s, first)
+
+
+@inline
+def _fetch_nodes(levels: Array, state: Array, word: int) -> None:
+    """The guide tells nearly where each n-gram would be, so all their misses can overlap."""
+    fetch_soon(levels[0].log10s, word)
+    for k in range(len(levels) - 1, 0, -1):
+        if state[k] != MISSING:
+            low, high = offset(levels[k].starts, state[k]), offset(levels[k].starts, state[k] + 1)
+            near = narrowed(levels[k].words, low, high, word)[0]
+            fetch_soon(levels[k].words, near)
+            fetch_soon(levels[k].log10s, near)
             if k + 1 < len(levels):
-                fetch_offset_soon(levels[k + 1].starts, first)
-                fetch_soon(levels[k + 1].backoffs, first)
+                fetch_offset_soon(levels[k + 1].starts, near)
+                fetch_soon(levels[k + 1].backoffs, near)
 
 
 @inline
 def step(levels: Array, state: Array, word: int, after: Array) -> tuple[float, int]:
-    fetch_soon(levels[0].log10s, word)
+    _fetch_nodes(levels, state, word)
     backoff, node, length = 0.0, word, 1
     for k in range(1, len(levels)):
         level, context, found = levels[k], state[k], MISSING
@@ -78,7 +90,6 @@ def step(levels: Array, state: Array, word: int, after: Array) -> tuple[float, i
             break
         after[k] = MISSING
     after[0] = 0
-    fetch_children(levels, after)  # For the next step, while the caller is at other work.
     return log10, length
 
 

@@ -6,9 +6,9 @@ As there, a sentence is ready tokens between ASCII white space, whatever the mod
 import os
 import struct
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, total_ordering
+from functools import total_ordering
 from importlib.machinery import ModuleSpec
 from importlib.metadata import Distribution
 from pathlib import Path
@@ -153,7 +153,11 @@ class Model:
         )
         self._start = np.append(start[:MAX_ORDER], mark).tobytes()
         start_log10 = float(contents.origin.start_log10)
-        self._pinned = Pinned(lookup, contents.vocabulary.table, start_log10, mark)
+        self._pinned = pinned = Pinned(lookup, contents.vocabulary.table, start_log10, mark)
+        self._total = bound(_total, pinned, PADDING, True, True)
+        self._rows = bound(_rows, pinned, PADDING, True, True, bytearray())
+        self._step = bound(_step, pinned, OBJECT, OBJECT, OBJECT)
+        self._full_step = bound(_full_step, pinned, OBJECT, OBJECT, OBJECT)
 
     def score(self, sentence: str | bytes, bos: bool = True, eos: bool = True) -> float:
         """The log10 probability of a sentence."""
@@ -187,22 +191,6 @@ class Model:
 
     def BaseFullScore(self, in_state: State, word: str, out_state: State) -> FullScoreReturn:  # noqa: N802
         return FullScoreReturn(*self._full_step(self._pinned, in_state._row, word, out_state._row))
-
-    @cached_property
-    def _total(self) -> Callable[..., float]:
-        return bound(_total, self._pinned, PADDING, True, True)
-
-    @cached_property
-    def _rows(self) -> Callable[..., int]:
-        return bound(_rows, self._pinned, PADDING, True, True, bytearray())
-
-    @cached_property
-    def _step(self) -> Callable[..., float]:
-        return bound(_step, self._pinned, OBJECT, OBJECT, OBJECT)
-
-    @cached_property
-    def _full_step(self) -> Callable[..., tuple[float, int, bool]]:
-        return bound(_full_step, self._pinned, OBJECT, OBJECT, OBJECT)
 
     def __contains__(self, word: str | bytes) -> bool:
         text = word.decode(errors="backslashreplace") if isinstance(word, bytes) else word

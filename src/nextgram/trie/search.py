@@ -83,12 +83,19 @@ def _bounded(low: int, high: int, word: int) -> int:
     return choose(high <= low + word, high, low + word + 1)
 
 
-@step
-def search(words: Record, low: int, high: int, word: int) -> int:
-    """The index of `word` in a sorted range, or `MISSING`."""
+@inline
+def narrowed(words: Record, low: int, high: int, word: int) -> tuple[int, int]:
+    """The short part of a sorted range that `word` would be in. It reads only the guide."""
     high = _bounded(low, high, word)
     while high - low > LANES:
         low, high = _narrow(words, low, high, word)
+    return low, high
+
+
+@step
+def search(words: Record, low: int, high: int, word: int) -> int:
+    """The index of `word` in a sorted range, or `MISSING`."""
+    low, high = narrowed(words, low, high, word)
     return _pick(words, low, high, word) if low < high else MISSING
 
 
