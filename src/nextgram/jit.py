@@ -72,7 +72,7 @@ def inline(function: Function) -> Function:
     return cast("Function", _callee(function, forceinline=True, _nrt=False))
 
 
-def step(function: Function) -> Function:
+def subroutine(function: Function) -> Function:
     """Like `inline`, for a step that is too long or too rare to be worth a copy at every call."""
     return cast("Function", _callee(function, forceinline=False, _nrt=False))
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nextgram.arrays import Array
-from nextgram.jit import inline, signed, step
+from nextgram.jit import inline, signed, subroutine
 
 SPACE = 1
 ALPHANUMERIC = 2
@@ -76,7 +76,7 @@ def read_character(text: Array, at: int) -> tuple[int, int]:
     return signed(CLASSES[code]), size
 
 
-@step
+@subroutine
 def skip(text: Array, at: int, stop: int, classes: int) -> int:
     """Move past characters of any of these classes."""
     while at < stop:
@@ -92,7 +92,7 @@ def is_line_break(text: Array, at: int) -> bool:
     return bool(text[at] == LF or (text[at] == CR and text[at + 1] != LF))
 
 
-@step
+@subroutine
 def line_end(text: Array, start: int, stop: int) -> int:
     """The offset after the next line break; `stop` at the latest."""
     for at in range(start, stop):

@@ -15,7 +15,7 @@ import numpy as np
 from nextgram.arrays import Array
 from nextgram.errors import InputError, InputTypeError, option, words_of
 from nextgram.files import PathLike
-from nextgram.jit import address_of, inline, kernel, load, signed, step
+from nextgram.jit import address_of, inline, kernel, load, signed, subroutine
 from nextgram.languages.sentence_words import LANGUAGES
 from nextgram.sources import read_words
 from nextgram.text import sentences_v1
@@ -125,7 +125,7 @@ def _word_table(abbreviations: tuple[str, ...]) -> Array:
     return np.array(table, np.int64)
 
 
-@step
+@subroutine
 def _roles(words: Array, text: Array, start: int, stop: int) -> int:
     """Those of the word `text[start:stop]`; 0 if it is not listed."""
     key = 0
@@ -137,7 +137,7 @@ def _roles(words: Array, text: Array, start: int, stop: int) -> int:
     return signed(words[slot] & 0xFF)
 
 
-@step
+@subroutine
 def _chunk_before(text: Array, first: int, end: int) -> int:
     """Where the run of characters other than ASCII white space that stops at `end` begins."""
     start = end

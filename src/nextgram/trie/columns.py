@@ -20,7 +20,7 @@ from nextgram.jit import (
     popcount,
     prefetch,
     signed,
-    step,
+    subroutine,
 )
 from nextgram.storage import expect
 
@@ -138,7 +138,7 @@ def integer(column: Record, index: int) -> int:
     return low | _high_bits(column, signed(index)) if column.flags else low
 
 
-@step
+@subroutine
 def _high_bits(column: Record, index: int) -> int:
     run, place = 8 * (index >> RUN_BITS), index & RUN - 1
     flags = load(column.flags + run)

@@ -21,7 +21,7 @@ from nextgram.jit import (
     leading_zeros,
     load,
     prefetch,
-    step,
+    subroutine,
     trailing_zeros,
     unsigned,
 )
@@ -92,7 +92,7 @@ def narrowed(words: Record, low: int, high: int, word: int) -> tuple[int, int]:
     return low, high
 
 
-@step
+@subroutine
 def search(words: Record, low: int, high: int, word: int) -> int:
     """The index of `word` in a sorted range, or `MISSING`."""
     low, high = narrowed(words, low, high, word)
