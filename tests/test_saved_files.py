@@ -1,4 +1,4 @@
-"""Files in format version 1, which every later release must open. Never write them again."""
+"""Files in each format version, which every later release must open. Never write them again."""
 
 from pathlib import Path
 
@@ -49,3 +49,24 @@ def test_learned_words():
     model = nextgram.load(FIXTURES / "model-v1.ngram")
     keyboard = nextgram.Predictor(model, FIXTURES / "memory-v1.memory")
     assert keyboard.suggest("The lan")[0].token == "lanternfish"
+
+
+@pytest.mark.parametrize(("name", "log10"), [("model", -24.12504), ("compact", -24.12489)])
+def test_version_2_with_every_kind_of_column(name, log10):
+    model = nextgram.load(FIXTURES / f"{name}-v2.ngram")
+    score = model.score("The keeper lit the lamp. A zebra said no.")
+    assert score[:3] == pytest.approx((log10, 13, 3))
+    assert model.detokenize(["I", "write", "C", "+", "+"]) == "I write C++"
+    assert len(model.rules.sentences("See Hbf. Nord.")) == 1
+
+
+def test_the_other_kinds_in_version_2():
+    model = nextgram.load(FIXTURES / "model-v2.ngram")
+    assert max(model.followers(["of", "the"]).values()) == 2
+    keyboard = nextgram.Predictor(model, FIXTURES / "memory-v2.memory")
+    assert keyboard.suggest("The lanternf")[0].token == "lanternfish"
+    index = nextgram.Index.load(FIXTURES / "index-v2.index")
+    assert (index.documents, index.count("the tide")) == (2, 2)
+    assert index.concordance("café", width=9)[0][2:] == ("ord. The ", "café", " shut.")
+    classifier = nextgram.Classifier.load(FIXTURES / "classifier-v2.classifier")
+    assert classifier.classify("a calm day") == ("fair", pytest.approx(0.7973513))
