@@ -66,7 +66,7 @@ def test_the_other_kinds_in_version_2():
     keyboard = nextgram.Predictor(model, FIXTURES / "memory-v2.memory")
     assert keyboard.suggest("The lanternf")[0].token == "lanternfish"
     index = nextgram.Index.load(FIXTURES / "index-v2.index")
-    assert (index.documents, index.count("the tide")) == (2, 2)
+    assert (index.documents, index.count("The tide")) == (2, 2)
     assert index.concordance("café", width=9)[0][2:] == ("ord. The ", "café", " shut.")
     classifier = nextgram.Classifier.load(FIXTURES / "classifier-v2.classifier")
     assert classifier.classify("a calm day") == ("fair", pytest.approx(0.7973513))
