@@ -29,7 +29,6 @@ _FREE_WORDS = 3  # Of a prompt or a phrase, only so many count as the sentence's
 _BITS_PER_TOKEN = 10
 _ROOMY_TOKENS = 1 << 20  # Up to here the filter is larger: a small corpus has few new sentences.
 _MOST_FILTERS = 8  # Each share of the text gets one. Further workers share out the cells.
-_STRETCH = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -71,10 +70,9 @@ def _whole_sentences(ids: Chunked, count: int) -> list[Span]:
 
 def _fill(ids: Chunked, codes: Array, size: int, store: Spill, task: tuple[Span, Span]) -> Part:
     """A range of the filter's cells, for a range of the text."""
-    (first, last), (start, stop) = task
+    (first, last), text = task
     cells, state = np.zeros(last - first + 1, np.int64), np.zeros(5, np.int64)
-    for at in range(start, stop, _STRETCH):
-        stretch = ids.read(at, min(at + _STRETCH, stop))
+    for stretch in ids.stretches(text):
         _insert(_fingerprints(stretch, codes, RUN, state)[0], size, first, cells)
     cells[-1] = RUN
     return store.put(cells if last == size else cells[:-1])

@@ -14,6 +14,8 @@ from numpy.typing import DTypeLike
 from nextgram.arrays import Array, Span
 from nextgram.errors import file_errors
 
+_STRETCH = 1 << 16
+
 
 class RawFile(NamedTuple):
     path: str
@@ -118,6 +120,11 @@ class Chunked:
 
     def pieces(self) -> Iterator[Array]:
         return (self.read(*span) for span in self.spans())
+
+    def stretches(self, span: Span, overlap: int = 0) -> Iterator[Array]:
+        """A range in short reads, each with `overlap` elements of what follows it."""
+        for start in range(*span, _STRETCH):
+            yield self.read(start, min(min(start + _STRETCH, span[1]) + overlap, len(self)))
 
     def discard(self) -> None:
         """Give back the memory and the files, once no later stage reads this array."""

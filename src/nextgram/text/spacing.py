@@ -9,7 +9,7 @@ change of ids bears on it, with a kind of note in its low bits. The trigram is 0
 wherever the pair stands. Otherwise it holds where both trigrams around the gap have a row.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property, partial
 from typing import Any, cast
 
@@ -31,7 +31,6 @@ _KIND = 7
 _QUOTE, _ITSELF, _MARKER = 8, 16, 24  # These stand in a pair for a token's hash.
 _FIRST, _BEFORE, _AFTER = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D, 0x369DEA0F31A53F85
 
-_STRETCH = 1 << 16
 _USUAL, _FEW, _MANY = 0.9, 20, 4000
 """A pair that is so nearly always, or never, written one way is always written so, unless it was
 seen only a few times. One with many notes keeps no trigrams, and goes with the majority."""
@@ -145,7 +144,7 @@ def _rules(notes: Array, codes: Array, ids: Chunked, work: Workspace) -> Array:
 def _guillemet_notes(vocabulary: Vocabulary, ids: Chunked, pair: str) -> Array:
     """How often each of the two opens: it begins a sentence, or is the first of both in one."""
     marks, opens = np.array(vocabulary.ids(pair)), np.zeros(2, np.int64)
-    for stretch in _stretches(ids, (0, len(ids)), 0) if marks.all() else ():
+    for stretch in ids.stretches((0, len(ids))) if marks.all() else ():
         at = np.flatnonzero((stretch == marks[0]) | (stretch == marks[1]) | (stretch == BOS))
         seen = stretch[at]
         for side in (0, 1):
@@ -156,17 +155,12 @@ def _guillemet_notes(vocabulary: Vocabulary, ids: Chunked, pair: str) -> Array:
     return notes
 
 
-def _stretches(ids: Chunked, span: Span, overlap: int) -> Iterator[Array]:
-    for start in range(*span, _STRETCH):
-        yield ids.read(start, min(min(start + _STRETCH, span[1]) + overlap, len(ids)))
-
-
 def _pair_counts(pairs: Array, codes: Array, ids: Chunked, span: Span) -> Array:
     """How often each of the sorted `pairs` stands in a span of the text."""
     bits, totals = len(pairs).bit_length() + 1, np.zeros(len(pairs), np.int64)
     buckets = np.bincount((pairs >> 64 - bits) + (1 << bits - 1) + 1, minlength=(1 << bits) + 1)
     starts, sieve = buckets.cumsum(dtype=np.int32), _sieve(pairs)
-    for stretch in _stretches(ids, span, 1):
+    for stretch in ids.stretches(span, overlap=1):
         _count_pairs(pairs, starts, bits, sieve, codes, stretch, totals)
     return totals
 
